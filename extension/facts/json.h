@@ -1,0 +1,43 @@
+/*
+ * Forgiving reads of JSON from outside. A missing key, a null and a value of the wrong type all
+ * read as absent, so that no payload can raise an error.
+ */
+#ifndef SHIP_FACTS_JSON_H
+#define SHIP_FACTS_JSON_H
+
+#include "utils/jsonb.h"
+
+typedef JsonbValue Json;
+
+Json json_of(Jsonb *document); /* NULL is absent */
+Json json_parse(const char *text);
+/* Follows a path of keys, such as "author.login". */
+Json json_get(Json from, const char *path);
+Json json_item(Json array, int index);
+
+bool json_absent(Json value);
+bool json_is_array(Json value);
+bool json_is_object(Json value);
+int json_count(Json array);
+
+/* These take a path; "" means the value itself. */
+char *json_text(Json from, const char *path); /* "" if absent */
+bool json_equals(Json from, const char *path, const char *text);
+bool json_flag(Json from, const char *path);
+int64 json_integer(Json from, const char *path); /* also reads digits in a string; 0 if absent */
+double json_number(Json from, const char *path);
+int64 json_time(Json from, const char *path); /* ISO 8601 in UTC to Unix milliseconds, or 0 */
+
+typedef struct JsonCursor {
+    Json array;
+    int next;
+} JsonCursor;
+
+bool json_next(JsonCursor *cursor, Json *item);
+
+#define JSON_EACH(item, array)                                                                     \
+    for (JsonCursor item##_cursor = {(array), 0}; item##_cursor.next == 0;                         \
+         item##_cursor.next = -1)                                                                  \
+        for (Json item; json_next(&item##_cursor, &(item));)
+
+#endif

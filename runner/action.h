@@ -1,0 +1,37 @@
+/* One claimed piece of work, as the code that performs it sees it. docs/protocol.md lists them. */
+#ifndef SHIP_ACTION_H
+#define SHIP_ACTION_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef struct Action {
+    char id[37];
+    char lease[37];
+    char session[37]; /* empty for work that belongs to no session */
+    char *kind;
+    char *owner;
+    char *repo;
+    json_t *args;
+    /* Becomes readable, and stays so, when the lease is revoked or the runner must stop now. */
+    int cancel_fd;
+    /* Why the action failed, in the protocol's form; NULL so far. */
+    json_t *error;
+} Action;
+
+/* Runs on a thread of its own. Returns the result, or NULL after setting action->error. */
+typedef json_t *(*Performer)(Action *action);
+
+/* Sets action->error, and returns NULL so that a performer can return it. */
+json_t *action_fail(Action *action, const char *source, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+bool action_cancelled(const Action *action);
+
+/* Asks the database whether the lease still holds. Call it just before each write. */
+bool action_confirm(Action *action);
+
+/* Publishes the end of a running agent's output. */
+void action_progress(Action *action, const char *tail);
+
+#endif

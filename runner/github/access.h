@@ -1,0 +1,16 @@
+/* What git and agent work need from the GitHub client. A failure sets action->error. */
+#ifndef SHIP_GITHUB_ACCESS_H
+#define SHIP_GITHUB_ACCESS_H
+
+#include "action.h"
+
+/* The token for the action's repository. Free it with g_free. */
+char *github_token(Action *action);
+
+/* The repository's clone URL, without credentials. Free it with g_free. */
+char *github_clone_url(Action *action);
+
+/* Streams a job's whole log into a file. */
+bool github_save_log(Action *action, json_int_t job, const char *path);
+
+#endif

@@ -1,0 +1,17 @@
+/* Every secret that the runner knows, so that none leaves in a diff, a post or stored output. */
+#ifndef SHIP_SECRETS_H
+#define SHIP_SECRETS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Reads NAME, or the file that NAME_FILE names, and remembers it. NULL if neither is set. */
+const char *secret_from_environment(const char *name);
+
+void secret_remember(const char *secret);
+bool secrets_appear_in(const char *bytes, size_t length);
+
+/* A copy with each secret replaced. Free it with g_free. */
+char *secrets_redact(const char *text);
+
+#endif

@@ -1,0 +1,72 @@
+CREATE TABLE ship_internal.runners (
+    id bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+    name text NOT NULL,
+    version text NOT NULL,
+    only_session uuid,
+    webhooks boolean NOT NULL,
+    signs boolean NOT NULL,
+    notifies boolean NOT NULL,
+    backend_pid int NOT NULL,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    gone_at timestamptz
+);
+
+COMMENT ON TABLE ship_internal.runners IS 'A row per runner connection. gone_at is set when it closes.';
+
+CREATE TABLE ship_internal.repos (
+    owner text NOT NULL,
+    repo text NOT NULL,
+    github_id bigint,
+    webhook_at timestamptz,
+    PRIMARY KEY (owner, repo)
+);
+
+COMMENT ON TABLE ship_internal.repos IS 'Repositories that ship has worked in. Sessions poll unless webhook_at is within a week; a change that no webhook announced clears it.';
+
+CREATE TABLE ship_internal.gates (
+    subject text PRIMARY KEY,
+    closed_until timestamptz NOT NULL,
+    reason text NOT NULL,
+    detail text NOT NULL
+);
+
+COMMENT ON TABLE ship_internal.gates IS 'What the whole fleet waits for: github:OWNER (a rate limit) or agent:HARNESS (a quota or a login).';
+
+CREATE TABLE ship_internal.memories (
+    owner text NOT NULL,
+    repo text NOT NULL,
+    signature text NOT NULL,
+    check_name text NOT NULL,
+    kind text NOT NULL,
+    intent_id uuid NOT NULL,
+    times int NOT NULL DEFAULT 1,
+    first_seen_at timestamptz NOT NULL DEFAULT now(),
+    last_seen_at timestamptz NOT NULL DEFAULT now(),
+    expires_at timestamptz NOT NULL,
+    PRIMARY KEY (owner, repo, signature, check_name, kind)
+);
+
+COMMENT ON TABLE ship_internal.memories IS 'What a repository''s sessions know about a failure: flake (it passed on the same commit), outside (an agent found its cause outside the PR), looking and looked (one agent goes first).';
+
+CREATE TABLE ship_internal.savings (
+    owner text NOT NULL,
+    repo text NOT NULL,
+    reason text NOT NULL,
+    key text NOT NULL,
+    intent_id uuid,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (owner, repo, reason, key)
+);
+
+COMMENT ON TABLE ship_internal.savings IS 'A row per red run that launched no agent. A ghost''s key is its run id.';
+
+SELECT pg_extension_config_dump('ship_internal.runners', '');
+SELECT pg_extension_config_dump('ship_internal.runners_id_seq', '');
+SELECT pg_extension_config_dump('ship_internal.repos', '');
+SELECT pg_extension_config_dump('ship_internal.gates', '');
+SELECT pg_extension_config_dump('ship_internal.memories', '');
+SELECT pg_extension_config_dump('ship_internal.savings', '');
+
+GRANT SELECT ON ship_internal.runners, ship_internal.repos, ship_internal.gates,
+    ship_internal.memories, ship_internal.savings TO ship_reader;
+GRANT SELECT ON SEQUENCE ship_internal.runners_id_seq TO ship_reader;
