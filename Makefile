@@ -1,0 +1,40 @@
+# make            build the extension and the runner, under build/
+# make install    install both; honours DESTDIR, PREFIX and PG_CONFIG
+# make run        shepherd PR=<url>, or play the demo
+# make test       every suite; or test-unit, test-sql, test-isolation, test-e2e with T=<name>
+# make lint, format, fuzz, deb, clean
+
+PG_CONFIG ?= pg_config
+PREFIX ?= /usr/local
+export PG_CONFIG
+
+ifeq ($(MAKELEVEL)$(filter -j% clean,$(MAKEFLAGS) $(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all extension runner install install-extension install-runner clean
+
+all: extension $(if $(shell grep -rls '^int main' runner),runner)
+
+ROOT := .
+include mk/common.mk mk/runner.mk mk/check.mk
+
+# PGXS brings its own flags and rules, so it gets a make of its own, and a folder per major version.
+PG_BUILD = build/pg$(shell $(PG_CONFIG) --version | grep -oE '[0-9]+' | head -n 1)
+PGXS_MAKE = $(MAKE) -C $(PG_BUILD) -f ../../mk/extension.mk CC='$(CC)' with_llvm=no
+
+extension:
+	@mkdir -p $(PG_BUILD)
+	+@$(PGXS_MAKE) -s all
+
+install: install-extension install-runner
+
+install-extension: extension
+	+$(PGXS_MAKE) install DESTDIR='$(abspath $(DESTDIR))'
+
+install-runner: runner
+	install -D build/ship '$(DESTDIR)$(PREFIX)/bin/ship'
+
+clean:
+	rm -rf build

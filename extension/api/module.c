@@ -1,0 +1,15 @@
+/* What the server runs when it loads the library. */
+#include "postgres.h"
+
+#include "fmgr.h"
+
+#include "worker/wake.h"
+
+PG_MODULE_MAGIC;
+
+#if PG_VERSION_NUM < 160000
+void _PG_init(void);
+#endif
+
+void _PG_init(void) {
+}

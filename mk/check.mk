@@ -1,0 +1,40 @@
+# Tests, fuzzers and linters. T=<names> narrows a suite.
+
+.PHONY: test-unit test-sql test-isolation test-e2e unit-programs fuzz lint format
+.SECONDARY:
+
+PURE_SOURCES := $(call sources,extension/policy) $(SHARED_SOURCES)
+chosen = $(or $(basename $(notdir $(T))),$(basename $(notdir $(wildcard $(1)/*.c))))
+
+unit-programs: $(addprefix build/unit/,$(call chosen,tests/unit))
+
+build/unit/%: build/asan/tests/unit/%.o $(PURE_SOURCES:%.c=build/asan/%.o)
+	@mkdir -p $(@D)
+	@$(CC) $(SANITIZE) $^ $(RUNNER_LIBS) -o $@
+
+test-unit: unit-programs
+test-sql test-isolation: extension
+test-e2e: extension $(if $(shell grep -rls '^int main' runner),build/asan/ship) tests/node_modules
+test-unit test-sql test-isolation test-e2e:
+	@T='$(T)' scripts/test $(@:test-%=%)
+
+tests/node_modules:
+	cd tests && npm ci --no-audit --no-fund
+
+FUZZ_SECONDS ?= 10
+
+build/fuzz/%.o: %.c
+	$(call compile,clang $(SHIP_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link $(RUNNER_CPPFLAGS))
+
+build/fuzzers/%: build/fuzz/tests/fuzz/%.o $(PURE_SOURCES:%.c=build/fuzz/%.o)
+	@mkdir -p $(@D)
+	@clang $(SANITIZE) -fsanitize=fuzzer $^ $(RUNNER_LIBS) -o $@
+
+fuzz: $(addprefix build/fuzzers/,$(call chosen,tests/fuzz))
+	@scripts/fuzz $(FUZZ_SECONDS) $^
+
+lint:
+	@scripts/lint $(F)
+
+format:
+	@clang-format -i $(or $(F),$(shell find extension runner tests -name node_modules -prune -o -name '*.[ch]' -print))
