@@ -8,6 +8,9 @@
 /* Reads NAME, or the file that NAME_FILE names, and remembers it. NULL if neither is set. */
 const char *secret_from_environment(const char *name);
 
+/* The files that secrets were read from. Free the list with g_strfreev. */
+char **secret_files(void);
+
 void secret_remember(const char *secret);
 bool secrets_appear_in(const char *bytes, size_t length);
 

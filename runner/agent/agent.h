@@ -1,0 +1,19 @@
+/* Runs coding agents in a sandbox. docs/agents.md describes what they see. */
+#ifndef SHIP_AGENT_H
+#define SHIP_AGENT_H
+
+#include "action.h"
+
+json_t *perform_agent(Action *action);
+
+/* Each returns NULL if all is well, else the fault and its cure. Free it with g_free. */
+char *agent_check_sandbox(void);
+char *agent_check_harness(const char *name_or_null);
+
+/*
+ * The hosts that this machine's package managers are set to use, sorted and in the form that
+ * SHIP_ALLOW_HOSTS takes. Free the list with g_strfreev.
+ */
+char **agent_package_hosts(void);
+
+#endif

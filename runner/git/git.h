@@ -1,0 +1,22 @@
+/* The actions that need git and no agent. */
+#ifndef SHIP_GIT_H
+#define SHIP_GIT_H
+
+#include "action.h"
+
+json_t *perform_merge_base(Action *action);
+json_t *perform_push(Action *action);
+
+/*
+ * Whether `after` is exactly git's own merge of `before` with a commit of `base_branch`. If that
+ * could not be found out, action->error is set too.
+ */
+bool git_is_clean_merge(Action *action, const char *branch, const char *before, const char *after,
+                        const char *base_branch);
+
+bool git_signs_commits(void);
+
+/* For `ship doctor`: NULL if git can merge and commit, else the fault. Free it with g_free. */
+char *git_check(void);
+
+#endif
