@@ -22,13 +22,20 @@ typedef struct Action {
 /* Runs on a thread of its own. Returns the result, or NULL after setting action->error. */
 typedef json_t *(*Performer)(Action *action);
 
+/* An action without a lease, for a dry run or a check-up: it can read but not write. */
+Action *action_new(const char *kind, const char *owner, const char *repo, json_t *args);
+void action_free(Action *action);
+
 /* Sets action->error, and returns NULL so that a performer can return it. */
 json_t *action_fail(Action *action, const char *source, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 bool action_cancelled(const Action *action);
 
-/* Asks the database whether the lease still holds. Call it just before each write. */
+/* Sleeps. If the action is cancelled meanwhile, sets action->error and returns false. */
+bool action_sleep(Action *action, int milliseconds);
+
+/* Call it just before each write. If the lease is lost, sets action->error and returns false. */
 bool action_confirm(Action *action);
 
 /* Publishes the end of a running agent's output. */

@@ -1,0 +1,26 @@
+/* Where outside bytes become JSON, and JSON becomes text that PostgreSQL may store. */
+#ifndef SHIP_JSON_TEXT_H
+#define SHIP_JSON_TEXT_H
+
+#include <glib.h>
+#include <jansson.h>
+
+/* Parses JSON. Invalid UTF-8, NUL and lone surrogates become U+FFFD. NULL if it is not JSON. */
+json_t *json_from_bytes(const char *bytes, size_t length);
+
+/* A string from any bytes, with the same replacements. */
+json_t *json_string_from_bytes(const char *bytes, size_t length);
+
+/* Appends the value as compact JSON: valid UTF-8, without NUL and without the runner's secrets. */
+void json_append_clean(GString *text, const json_t *value);
+
+/* The member at a dotted path, such as "head.repo.id" or "nodes.0.oid". NULL if there is none. */
+json_t *json_at(const json_t *value, const char *path);
+
+/* The string there, or "". */
+const char *json_text_at(const json_t *value, const char *path);
+
+/* The integer there, or 0. */
+json_int_t json_integer_at(const json_t *value, const char *path);
+
+#endif
