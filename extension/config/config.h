@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#define CONFIG_MAX_BYTES ((size_t)256 * 1024)
 #define CONFIG_DEFAULT_MAX_RETRIES 10
 #define CONFIG_DEFAULT_OSCILLATION_LIMIT 3
 
@@ -22,5 +23,8 @@ typedef struct ConfigResult {
 
 ConfigResult config_read(const char *text, size_t length, ConfigView view);
 void config_result_free(ConfigResult *result);
+
+/* The JSON Schema of ship.yml. The caller frees it. */
+char *config_schema(void);
 
 #endif
