@@ -12,4 +12,5 @@ void _PG_init(void);
 #endif
 
 void _PG_init(void) {
+    worker_install();
 }

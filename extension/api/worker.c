@@ -1,0 +1,28 @@
+/* SQL's view of the background worker. */
+#include "postgres.h"
+
+#include "fmgr.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "worker/registry.h"
+#include "worker/wake.h"
+
+PG_FUNCTION_INFO_V1(ship_wake_worker);
+Datum ship_wake_worker(PG_FUNCTION_ARGS) {
+    worker_tick_by(PG_GETARG_TIMESTAMPTZ(0));
+    PG_RETURN_VOID();
+}
+
+PG_FUNCTION_INFO_V1(ship_worker_state);
+Datum ship_worker_state(PG_FUNCTION_ARGS) {
+    static const char *const names[] = {
+        [WORKER_RUNNING] = "running",
+        [WORKER_STARTING] = "starting",
+        [WORKER_STARVED] = "no-slot",
+        [WORKER_NOT_PRELOADED] = "not-preloaded",
+    };
+
+    PG_RETURN_TEXT_P(cstring_to_text(names[registry_state(MyDatabaseId)]));
+}
