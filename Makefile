@@ -1,6 +1,6 @@
 # make            build the extension and the runner, under build/
 # make install    install both; honours DESTDIR, PREFIX and PG_CONFIG
-# make run        shepherd PR=<url>, or play the demo
+# make run        shepherd PR=<url>, or play the demo (MISSION=1: from a ticket); make stop ends its server
 # make test       every suite; or test-unit, test-sql, test-isolation, test-e2e with T=<name>
 # make lint, format, fuzz, deb, clean
 
@@ -13,7 +13,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all extension runner install install-extension install-runner clean
+.PHONY: all extension runner install install-extension install-runner run stop clean
 
 all: extension $(if $(shell grep -rls '^int main' runner),runner)
 
@@ -35,6 +35,14 @@ install-extension: extension
 
 install-runner: runner
 	install -D build/ship '$(DESTDIR)$(PREFIX)/bin/ship'
+
+run:
+	@scripts/deps build server sandbox $(if $(PR),$(if $(filter-out claude-code,$(SHIP_AGENT)),,agent),demo)
+	+@$(MAKE) all
+	@scripts/run
+
+stop:
+	@scripts/run stop
 
 clean:
 	rm -rf build

@@ -1,6 +1,6 @@
 # Tests, fuzzers and linters. T=<names> narrows a suite.
 
-.PHONY: test-unit test-sql test-isolation test-e2e unit-programs fuzz lint format
+.PHONY: test test-programs test-extension test-unit test-sql test-isolation test-e2e unit-programs fuzz lint format
 .SECONDARY:
 
 PURE_SOURCES := $(call sources,extension/policy) $(SHARED_SOURCES)
@@ -12,6 +12,16 @@ build/unit/%: build/asan/tests/unit/%.o $(PURE_SOURCES:%.c=build/asan/%.o)
 	@mkdir -p $(@D)
 	@$(CC) $(SANITIZE) $^ $(RUNNER_LIBS) -o $@
 
+test-programs: unit-programs extension build/asan/ship
+
+test:
+	@scripts/deps build server sandbox test
+	+@$(MAKE) test-programs
+	@scripts/test unit sql isolation e2e
+
+test-extension: extension
+	@scripts/test sql isolation
+
 test-unit: unit-programs
 test-sql test-isolation: extension
 test-e2e: extension $(if $(shell grep -rls '^int main' runner),build/asan/ship) tests/node_modules
@@ -19,7 +29,7 @@ test-unit test-sql test-isolation test-e2e:
 	@T='$(T)' scripts/test $(@:test-%=%)
 
 tests/node_modules:
-	cd tests && npm ci --no-audit --no-fund
+	@scripts/deps test
 
 FUZZ_SECONDS ?= 10
 
@@ -34,7 +44,13 @@ fuzz: $(addprefix build/fuzzers/,$(call chosen,tests/fuzz))
 	@scripts/fuzz $(FUZZ_SECONDS) $^
 
 lint:
-	@scripts/lint $(F)
+	@scripts/deps build lint
+	+@scripts/lint $(F)
+
+tidy/extension/%: TIDY_FLAGS = -isystem $(shell $(PG_CONFIG) --includedir-server)
+tidy/%:
+	@found=$$(clang-tidy --quiet $* -- -std=gnu11 $(TIDY_FLAGS) $(RUNNER_CPPFLAGS) 2>&1) || \
+		{ echo "$$found"; exit 1; }
 
 format:
 	@clang-format -i $(or $(F),$(shell find extension runner tests -name node_modules -prune -o -name '*.[ch]' -print))
