@@ -14,6 +14,9 @@ typedef enum LogCause {
     LOG_CAUSE_CONFIG
 } LogCause;
 
+/* As ship_read_log spells them; ends with NULL. */
+extern const char *const log_cause_names[];
+
 typedef struct LogReading {
     LogCause cause;
     /* False when the log names no test or error, only something like "exit code 1". */

@@ -1,0 +1,177 @@
+#include "log/ascii.h"
+#include "log/findings.h"
+
+#define FNV_PRIME UINT64_C(0x100000001b3)
+#define FNV_BASIS UINT64_C(0xcbf29ce484222325)
+#define UUID_LENGTH 36
+/* Later words add little, and a long line's middle is cut at a place that depends on its colour. */
+#define WORDS_MAX 48
+
+typedef struct Span {
+    const char *at;
+    const char *end;
+} Span;
+
+static bool is_hex(char c) {
+    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+}
+
+static bool is_path_character(char c) {
+    return is_word(c) || is_slash(c) || c == '.' || c == '-' || c == '~' || c == '+' || c == '@';
+}
+
+/* `list` is words in lower case, each ended by a space. */
+static bool is_one_of(Span word, const char *list) {
+    size_t length = word.end - word.at;
+
+    for (const char *at = list; *at; at++) {
+        size_t same = 0;
+
+        while (same < length && at[same] != ' ' && at[same] == (word.at[same] | 0x20))
+            same++;
+        if (same == length && at[same] == ' ')
+            return true;
+        for (at += same; *at != ' ';)
+            at++;
+    }
+    return false;
+}
+
+static bool is_uuid(const char *at, const char *end) {
+    return end - at >= UUID_LENGTH && at[8] == '-' && at[13] == '-' && at[18] == '-' &&
+           at[23] == '-' && skip(at, end, is_hex) == at + 8;
+}
+
+/* Hashes, addresses and random names, but not E0308, TS2322, sha256 or test_2. */
+static bool is_generated(Span word) {
+    const char *letters_end = skip(word.at, word.end, is_letter);
+    ptrdiff_t length = word.end - word.at;
+    int changes = 0;
+    int digits = 0;
+
+    if (letters_end == word.end)
+        return length >= 7 && skip(word.at, word.end, is_hex) == word.end;
+    for (const char *at = word.at; at < word.end; at++) {
+        digits += is_digit(*at);
+        changes += at > word.at && is_digit(*at) != is_digit(at[-1]);
+    }
+    if (skip(word.at, word.end, is_upper) == letters_end && changes == 1 && digits <= 5)
+        return false;
+    if (skip(word.at, word.end, is_hex) == word.end)
+        return length >= 4;
+    return digits >= 5 || changes >= 3 ||
+           is_one_of((Span){word.at, letters_end},
+                     "gw shard worker thread node runner tmp pid py ");
+}
+
+static bool is_calendar_word(Span word) {
+    return word.end - word.at <= 3 && is_upper(*word.at) &&
+           is_one_of(
+               word,
+               "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec am pm ");
+}
+
+static bool is_unit(Span word) {
+    return is_one_of(
+        word,
+        "ms s m h us ns µs sec secs second seconds min mins minute minutes milliseconds kb mb gb ");
+}
+
+/* Tells "handles 404" and "case[2]" from positions, counters and durations. */
+static bool is_part_of_name(Span number, Span message, Span previous) {
+    const char *next = skip(number.end, message.end, is_blank);
+    char before = number.at > message.at ? number.at[-1] : ':';
+    char after = number.end < message.end ? *number.end : ' ';
+
+    if (previous.at == previous.end || skip(number.at, number.end, is_digit) != number.end)
+        return false;
+    if (before == '_')
+        return number.end - number.at <= 4;
+    if (number.end - number.at > 3 || strchr(":.#,", before) || strchr("%./:", after) ||
+        (before == '/' && is_digit(number.at[-2])))
+        return false;
+    return !is_unit((Span){next, skip(next, message.end, is_letter)}) &&
+           !is_one_of(previous, "ok line port pid id attempt retry try of seed ");
+}
+
+/* Of an absolute path only the end belongs to the project; of a temporary one, at most a source
+ * file's name. */
+static const char *skip_machine_path(const char *at, const char *end) {
+    const char *stop = skip(at, end, is_path_character);
+    const char *parts[2] = {at, at};
+    bool temporary = false;
+    int depth = 0;
+
+    for (const char *slash = at; slash < stop; slash++) {
+        if (!is_slash(*slash) || (slash + 1 < stop && is_slash(slash[1])))
+            continue;
+        parts[0] = parts[1];
+        parts[1] = slash + 1;
+        depth++;
+        temporary |= is_one_of((Span){slash + 1, skip(slash + 1, stop, is_letter)},
+                               "tmp temp folders shm ") ||
+                     starts(slash + 1, stop, "_temp");
+    }
+    if (!temporary)
+        return depth > 3 ? parts[0] : at + 1;
+    if (end - stop > 1 && *stop == ':' && is_digit(stop[1]) && !starts(parts[1], stop, "tmp"))
+        return parts[1];
+    return stop;
+}
+
+static bool is_token(char c) {
+    return is_alnum(c) || (c & 0x80);
+}
+
+/* The next word from `at` on, leaving out machines' paths and UUIDs. Empty at the end. */
+static Span next_word(const char *at, Span message) {
+    while (at < message.end) {
+        if (is_slash(*at) && (at == message.at || !is_path_character(at[-1])))
+            at = skip_machine_path(at, message.end);
+        else if (message.end - at > 2 && is_upper(*at) && at[1] == ':' && is_slash(at[2]))
+            at += 2;
+        else if (!is_token(*at))
+            at++;
+        else if (is_uuid(at, message.end))
+            at += UUID_LENGTH;
+        else
+            break;
+    }
+    return (Span){at, skip(at, message.end, is_token)};
+}
+
+static bool is_stable(Span word, Span previous, Span message, bool in_name) {
+    if (previous.at != previous.end) {
+        if (is_digit(*previous.at) && is_unit(word))
+            return false;
+        /* "shard 2", "shard-b" and "request id xyz" name where it ran, not what failed. */
+        if ((*previous.end != '_' || !in_name) && previous.end - previous.at >= 5 &&
+            (word.end - word.at <= 2 || !in_name) && is_one_of(previous, "shard slice partition "))
+            return false;
+    }
+    if (is_digit(*word.at))
+        return in_name && is_part_of_name(word, message, previous);
+    return !is_generated(word) && !is_calendar_word(word);
+}
+
+uint64_t fingerprint(const Line *line, bool names_test) {
+    Span message = {line->text + line->body, line->text + line->length};
+    Span previous = {message.at, message.at};
+    uint64_t hash = FNV_BASIS;
+    int words = 0;
+
+    for (Span word = next_word(message.at, message); word.at < word.end && words < WORDS_MAX;
+         word = next_word(word.end, message)) {
+        /* In "FAILED name - message" the name ends at the dash. */
+        if (starts(previous.end, message.end, " - ") && is_upper(*message.at))
+            names_test = false;
+        if (is_stable(word, previous, message, names_test)) {
+            for (const char *at = word.at; at < word.end; at++)
+                hash = (hash ^ (unsigned char)*at) * FNV_PRIME;
+            hash *= FNV_PRIME;
+            words++;
+        }
+        previous = word;
+    }
+    return words ? hash : 0;
+}

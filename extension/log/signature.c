@@ -1,0 +1,180 @@
+/*
+ * A signature is a hash of a set of lines' fingerprints, so order and repeats do not matter. The
+ * set is the best evidence that there is: failed tests, else errors, else the step's last words.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "log/findings.h"
+
+#define KEYS_MAX 2048
+#define KEY_SLOTS ((size_t)2 * KEYS_MAX)
+/* Fingerprints are the slow part of reading, so only this much text gets them. */
+#define FINGERPRINTED_BYTES_MAX ((size_t)256 * 1024)
+#define REPORT_LINES 80
+/* Errors further than this before the next one did not end the step. */
+#define CLUSTER_GAP 25
+#define LAST_WORDS 12
+
+typedef struct Keys {
+    uint64_t slots[KEY_SLOTS];
+    uint64_t sum;
+    size_t bytes;
+    int count;
+    bool specific;
+} Keys;
+
+/* SplitMix64's finalizer, so that sums of similar hashes do not collide. */
+static uint64_t mix(uint64_t x) {
+    x = (x ^ (x >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ (x >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return x ^ (x >> 31);
+}
+
+static void add_key(Keys *keys, uint64_t key) {
+    size_t slot = mix(key) % KEY_SLOTS;
+
+    while (keys->slots[slot] && keys->slots[slot] != key)
+        slot = (slot + 1) % KEY_SLOTS;
+    if (keys->slots[slot] == key || keys->count == KEYS_MAX)
+        return;
+    keys->slots[slot] = key;
+    keys->sum += mix(key);
+    keys->count++;
+}
+
+static void add_line(Keys *keys, const Line *line, bool names_test) {
+    keys->bytes += line->length;
+    if (keys->bytes <= FINGERPRINTED_BYTES_MAX)
+        add_key(keys, fingerprint(line, names_test));
+}
+
+static bool states_error(const Line *line) {
+    if (line_is(line, MARK_GENERIC | MARK_TALLY | MARK_ADVICE))
+        return is_diagnostic(line);
+    return line_is(line, MARK_ERROR) || is_diagnostic(line) ||
+           (line_is(line, MARK_INFRA | MARK_CONFIG) && !line_is(line, MARK_WARNING));
+}
+
+/* Some runners print a test's messages just before its name, others just after. */
+static void add_adjoining_messages(Keys *keys, const Step *step, const Line *test) {
+    for (const Line *line = test; line-- > step->output.begin && line_is(line, MARK_LOCATED) &&
+                                  !names_failed_test(step, line);)
+        add_line(keys, line, false);
+    for (const Line *line = test + 1;
+         line < step->output.end && line_is(line, MARK_LOCATED) && !names_failed_test(step, line);
+         line++)
+        add_line(keys, line, false);
+}
+
+/* Each failed test, and the first error in its report. Passing tests may print errors too. */
+static void add_tests(Keys *keys, const Step *step) {
+    int report_left = 0;
+
+    for (const Line *line = step->output.begin; line < step->output.end; line++) {
+        if (names_failed_test(step, line)) {
+            add_line(keys, line, true);
+            add_adjoining_messages(keys, step, line);
+            report_left = REPORT_LINES;
+        } else if (line_is(line, MARK_PASS | MARK_TEST_TALLY)) {
+            report_left = 0;
+        } else if (report_left > 0 && states_error(line)) {
+            add_line(keys, line, false);
+            /* "panicked at file:line:" and "Error Message:" leave the message to the next line. */
+            if (line->text[line->length - 1] == ':' && line + 1 < step->output.end)
+                add_line(keys, line + 1, false);
+            report_left = 0;
+        } else {
+            report_left--;
+        }
+    }
+}
+
+/* Linters head a file's errors with its name; some compilers give the place on the next line. */
+static void add_error(Keys *keys, const Step *step, const Line *line) {
+    add_line(keys, line, false);
+    if (line_is(line, MARK_PLACE))
+        return;
+    if (line > step->output.begin && line_is(line - 1, MARK_PATH) &&
+        !line_is(line - 1, MARK_PROGRESS | MARK_FRAME) && line[-1].body < line->body)
+        add_line(keys, line - 1, false);
+    if (line + 1 < step->output.end && !line_is(line + 1, MARK_FOREIGN | MARK_GENERIC) &&
+        (line_is(line + 1, MARK_PLACE) || line->text[line->length - 1] == ':'))
+        add_line(keys, line + 1, false);
+}
+
+static void add_errors(Keys *keys, const Step *step) {
+    int gap = 0;
+    bool found = false;
+
+    for (const Line *line = step->output.end; line-- > step->output.begin;) {
+        bool in_cluster = !found || gap <= CLUSTER_GAP;
+
+        if (states_error(line) && (in_cluster || line_is(line, MARK_BUG | MARK_FLAGGED) ||
+                                   (is_diagnostic(line) && line_is(line, MARK_ERROR)))) {
+            add_error(keys, step, line);
+            gap = in_cluster ? 0 : gap;
+            found = true;
+        } else if (!line_is(line, MARK_FRAME)) {
+            gap++;
+        }
+    }
+}
+
+/* Formatters and scripts fail without the word "error": they list files or print a diff. */
+static void add_last_words(Keys *keys, const Step *step) {
+    int left = LAST_WORDS;
+
+    for (const Line *line = step->output.end; line-- > step->output.begin;) {
+        if (line_is(line, MARK_PASS | MARK_PROGRESS))
+            break;
+        if (line_is(line, MARK_GENERIC | MARK_TALLY | MARK_ADVICE))
+            continue;
+        if (left-- > 0 || line_is(line, MARK_PATH))
+            add_line(keys, line, false);
+        keys->specific |= line_is(line, MARK_PATH | MARK_PLACE) && left >= 0;
+    }
+}
+
+/* With nothing else to go on, the command and its exit code tell failures apart. */
+static void add_command(Keys *keys, const Step *step) {
+    if (step->header.begin < step->header.end)
+        add_line(keys, step->header.begin, false);
+    if (step->output.begin < step->output.end) {
+        Line last = step->output.end[-1];
+
+        if (line_is(&last, MARK_EXIT) && last.text[last.length - 1] == '.')
+            last.length--;
+        add_line(keys, &last, line_is(&last, MARK_EXIT));
+    }
+}
+
+static void add_from_steps(Keys *keys, Lines log, bool failed, void (*add)(Keys *, const Step *)) {
+    Steps steps = steps_of(log);
+
+    for (Step step; steps_next(&steps, &step);)
+        if (step.failed == failed)
+            add(keys, &step);
+}
+
+bool find_signature(Lines log, LogReading *reading) {
+    Keys *keys = calloc(1, sizeof *keys);
+
+    if (!keys)
+        return false;
+    add_from_steps(keys, log, true, add_tests);
+    if (keys->count == 0)
+        add_from_steps(keys, log, true, add_errors);
+    keys->specific = keys->count > 0;
+    if (keys->count == 0)
+        add_from_steps(keys, log, true, add_last_words);
+    if (!keys->specific) {
+        add_from_steps(keys, log, false, add_tests);
+        add_from_steps(keys, log, true, add_command);
+    }
+    reading->specific = keys->specific;
+    snprintf(reading->signature, sizeof reading->signature, "%016" PRIx64, mix(keys->sum + 1));
+    free(keys);
+    return true;
+}
