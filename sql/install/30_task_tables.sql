@@ -1,0 +1,156 @@
+-- A task's session is locked before the task. Claims, renewals and ticks hold no session, so they
+-- skip a locked task and never wait for one.
+CREATE TABLE ship_internal.tasks (
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    session uuid,
+    due_at timestamptz,
+    lease_until timestamptz,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    runner_id bigint,
+    lease uuid,
+    failures int NOT NULL DEFAULT 0,
+    lane smallint NOT NULL,
+    kind text NOT NULL,
+    key text COLLATE "C" NOT NULL UNIQUE,
+    owner text NOT NULL,
+    repo text NOT NULL,
+    last_error text,
+    args jsonb NOT NULL DEFAULT '{}'
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000,
+        autovacuum_vacuum_cost_delay = 0);
+
+CREATE INDEX tasks_due ON ship_internal.tasks (lane, due_at) WHERE lease IS NULL;
+CREATE INDEX tasks_leased ON ship_internal.tasks (lease_until) WHERE lease IS NOT NULL;
+CREATE INDEX tasks_by_session ON ship_internal.tasks (session);
+
+COMMENT ON TABLE ship_internal.tasks IS 'Work beside a session''s own action, or with no session. A row goes when its work is done.';
+COMMENT ON COLUMN ship_internal.tasks.due_at IS 'A claim clears it. Set on a leased task, it means that the task must run again.';
+COMMENT ON COLUMN ship_internal.tasks.lane IS 'Lower goes first: 0 commands, 1 notifications, 2 posts that someone waits for, 3 polls, 4 progress comments.';
+COMMENT ON COLUMN ship_internal.tasks.key IS 'Names the work, so that asking for it twice makes one task.';
+COMMENT ON COLUMN ship_internal.tasks.failures IS 'In a row.';
+
+CREATE TABLE ship_internal.comments (
+    intent_id uuid PRIMARY KEY,
+    shown bytea,
+    posted_through int NOT NULL DEFAULT -1,
+    updated_at timestamptz NOT NULL DEFAULT now()
+);
+
+COMMENT ON TABLE ship_internal.comments IS 'What GitHub shows of each session.';
+COMMENT ON COLUMN ship_internal.comments.shown IS 'The hash of the tracking comment''s text; NULL while an edit''s fate is unknown.';
+COMMENT ON COLUMN ship_internal.comments.posted_through IS 'The last iteration whose plan, review or evidence was queued for the ticket.';
+
+CREATE TABLE ship_internal.own_posts (
+    id bigint PRIMARY KEY,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+
+COMMENT ON TABLE ship_internal.own_posts IS 'The ids of the comments that tasks made. They are never commands, whoever''s login they bear.';
+
+CREATE TABLE ship_internal.notices (
+    intent_id uuid NOT NULL,
+    cause text NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (intent_id, cause)
+);
+
+COMMENT ON TABLE ship_internal.notices IS 'The causes that have been announced, so that each is announced once.';
+
+CREATE TABLE ship_internal.deliveries (
+    id text COLLATE "C" PRIMARY KEY,
+    received_at timestamptz NOT NULL DEFAULT now()
+);
+
+COMMENT ON TABLE ship_internal.deliveries IS 'The ids of the webhooks taken, so that a repeat changes nothing.';
+
+CREATE TABLE ship_internal.commands (
+    source text NOT NULL,
+    github_id bigint NOT NULL,
+    owner text NOT NULL,
+    repo text NOT NULL,
+    number int NOT NULL,
+    on_ticket boolean NOT NULL,
+    actor text NOT NULL,
+    issued_at timestamptz NOT NULL,
+    label text,
+    verb text,
+    deadline interval,
+    instruction text,
+    problem text,
+    outcome text,
+    answer text,
+    intent_id uuid,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (source, github_id)
+);
+
+CREATE INDEX commands_by_number ON ship_internal.commands (owner, repo, number, issued_at);
+CREATE INDEX commands_denied ON ship_internal.commands (owner, repo, created_at)
+    WHERE outcome = 'denied';
+
+COMMENT ON TABLE ship_internal.commands IS 'Each command given on GitHub, and what came of it.';
+COMMENT ON COLUMN ship_internal.commands.source IS 'comment, review_comment, review or label; github_id is its id, or the label event''s.';
+COMMENT ON COLUMN ship_internal.commands.verb IS 'ship, pause, resume, abort or instruct: a "stop" is already read as one of them. NULL with a problem.';
+COMMENT ON COLUMN ship_internal.commands.outcome IS 'NULL while it waits; then taken, refused, or denied (no write access).';
+
+CREATE TABLE ship_internal.watches (
+    owner text NOT NULL,
+    repo text NOT NULL,
+    since timestamptz NOT NULL,
+    wanted_until timestamptz NOT NULL,
+    eager_until timestamptz NOT NULL DEFAULT '-infinity',
+    named_by bigint[] NOT NULL DEFAULT '{}',
+    etags jsonb NOT NULL DEFAULT '{}',
+    PRIMARY KEY (owner, repo)
+);
+
+COMMENT ON TABLE ship_internal.watches IS 'The repositories that are polled for commands.';
+COMMENT ON COLUMN ship_internal.watches.since IS 'The cursor: nothing older is read. It only moves forward.';
+COMMENT ON COLUMN ship_internal.watches.eager_until IS 'Until then polls keep their pace even if webhooks work.';
+COMMENT ON COLUMN ship_internal.watches.named_by IS 'The runners that were told to watch this repository.';
+
+CREATE INDEX repos_by_github_id ON ship_internal.repos (github_id);
+
+SELECT pg_extension_config_dump('ship_internal.tasks', '');
+SELECT pg_extension_config_dump('ship_internal.comments', '');
+SELECT pg_extension_config_dump('ship_internal.own_posts', '');
+SELECT pg_extension_config_dump('ship_internal.notices', '');
+SELECT pg_extension_config_dump('ship_internal.deliveries', '');
+SELECT pg_extension_config_dump('ship_internal.commands', '');
+SELECT pg_extension_config_dump('ship_internal.watches', '');
+
+GRANT SELECT ON ship_internal.tasks, ship_internal.comments, ship_internal.own_posts,
+    ship_internal.notices, ship_internal.deliveries, ship_internal.commands, ship_internal.watches
+    TO ship_reader;
+
+-- GitHub offers a delivery again for at most 7 days, and older commands are not taken, so the ids
+-- that guard against repeats can go after that.
+CREATE FUNCTION ship_internal.prune_github() RETURNS void
+LANGUAGE sql AS $$
+    DELETE FROM ship_internal.deliveries WHERE id IN (
+        SELECT id FROM ship_internal.deliveries
+        WHERE received_at < now() - interval '8 days' LIMIT 200000);
+    DELETE FROM ship_internal.own_posts WHERE id IN (
+        SELECT id FROM ship_internal.own_posts
+        WHERE created_at < now() - interval '8 days' LIMIT 50000);
+    DELETE FROM ship_internal.commands WHERE (source, github_id) IN (
+        SELECT source, github_id FROM ship_internal.commands
+        WHERE created_at < now() - interval '30 days' LIMIT 50000);
+    DELETE FROM ship_internal.tasks WHERE id IN (
+        SELECT id FROM ship_internal.tasks
+        WHERE lane = 1 AND lease IS NULL AND created_at < now() - interval '1 day'
+        LIMIT 50000 FOR UPDATE SKIP LOCKED);
+    DELETE FROM ship_internal.notices WHERE (intent_id, cause) IN (
+        SELECT n.intent_id, n.cause FROM ship_internal.notices n
+        WHERE n.created_at < now() - interval '30 days'
+          AND NOT EXISTS (SELECT FROM public.ship_continuations c WHERE c.intent_id = n.intent_id)
+        LIMIT 50000);
+    DELETE FROM ship_internal.comments WHERE intent_id IN (
+        SELECT m.intent_id FROM ship_internal.comments m
+        WHERE m.updated_at < now() - interval '30 days'
+          AND NOT EXISTS (SELECT FROM public.ship_continuations c WHERE c.intent_id = m.intent_id)
+          AND NOT EXISTS (SELECT FROM ship_internal.tasks t WHERE t.session = m.intent_id)
+        LIMIT 50000);
+$$;
+
+COMMENT ON FUNCTION ship_internal.prune_github IS 'Drops a bounded number of old delivery ids, commands and records of posts.';

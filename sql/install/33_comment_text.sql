@@ -1,0 +1,162 @@
+-- The words that ship posts. Text from GitHub, logs or an agent always passes through inert(), and
+-- no line begins with a command.
+
+CREATE FUNCTION ship_internal.inert_line(words text, max_bytes int) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ship_internal.inert(regexp_replace(coalesce(words, ''), '\s+', ' ', 'g'), max_bytes);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.inert_line IS 'Someone else''s text as one harmless line.';
+
+CREATE FUNCTION ship_internal.command_text(verb text) RETURNS text
+LANGUAGE sql STABLE RETURN format('`%s %s`', current_setting('ship.trigger_phrase'), verb);
+
+COMMENT ON FUNCTION ship_internal.command_text IS 'A command as a person would type it, in a code span.';
+
+CREATE FUNCTION ship_internal.utc_text(moment timestamptz) RETURNS text
+LANGUAGE sql STABLE RETURN to_char(moment AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI "UTC"');
+
+COMMENT ON FUNCTION ship_internal.utc_text IS 'A time, to the minute, for people to read.';
+
+CREATE FUNCTION ship_internal.short_ref(session public.ship_intents) RETURNS text
+LANGUAGE sql STABLE
+RETURN format('%s/%s#%s', session.owner, session.repo, coalesce(session.issue_number, session.pr_number));
+
+COMMENT ON FUNCTION ship_internal.short_ref IS 'Where a session''s tracking comment is: owner/repo#12.';
+
+CREATE FUNCTION ship_internal.advice(session public.ship_intents) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT replace(replace(r.next_step, '{ref}', ship_internal.short_ref(session)),
+                           '{id}', session.id::text)
+            FROM ship_internal.reasons() r WHERE r.code = session.reason);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.advice IS 'The next step for a session''s reason, with its names filled in.';
+
+CREATE FUNCTION ship_internal.headline(session public.ship_intents) RETURNS text
+LANGUAGE sql STABLE RETURN CASE session.status
+    WHEN 'active' THEN CASE WHEN session.needs_person THEN 'Needs you' ELSE 'Nothing for you to do' END
+    WHEN 'paused' THEN CASE
+        WHEN session.hold_role IS NOT NULL THEN 'Holding after the ' || session.hold_role
+        WHEN session.reason = 'spend-ceiling' THEN 'Holding at the spend ceiling'
+        ELSE 'Paused' END
+    WHEN 'ready_awaiting_human_merge' THEN 'Ready to merge'
+    WHEN 'auto_merged' THEN 'Merged by ship'
+    WHEN 'merged_externally' THEN 'Merged'
+    WHEN 'pr_closed' THEN 'Closed'
+    WHEN 'human_took_over' THEN 'Handed over to you'
+    WHEN 'deadline_exceeded' THEN 'Out of time'
+    WHEN 'aborted_by_user' THEN 'Aborted' END;
+
+COMMENT ON FUNCTION ship_internal.headline IS 'A session''s state in a few words.';
+
+CREATE FUNCTION ship_internal.first_line(session public.ship_intents) RETURNS text
+LANGUAGE sql STABLE RETURN concat_ws(' ',
+    format('**%s.**', ship_internal.headline(session)),
+    CASE WHEN session.needs_person OR session.status <> 'active' THEN ship_internal.advice(session) END,
+    CASE
+        WHEN session.hold_role IS NOT NULL AND session.status = 'paused' THEN format(
+            'From here, comment %s to go on, or %s to send it back.',
+            ship_internal.command_text('resume'), ship_internal.command_text('<what to change>'))
+        WHEN session.status = 'paused' THEN format(
+            'From here, comment %s to go on, or %s to end it.',
+            ship_internal.command_text('resume'), ship_internal.command_text('abort'))
+        WHEN session.status IN ('human_took_over', 'deadline_exceeded', 'aborted_by_user') THEN format(
+            'From here, comment `bot:ship` to start again, or %s to start with an instruction.',
+            ship_internal.command_text('<what to do>'))
+    END);
+
+COMMENT ON FUNCTION ship_internal.first_line IS 'What a person must do, if anything.';
+
+CREATE FUNCTION ship_internal.next_action_text(session public.ship_intents) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN session.status = 'paused' THEN 'Once resumed: ' ELSE '' END || CASE c.action
+        WHEN 'agent' THEN CASE c.args->>'task'
+            WHEN 'plan' THEN 'Write a plan'
+            WHEN 'build' THEN 'Build the change'
+            WHEN 'fix' THEN 'Fix the failing checks'
+            WHEN 'resolve' THEN 'Resolve the conflicts'
+            WHEN 'feedback' THEN 'Answer the review'
+            WHEN 'instruction' THEN 'Follow the instruction'
+            WHEN 'review' THEN 'Review the change'
+            WHEN 'qa' THEN 'Check the acceptance list'
+            ELSE 'Run the agent' END
+        WHEN 'merge_base' THEN 'Merge the base branch'
+        WHEN 'push' THEN 'Push the commit'
+        WHEN 'rerun' THEN 'Re-run the failed jobs'
+        WHEN 'reply' THEN 'Reply to the review'
+        WHEN 'request_review' THEN 'Ask for review again'
+        WHEN 'mark_ready' THEN 'Mark the draft ready for review'
+        WHEN 'open_pr' THEN 'Open the pull request'
+        WHEN 'dispatch' THEN 'Start the preview deployment'
+        WHEN 'merge' THEN 'Merge'
+        -- Reading and waiting are one thing here, or each probe would cost an edit.
+        ELSE 'Watch for changes' END
+    FROM public.ship_continuations c WHERE c.intent_id = session.id;
+$$;
+
+COMMENT ON FUNCTION ship_internal.next_action_text IS 'A live session''s next action in words; NULL once it has ended.';
+
+CREATE FUNCTION ship_internal.bullets(heading text, items text[]) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT format(E'**%s**\n\n', heading)
+           || string_agg('- ' || ship_internal.inert_line(item, 400), E'\n' ORDER BY n)
+           || CASE WHEN cardinality(items) > 40 THEN format(E'\n- and %s more', cardinality(items) - 40)
+                   ELSE '' END
+    FROM unnest(items[1:40]) WITH ORDINALITY AS listed (item, n);
+$$;
+
+COMMENT ON FUNCTION ship_internal.bullets IS 'A list of other people''s lines under a heading; NULL if it is empty.';
+
+CREATE FUNCTION ship_internal.comment_text(session public.ship_intents) RETURNS text
+LANGUAGE sql STABLE RETURN concat_ws(E'\n\n',
+    ship_internal.first_line(session),
+    nullif(ship_internal.inert_line(session.detail, 4000), ''),
+    concat_ws(E'\n',
+        format('- **Status:** `%s` (`%s`)', session.status, session.reason),
+        CASE WHEN session.issue_number IS NOT NULL THEN
+            concat('- **Stage:** ', session.stage, ', pull request #' || session.pr_number) END,
+        '- **Last action:** ' || nullif(ship_internal.inert_line(session.last_action, 1000), ''),
+        '- **Next action:** ' || ship_internal.next_action_text(session),
+        '- **Commit:** ' || nullif(ship_internal.inert_line(left(session.head_sha, 7), 7), ''),
+        format('- **Rounds:** %s', session.rounds),
+        format('- **Spend:** $%s', round(session.spent_usd, 2)),
+        '- **Deadline:** ' || ship_internal.utc_text(session.deadline_at)),
+    ship_internal.bullets('Notes', session.notes),
+    ship_internal.bullets('Warnings', session.warnings),
+    format('<sub>ship session `%s`, started by %s.%s</sub>', session.id,
+           ship_internal.inert_line(session.created_by_user, 100),
+           CASE WHEN session.status = 'active' THEN format(' Comment %s, %s or %s to steer it.',
+               ship_internal.command_text('pause'), ship_internal.command_text('abort'),
+               ship_internal.command_text('<what to do>')) END));
+
+COMMENT ON FUNCTION ship_internal.comment_text IS 'A session''s tracking comment, without its marker.';
+
+CREATE FUNCTION ship_internal.result_text(role text, result jsonb) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN concat_ws(E'\n\n',
+        '### ' || CASE role WHEN 'planner' THEN 'Plan' WHEN 'reviewer' THEN 'Review' ELSE 'QA' END
+        || CASE result->>'outcome'
+               WHEN 'approve' THEN ': no changes needed'
+               WHEN 'request_changes' THEN ': changes requested'
+               WHEN 'pass' THEN ': passed'
+               WHEN 'fail' THEN ': failed'
+               WHEN 'needs_decision' THEN ': needs your decision'
+               ELSE '' END,
+        nullif(ship_internal.inert_line(result->>'summary', 4000), ''),
+        ship_internal.bullets('Findings', ARRAY(
+            SELECT concat_ws(': ', nullif(finding->>'file', ''), finding->>'problem')
+            FROM jsonb_path_query(result, '$.findings[*]') finding)),
+        ship_internal.bullets('Evidence', ARRAY(
+            SELECT format('%s: %s (%s)', CASE WHEN item->'passed' = 'true' THEN 'Passed' ELSE 'Failed' END,
+                          item->>'criterion', item->>'evidence')
+            FROM jsonb_path_query(result, '$.checks[*]') item)),
+        nullif(ship_internal.inert(coalesce(result->>'plan', ''), 40000), ''),
+        ship_internal.bullets('Acceptance', ARRAY(
+            SELECT item #>> '{}' FROM jsonb_path_query(result, '$.acceptance[*]') item)));
+END $$;
+
+COMMENT ON FUNCTION ship_internal.result_text IS 'A plan, a review or QA''s evidence, for the ticket.';

@@ -1,0 +1,203 @@
+-- What a change to a session sets off: its tracking comment, posts on its ticket, and notices.
+
+CREATE FUNCTION ship_internal.marked(body text, name text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE RETURN jsonb_build_object(
+    'body', body || E'\n\n<!-- ship:' || name || ' -->', 'marker', '<!-- ship:' || name || ' -->');
+
+COMMENT ON FUNCTION ship_internal.marked IS 'A post''s body and the marker that ends it, by which it is found again after a crash.';
+
+CREATE FUNCTION ship_internal.queue_post(owner text, repo text, number int, session uuid, name text,
+    body text) RETURNS void
+LANGUAGE sql AS $$
+    SELECT ship_internal.queue_task('post', name, 2, owner, repo, session,
+        ship_internal.marked(body, name) || jsonb_build_object('number', number));
+$$;
+
+COMMENT ON FUNCTION ship_internal.queue_post IS 'Has a comment posted once.';
+
+CREATE FUNCTION ship_internal.finish_post(result jsonb) RETURNS void
+LANGUAGE sql AS $$
+    INSERT INTO ship_internal.own_posts (id) VALUES ((result->>'id')::bigint) ON CONFLICT DO NOTHING;
+$$;
+
+COMMENT ON FUNCTION ship_internal.finish_post IS 'Remembers a comment as ship''s own.';
+
+CREATE FUNCTION ship_internal.queue_results(session public.ship_intents, posted_through int)
+RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    result record;
+BEGIN
+    FOR result IN
+        SELECT a.kind, a.iteration_n, a.body FROM ship_internal.artifacts a
+        WHERE a.intent_id = session.id AND a.kind IN ('planner', 'reviewer', 'qa')
+          AND a.iteration_n > posted_through
+        ORDER BY a.iteration_n
+    LOOP
+        posted_through := result.iteration_n;
+        BEGIN
+            PERFORM ship_internal.queue_post(session.owner, session.repo, session.issue_number,
+                session.id, format('%s:%s:%s', session.id, result.kind, result.iteration_n),
+                ship_internal.result_text(result.kind, result.body::jsonb));
+        EXCEPTION WHEN data_exception THEN
+            RAISE LOG 'ship cannot show a result of session %: %', session.id, SQLERRM;
+        END;
+    END LOOP;
+    RETURN posted_through;
+END $$;
+
+COMMENT ON FUNCTION ship_internal.queue_results IS 'Queues a mission''s new plans, reviews and evidence for its ticket. Returns the last one''s iteration.';
+
+CREATE FUNCTION ship_internal.prepare_comment(task ship_internal.tasks) RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+    session public.ship_intents;
+    known ship_internal.comments;
+    post jsonb;
+    same boolean;
+BEGIN
+    SELECT * INTO session FROM public.ship_intents WHERE id = task.session;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+    SELECT * INTO known FROM ship_internal.comments WHERE intent_id = session.id;
+    IF NOT FOUND THEN
+        INSERT INTO ship_internal.comments (intent_id) VALUES (session.id) RETURNING * INTO known;
+        -- The comment offers commands, so from here on they must be heard.
+        PERFORM ship_internal.watch(session.owner, session.repo, session.created_at, interval '7 days');
+    END IF;
+    IF session.issue_number IS NOT NULL AND session.status <> 'aborted_by_user' THEN
+        known.posted_through := ship_internal.queue_results(session, known.posted_through);
+    END IF;
+    post := ship_internal.marked(ship_internal.comment_text(session), session.id::text);
+    same := known.shown = sha256(convert_to(post->>'body', 'UTF8'));
+    UPDATE ship_internal.comments
+    SET shown = CASE WHEN same THEN shown END, posted_through = known.posted_through, updated_at = now()
+    WHERE intent_id = session.id AND (same IS NOT TRUE OR posted_through < known.posted_through);
+    IF same THEN
+        RETURN NULL;
+    END IF;
+    RETURN post || jsonb_strip_nulls(jsonb_build_object(
+        'number', coalesce(session.issue_number, session.pr_number), 'id', session.tracking_comment_id));
+END $$;
+
+COMMENT ON FUNCTION ship_internal.prepare_comment IS 'Writes the tracking comment from the session as it is now; NULL if GitHub already shows that.';
+
+CREATE FUNCTION ship_internal.finish_comment(task ship_internal.tasks, result jsonb) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE public.ship_intents SET tracking_comment_id = (result->>'id')::bigint
+    WHERE id = task.session AND tracking_comment_id IS DISTINCT FROM (result->>'id')::bigint;
+    PERFORM ship_internal.finish_post(result);
+    -- If the comment was deleted during this edit, GitHub may show nothing.
+    UPDATE ship_internal.comments SET shown = sha256(convert_to(task.args->>'body', 'UTF8'))
+    WHERE intent_id = task.session AND NOT task.args ? 'deleted';
+END $$;
+
+COMMENT ON FUNCTION ship_internal.finish_comment IS 'Records the tracking comment''s id and text.';
+
+CREATE FUNCTION ship_internal.comment_deleted(session public.ship_intents) RETURNS void
+LANGUAGE sql AS $$
+    SELECT ship_internal.queue_task('comment', session.id::text, 4, session.owner, session.repo, session.id);
+    UPDATE ship_internal.tasks SET args = args || '{"deleted": true}' WHERE key = 'comment:' || session.id;
+    UPDATE ship_internal.comments SET shown = NULL WHERE intent_id = session.id;
+$$;
+
+COMMENT ON FUNCTION ship_internal.comment_deleted IS 'Has a session''s tracking comment made again.';
+
+CREATE FUNCTION ship_internal.slack_text(words text) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN replace(replace(replace(words, '&', '&amp;'), '<', '&lt;'), '>', '&gt;');
+
+COMMENT ON FUNCTION ship_internal.slack_text IS 'Text that cannot form a Slack link or mention.';
+
+CREATE FUNCTION ship_internal.announce(session public.ship_intents, cause text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    ref text := ship_internal.short_ref(session);
+    advice text := ship_internal.advice(session);
+BEGIN
+    -- A payload holds under 8,000 bytes, and a character may take six in JSON.
+    PERFORM pg_notify('ship_events', jsonb_build_object(
+        'id', session.id, 'ref', ref, 'status', session.status, 'reason', session.reason,
+        'hold_role', session.hold_role, 'detail', left(session.detail, 1000), 'next_step', advice)::text);
+    IF EXISTS (SELECT FROM ship_internal.runners r
+               WHERE r.notifies AND coalesce(r.only_session, session.id) = session.id
+                 AND coalesce(r.gone_at, now()) > now() - interval '1 day') THEN
+        PERFORM ship_internal.queue_task('notify', session.id || ':' || cause, 1, '', '', session.id,
+            jsonb_build_object('body', jsonb_build_object(
+                'text', ship_internal.slack_text(concat_ws(E'\n',
+                    format('%s: %s %s', ship_internal.headline(session), ref, left(session.title, 200)),
+                    nullif(left(session.detail, 1000), ''), advice)),
+                'mrkdwn', false, 'unfurl_links', false)));
+    END IF;
+END $$;
+
+COMMENT ON FUNCTION ship_internal.announce IS 'Tells the listeners on ship_events, and the outgoing webhook if a runner has one.';
+
+CREATE FUNCTION ship_internal.announce_new_causes(ids uuid[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    fresh record;
+BEGIN
+    FOR fresh IN
+        INSERT INTO ship_internal.notices (intent_id, cause)
+        -- Each hold is a cause of its own; a wait is one cause for as long as the commit stays.
+        SELECT i.id, concat_ws(':', i.reason, CASE i.status
+                   WHEN 'paused' THEN extract(epoch FROM i.held_at)::text WHEN 'active' THEN i.head_sha END)
+        FROM public.ship_intents i
+        WHERE i.id = ANY (ids) AND CASE i.status
+                  WHEN 'active' THEN i.needs_person OR i.reason = 'ci-untested'
+                  WHEN 'paused' THEN i.reason <> 'paused'
+                  ELSE i.status NOT IN ('merged_externally', 'pr_closed', 'aborted_by_user') END
+        ON CONFLICT DO NOTHING RETURNING intent_id, cause
+    LOOP
+        PERFORM ship_internal.announce(i, fresh.cause) FROM public.ship_intents i
+        WHERE i.id = fresh.intent_id;
+    END LOOP;
+END $$;
+
+COMMENT ON FUNCTION ship_internal.announce_new_causes IS 'Announces each hold, hand-over, wait for a person and good end, once.';
+
+CREATE FUNCTION ship_internal.sessions_changed(ids uuid[]) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    moment timestamptz := clock_timestamp();
+    later timestamptz := moment + current_setting('ship.comment_delay')::interval;
+    first_due timestamptz;
+    notable uuid[];
+    aborted uuid[];
+BEGIN
+    WITH changed AS (
+        SELECT i.id, i.owner, i.repo, i.status, i.reason,
+               i.needs_person OR i.status <> 'active' AS urgent
+        FROM public.ship_intents i WHERE i.id = ANY (ids)
+    ), queued AS (
+        INSERT INTO ship_internal.tasks AS t (kind, key, lane, owner, repo, session, due_at)
+        SELECT 'comment', 'comment:' || c.id,
+               CASE WHEN c.urgent THEN 2 ELSE 4 END, c.owner, c.repo, c.id,
+               CASE WHEN c.urgent THEN moment ELSE later END
+        FROM changed c
+        ON CONFLICT (key) DO UPDATE
+            SET due_at = least(t.due_at, excluded.due_at),
+                lane = CASE WHEN t.due_at IS NULL THEN excluded.lane ELSE least(t.lane, excluded.lane) END
+            WHERE t.due_at IS NULL OR excluded.lane < t.lane
+        RETURNING t.due_at
+    )
+    SELECT (SELECT min(q.due_at) FROM queued q),
+           array_agg(c.id) FILTER (WHERE c.urgent OR c.reason = 'ci-untested'),
+           array_agg(c.id) FILTER (WHERE c.status = 'aborted_by_user')
+    INTO first_due, notable, aborted FROM changed c;
+
+    IF aborted IS NOT NULL THEN
+        -- Deleting a leased post revokes it too: its runner confirms the lease before it writes.
+        DELETE FROM ship_internal.tasks WHERE session = ANY (aborted) AND kind = 'post';
+    END IF;
+    IF notable IS NOT NULL THEN
+        PERFORM ship_internal.announce_new_causes(notable);
+    END IF;
+    IF first_due IS NOT NULL THEN
+        PERFORM ship_internal.work_due(first_due);
+    END IF;
+END $$;
+
+COMMENT ON FUNCTION ship_internal.sessions_changed IS 'Queues these sessions'' tracking comments, and announces what is new.';
