@@ -66,6 +66,8 @@ LANGUAGE sql STABLE RETURN concat_ws(' ',
         WHEN session.status IN ('human_took_over', 'deadline_exceeded', 'aborted_by_user') THEN format(
             'From here, comment `bot:ship` to start again, or %s to start with an instruction.',
             ship_internal.command_text('<what to do>'))
+        WHEN session.needs_person AND ship_internal.advice(session) LIKE '%an instruction%' THEN format(
+            'To send one from here, comment %s.', ship_internal.command_text('<what to do>'))
     END);
 
 COMMENT ON FUNCTION ship_internal.first_line IS 'What a person must do, if anything.';
