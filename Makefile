@@ -13,7 +13,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all extension runner install install-extension install-runner run stop clean
+.PHONY: all extension runner install install-extension install-runner deb run stop clean
 
 all: extension $(if $(shell grep -rls '^int main' runner),runner)
 
@@ -21,7 +21,8 @@ ROOT := .
 include mk/common.mk mk/runner.mk mk/check.mk
 
 # PGXS brings its own flags and rules, so it gets a make of its own, and a folder per major version.
-PG_BUILD = build/pg$(shell $(PG_CONFIG) --version | grep -oE '[0-9]+' | head -n 1)
+PG_MAJOR = $(shell $(PG_CONFIG) --version | grep -oE '[0-9]+' | head -n 1)
+PG_BUILD = build/pg$(PG_MAJOR)
 PGXS_MAKE = $(MAKE) -C $(PG_BUILD) -f ../../mk/extension.mk CC='$(CC)' with_llvm=no
 
 extension:
@@ -35,6 +36,12 @@ install-extension: extension
 
 install-runner: runner
 	install -D build/ship '$(DESTDIR)$(PREFIX)/bin/ship'
+	install -D -m 644 packaging/ship.1 '$(DESTDIR)$(PREFIX)/share/man/man1/ship.1'
+	install -D -m 644 packaging/ship.bash '$(DESTDIR)$(PREFIX)/share/bash-completion/completions/ship'
+
+deb:
+	@scripts/deps build deb
+	@scripts/deb $(SHIP_VERSION) $(PG_MAJOR)
 
 run:
 	@scripts/deps build server sandbox $(if $(PR),$(if $(filter-out claude-code,$(SHIP_AGENT)),,agent),demo)

@@ -57,7 +57,8 @@ BEGIN
     IF ship_internal.prune_evidence(now() - evidence, batch) THEN
         RETURN true;
     END IF;
-    IF history > '0' AND ship_internal.prune_history(now() - history, batch) THEN
+    -- The last two days are not in the tallies yet.
+    IF history > '0' AND ship_internal.prune_history(now() - greatest(history, '48 hours'), batch) THEN
         RETURN true;
     END IF;
 
