@@ -1,0 +1,110 @@
+/* SQL entry points for the small parsers. */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "fmgr.h"
+#include "funcapi.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/timestamp.h"
+
+#include "text/command.h"
+#include "text/duration.h"
+#include "text/inert.h"
+#include "text/ref.h"
+
+PG_FUNCTION_INFO_V1(ship_read_command);
+PG_FUNCTION_INFO_V1(ship_parse_ref);
+PG_FUNCTION_INFO_V1(ship_parse_duration);
+PG_FUNCTION_INFO_V1(ship_inert);
+
+static Span text_argument(FunctionCallInfo fcinfo, int index) {
+    const text *value = PG_GETARG_TEXT_PP(index);
+    return (Span){VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
+}
+
+static const char *trigger_phrase(void) {
+    return GetConfigOption("ship.trigger_phrase", false, false);
+}
+
+static Datum text_or_null(const char *value, bool *is_null) {
+    *is_null = value == NULL;
+    return value ? CStringGetTextDatum(value) : (Datum)0;
+}
+
+/* Moves a malloc'd string into the current memory context. */
+static char *adopt(char *allocated) {
+    size_t size = allocated ? strlen(allocated) + 1 : 0;
+    char *copy = allocated ? palloc_extended(size, MCXT_ALLOC_NO_OOM) : NULL;
+    if (copy)
+        memcpy(copy, allocated, size);
+    free(allocated);
+    if (!copy)
+        ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory")));
+    return copy;
+}
+
+static Datum interval_of(int64 milliseconds) {
+    Interval *interval = palloc0(sizeof *interval);
+    interval->time = milliseconds * 1000;
+    return IntervalPGetDatum(interval);
+}
+
+static Datum row_of(FunctionCallInfo fcinfo, Datum *values, bool *nulls) {
+    TupleDesc columns = NULL;
+    if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE)
+        elog(ERROR, "the function must return a row");
+    return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));
+}
+
+/* Also serves ship_parse_command, which has the first argument and the first three columns. */
+Datum ship_read_command(PG_FUNCTION_ARGS) {
+    Span body = text_argument(fcinfo, 0);
+    bool is_label = PG_NARGS() > 1 && PG_GETARG_BOOL(1);
+    ChatCommand command =
+        is_label ? command_in_label(body) : command_in_comment(body, span_of(trigger_phrase()));
+    const char *instruction = command.instruction ? adopt(command.instruction) : NULL;
+    bool nulls[5] = {[1] = command.deadline_ms == 0};
+    Datum values[5] = {text_or_null(command.verb, &nulls[0]), interval_of(command.deadline_ms),
+                       text_or_null(instruction, &nulls[2]),
+                       text_or_null(command.problem, &nulls[3]), BoolGetDatum(command.by_mention)};
+    return row_of(fcinfo, values, nulls);
+}
+
+Datum ship_parse_ref(PG_FUNCTION_ARGS) {
+    static const char *const kinds[] = {
+        [REF_EITHER] = "either", [REF_PULL_REQUEST] = "pull_request", [REF_TICKET] = "ticket"};
+    Span input = text_argument(fcinfo, 0);
+    Ref ref;
+    const char *problem = ref_parse(input.start, input.length, &ref);
+    if (problem)
+        ereport(ERROR,
+                (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("not a pull request or ticket"),
+                 errdetail("%s", problem), errhint("Paste its URL, or write owner/repo#12.")));
+    bool nulls[4] = {false};
+    Datum values[4] = {CStringGetTextDatum(ref.owner), CStringGetTextDatum(ref.repo),
+                       Int32GetDatum(ref.number), CStringGetTextDatum(kinds[ref.kind])};
+    return row_of(fcinfo, values, nulls);
+}
+
+Datum ship_parse_duration(PG_FUNCTION_ARGS) {
+    int64_t milliseconds = 0;
+    const char *problem = duration_parse(text_argument(fcinfo, 0), &milliseconds);
+    if (problem)
+        ereport(ERROR,
+                (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("not a duration"),
+                 errdetail("%s", problem), errhint("Write it like 90m, 1.5h, 1h30m or 2d.")));
+    return interval_of(milliseconds);
+}
+
+Datum ship_inert(PG_FUNCTION_ARGS) {
+    const int32 most = 16 * 1024 * 1024;
+    int32 max_bytes = PG_GETARG_INT32(1);
+    if (max_bytes < 0 || max_bytes > most)
+        ereport(ERROR,
+                (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("max_bytes is out of range"),
+                 errhint("Give a size from 0 to %d.", most)));
+    const char *source = text_to_cstring(PG_GETARG_TEXT_PP(0));
+    PG_RETURN_TEXT_P(
+        cstring_to_text(adopt(inert_markdown_for(trigger_phrase(), source, (size_t)max_bytes))));
+}

@@ -1,0 +1,256 @@
+#include "text/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "text/buffer.h"
+#include "text/duration.h"
+#include "text/fence.h"
+
+/* GitHub allows 65,536 characters, of up to four bytes each. */
+#define MAX_COMMENT_BYTES ((size_t)256 * 1024)
+#define MAX_INSTRUCTION_BYTES ((size_t)64 * 1024)
+#define DEADLINE_FLAGS                                                                             \
+    WORDS("--deadline", "—deadline", "–deadline", "-deadline", "/deadline", "deadline")
+
+static const char instruct[] = "instruct";
+
+/* Tells what a reader of the comment sees as its author's own words. */
+typedef struct Markdown {
+    Fence fence;
+    Buffer visible; /* the current line, without HTML comments */
+    bool in_comment;
+    bool in_literal_html;
+    bool in_paragraph;
+} Markdown;
+
+static bool found(ChatCommand command) {
+    return command.verb || command.problem;
+}
+
+static ChatCommand refuse(const char *problem) {
+    return (ChatCommand){.problem = problem};
+}
+
+static bool in_word(char c) {
+    return ascii_alnum(c) || c == '-' || c == '_';
+}
+
+static Span without_courtesies(Span text) {
+    do
+        text = span_trim(text);
+    while (span_take_any(&text, WORDS("please ", "please,", "pls ")) ||
+           span_take_end(
+               &text, WORDS(".", "!", ",", " please", ",please", " pls", " thanks", " thank you")));
+    return text;
+}
+
+static ChatCommand with_deadline(const char *verb, Span text) {
+    ChatCommand command = {.verb = verb};
+    if (strcmp(verb, "ship") != 0)
+        return refuse("Only the command that starts a session takes a deadline.");
+    do
+        text = span_trim(text);
+    while (span_take_any(&text, WORDS("=", ":", "\"", "'", "`")) ||
+           span_take_end(&text, WORDS("\"", "'", "`")));
+    const char *problem = duration_parse(text, &command.deadline_ms);
+    return problem ? refuse(problem) : command;
+}
+
+/* A verb and its options, with nothing else on the line. */
+static ChatCommand read_verb(Span text, bool is_prefixed) {
+    static const char *const verbs[] = {"ship", "stop", "pause", "resume", "abort", NULL};
+    Span word = span_take_while(&text, in_word);
+    Words verb = verbs;
+    if (span_is(word, "abort-ship"))
+        word = span_of("abort");
+    while (*verb && !span_is(word, *verb))
+        verb++;
+    if (!*verb)
+        return (ChatCommand){0};
+    text = span_trim(text);
+    if (text.length == 0)
+        return (ChatCommand){.verb = *verb};
+    bool is_option =
+        span_starts(text, "/") || (span_starts(text, "--") && ascii_letter(span_at(text, 2)));
+    bool has_flag = span_take_any(&text, DEADLINE_FLAGS);
+    ChatCommand command = with_deadline(*verb, text);
+    if (command.verb || (has_flag && (is_option || is_prefixed)))
+        return command;
+    if (is_option && (is_prefixed || verb == verbs))
+        return refuse("The only option is --deadline, as in \"--deadline 2h\".");
+    return (ChatCommand){0};
+}
+
+static ChatCommand read_prefixed(Span line) {
+    line = without_courtesies(line);
+    return span_take(&line, "bot:") ? read_verb(span_trim(line), true) : (ChatCommand){0};
+}
+
+static bool is_greeting(Span text) {
+    while (text.length > 0) {
+        Span word = span_take_field(&text, " \t,");
+        if (word.length > 0 && !span_is_any(word, WORDS("hey", "hi", "hello", "please", "ok",
+                                                        "okay", "now", "also", "and")))
+            return false;
+    }
+    return true;
+}
+
+static bool ends_mention(Span after) {
+    return after.length == 0 || ascii_among(after.start[0], ",:") ||
+           span_trim_start(span_first(after, 2)).start != after.start;
+}
+
+/*
+ * Finds the trigger phrase where it addresses ship: at the start of the line or of a sentence, or
+ * after a greeting, and outside inline code.
+ */
+static bool find_mention(Span line, Span trigger, Span *after) {
+    size_t sentence = 0;
+    bool in_code = false;
+    bool only_greeted = true;
+    line = span_trim_start(line);
+    for (size_t i = 0; trigger.length > 0 && i < line.length; i++) {
+        bool starts_word = i == 0 || ascii_among(line.start[i - 1], " \t");
+        if (starts_word && i > 1 && ascii_among(line.start[i - 2], ".!?")) {
+            sentence = i;
+            only_greeted = true;
+        }
+        if (starts_word && only_greeted && !in_code) {
+            only_greeted = is_greeting(span_from(span_first(line, i), sentence));
+            sentence = i;
+            *after = span_from(line, i + trigger.length);
+            span_take(after, "[bot]");
+            if (only_greeted &&
+                span_find(span_first(span_from(line, i), trigger.length), trigger) == 0 &&
+                ends_mention(*after))
+                return true;
+        }
+        in_code ^= line.start[i] == '`' && span_at(line, i + 1) != '`';
+    }
+    return false;
+}
+
+static ChatCommand read_addressed(Span text) {
+    ChatCommand command = read_prefixed(text);
+    if (found(command))
+        return command;
+    command = read_verb(without_courtesies(text), false);
+    if (!found(command))
+        command.verb = instruct;
+    command.by_mention = true;
+    return command;
+}
+
+/* `words` gets what follows a mention. */
+static ChatCommand read_line(Span line, Span trigger, Span *words) {
+    if (span_starts(line, COMMAND_ESCAPE))
+        return (ChatCommand){0};
+    ChatCommand command = read_prefixed(line);
+    if (found(command) || !find_mention(line, trigger, words))
+        return command;
+    span_take_any(words, WORDS(",", ":"));
+    *words = span_trim_start(*words);
+    return read_addressed(*words);
+}
+
+bool line_holds_command(Span line, Span trigger) {
+    Span words;
+    return found(read_line(line, trigger, &words));
+}
+
+static void hide_comments(Markdown *markdown, Span line) {
+    bool in_code = false;
+    while (line.length > 0) {
+        if (markdown->in_comment) {
+            size_t end = span_find(line, span_of("-->"));
+            markdown->in_comment = end == line.length;
+            line = span_from(line, end + 3);
+        } else if (!in_code && span_take(&line, "<!--")) {
+            markdown->in_comment = true;
+        } else {
+            in_code ^= line.start[0] == '`' && span_at(line, 1) != '`';
+            buffer_add_char(&markdown->visible, line.start[0]);
+            line = span_from(line, 1);
+        }
+    }
+}
+
+/* Leaves the line's visible text in markdown->visible, and says whether it is plain prose. */
+static bool step(Markdown *markdown, Span line) {
+    bool is_indented_code = !markdown->in_paragraph && line_indent(line) >= 4;
+    markdown->visible.length = 0;
+    if (!markdown->in_comment && (fence_step(&markdown->fence, line) || is_indented_code)) {
+        markdown->in_paragraph = false;
+        buffer_add(&markdown->visible, line);
+        return false;
+    }
+    hide_comments(markdown, line);
+    Span text = span_trim(buffer_span(&markdown->visible));
+    bool is_literal = markdown->in_literal_html ||
+                      span_like(text, WORDS("<pre>*", "<pre *", "<code>*", "<blockquote*"));
+    markdown->in_literal_html =
+        is_literal && !span_like(text, WORDS("*</pre>*", "*</code>*", "*</blockquote>*"));
+    markdown->in_paragraph = text.length > 0 && !span_starts(text, "#");
+    return !is_literal && !span_starts(text, ">");
+}
+
+static bool same_command(ChatCommand a, ChatCommand b) {
+    return strcmp(a.verb, b.verb) == 0 && a.deadline_ms == b.deadline_ms;
+}
+
+static ChatCommand finish_instruction(Buffer *words) {
+    Span text = span_trim(buffer_span(words));
+    if (text.length == 0)
+        return refuse("Nothing follows the mention. Add a command or an instruction.");
+    if (text.length > MAX_INSTRUCTION_BYTES)
+        return refuse("The instruction is longer than 64 KiB.");
+    /* The verb may be on the line below the mention. */
+    ChatCommand command = read_addressed(text);
+    if (command.verb != instruct)
+        return command;
+    command.instruction = words->failed ? NULL : strndup(text.start, text.length);
+    return command.instruction ? command
+                               : refuse("There is not enough memory for the instruction.");
+}
+
+static ChatCommand read_comment(Span body, Span trigger, Markdown *markdown, Buffer *instruction) {
+    ChatCommand command = {0};
+    Span line;
+    while (span_take_line(&body, &line)) {
+        bool is_prose = step(markdown, line);
+        Span visible = buffer_span(&markdown->visible);
+        Span words = visible;
+        ChatCommand next = is_prose ? read_line(visible, trigger, &words) : (ChatCommand){0};
+        if (next.problem)
+            return next;
+        if (next.verb && command.verb && !same_command(command, next))
+            return refuse("The comment holds several different commands. Give one per comment.");
+        if (command.verb == instruct || next.verb == instruct) {
+            buffer_add(instruction, command.verb ? visible : words);
+            buffer_add_char(instruction, '\n');
+        }
+        if (!command.verb)
+            command = next;
+    }
+    return command.verb == instruct ? finish_instruction(instruction) : command;
+}
+
+ChatCommand command_in_comment(Span body, Span trigger) {
+    Markdown markdown = {0};
+    Buffer instruction = {0};
+    span_take(&body, "\xEF\xBB\xBF");
+    ChatCommand command = read_comment(span_clip(body, MAX_COMMENT_BYTES), span_trim(trigger),
+                                       &markdown, &instruction);
+    buffer_discard(&markdown.visible);
+    buffer_discard(&instruction);
+    if (body.length <= MAX_COMMENT_BYTES || !found(command))
+        return command;
+    free(command.instruction);
+    return refuse("The comment is longer than 256 KiB.");
+}
+
+ChatCommand command_in_label(Span label) {
+    return read_prefixed(label);
+}

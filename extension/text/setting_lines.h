@@ -1,0 +1,23 @@
+/* Recognises the lines of CI files, tool settings and ship.yml that decide what must pass. */
+#ifndef SHIP_TEXT_SETTING_LINES_H
+#define SHIP_TEXT_SETTING_LINES_H
+
+#include "text/diff.h"
+
+/* Gives each line the line that it is nested under as parent. */
+void setting_lines_annotate(DiffFile *file);
+
+/* Each says how much of its subject one line holds. */
+long weigh_tolerance(const DiffFile *file, const DiffLine *line);
+long weigh_switches_off(const DiffFile *file, const DiffLine *line);
+long weigh_checks(const DiffFile *file, const DiffLine *line);
+long weigh_steps(const DiffFile *file, const DiffLine *line);
+long weigh_jobs(const DiffFile *file, const DiffLine *line);
+long weigh_triggers(const DiffFile *file, const DiffLine *line);
+long weigh_matrix(const DiffFile *file, const DiffLine *line);
+long weigh_exclusions(const DiffFile *file, const DiffLine *line);
+long weigh_strictness(const DiffFile *file, const DiffLine *line);
+long weigh_thresholds(const DiffFile *file, const DiffLine *line);
+bool line_sets_ship_gate(const DiffLine *line);
+
+#endif
