@@ -42,7 +42,9 @@ class Caller {
 
   may(permission) {
     const [name, level] = permission.split('=');
-    return [this.auth.permissions, this.permissions ?? this.auth.permissions].every((held) => covers(held[name], level));
+    return [this.auth.permissions, this.permissions ?? this.auth.permissions].every((held) =>
+      covers(held[name], level),
+    );
   }
 
   require(permission) {
@@ -54,8 +56,15 @@ class Caller {
 
 export class Auth {
   permissions = {
-    ...{ metadata: 'read', checks: 'read', statuses: 'read', deployments: 'read' },
-    ...{ contents: 'write', pull_requests: 'write', issues: 'write', actions: 'write', workflows: 'write' },
+    metadata: 'read',
+    checks: 'read',
+    statuses: 'read',
+    deployments: 'read',
+    contents: 'write',
+    pull_requests: 'write',
+    issues: 'write',
+    actions: 'write',
+    workflows: 'write',
   };
   tokenLifeMs = 3_600_000;
   /** Every token issued, with its holder. Deleting one revokes it. */
@@ -90,14 +99,22 @@ export class Auth {
       throw new Refusal(422, 'The permissions requested are not granted to this installation.');
     }
     const owned = this.github.repos.filter((repo) => repo.owner === owner);
-    const named = repositories?.map((name) => owned.find((repo) => repo.name.toLowerCase() === name.toLowerCase())?.id);
+    const named = repositories?.map(
+      (name) => owned.find((repo) => repo.name.toLowerCase() === name.toLowerCase())?.id,
+    );
     const repos = named ?? ids;
     if (repos?.some((id) => !owned.some((repo) => repo.id === id))) {
-      throw new Refusal(422, 'There is at least one repository that does not exist or is not accessible to the parent installation.');
+      throw new Refusal(
+        422,
+        'There is at least one repository that does not exist or is not accessible to the parent installation.',
+      );
     }
     // The long form, with dots, that GitHub has issued since 2026.
     const token = `ghs_${APP.id}_${[30, 280, 64].map((size) => randomBytes(size).toString('base64url')).join('.')}`;
-    const grant = { permissions: { metadata: 'read', ...permissions }, expiresAt: Date.now() + this.tokenLifeMs };
+    const grant = {
+      permissions: { metadata: 'read', ...permissions },
+      expiresAt: Date.now() + this.tokenLifeMs,
+    };
     const holder = { login: APP.login, budget: `installation ${installation}`, isApp: true, owner, repos };
     this.tokens.set(token, new Caller(this, { ...holder, ...grant }));
     return { token, ...grant };
@@ -105,7 +122,12 @@ export class Auth {
 
   #checkJwt(jwt) {
     const [header, payload, signature] = jwt.split('.');
-    const signed = verify('sha256', Buffer.from(`${header}.${payload}`), appKeys().publicKey, Buffer.from(signature, 'base64url'));
+    const signed = verify(
+      'sha256',
+      Buffer.from(`${header}.${payload}`),
+      appKeys().publicKey,
+      Buffer.from(signature, 'base64url'),
+    );
     if (!signed) throw new Refusal(401, 'A JSON web token could not be decoded');
     const { iss, iat, exp } = JSON.parse(Buffer.from(payload, 'base64url'));
     const now = Date.now() / 1000;
@@ -119,7 +141,9 @@ export class Auth {
     const [scheme, credential = ''] = authorization.split(' ');
     if (/^eyJ[^.]*\.[^.]+\.[^.]+$/.test(credential)) return this.#checkJwt(credential);
     const basic = scheme.toLowerCase() === 'basic';
-    const caller = this.tokens.get(basic ? Buffer.from(credential, 'base64').toString().split(':')[1] : credential);
+    const caller = this.tokens.get(
+      basic ? Buffer.from(credential, 'base64').toString().split(':')[1] : credential,
+    );
     if (caller?.expiresAt > Date.now()) return caller;
     throw new Refusal(401, 'Bad credentials', { headers: { 'www-authenticate': 'Basic realm="GitHub"' } });
   }

@@ -8,7 +8,11 @@ import { Reply } from './rest/route.mjs';
 
 function record(github, { method, headers, url: target }, bytes) {
   const url = new URL(github.origin + target);
-  const request = { method, path: url.pathname.replace(/^\/api\/v3/, ''), query: Object.fromEntries(url.searchParams) };
+  const request = {
+    method,
+    path: url.pathname.replace(/^\/api\/v3/, ''),
+    query: Object.fromEntries(url.searchParams),
+  };
   Object.assign(request, { at: Date.now(), preciseAt: performance.now() });
   // Kept out of sight, so that a failed assertion prints a short record and no token.
   return Object.defineProperties(request, {
@@ -34,7 +38,8 @@ function errorReply({ status = 502, message = 'Server Error', headers, errors, b
 
 async function apply(github, request, answer) {
   try {
-    if (!request.headers['user-agent']) throw new Refusal(403, 'Please make sure your request has a User-Agent header');
+    if (!request.headers['user-agent'])
+      throw new Refusal(403, 'Please make sure your request has a User-Agent header');
     request.caller = github.auth.identify(request.headers.authorization);
     request.login = request.caller.login;
     const reply = await answer();
@@ -59,14 +64,18 @@ async function decide(github, request) {
   request.bytes = null;
   if (fault) reply = fault.drop ? null : errorReply(fault);
   request.status = reply?.status ?? 0;
-  return reply && new Reply(reply.status, reply.body, { ...github.limits.headers(request), ...reply.headers });
+  return (
+    reply && new Reply(reply.status, reply.body, { ...github.limits.headers(request), ...reply.headers })
+  );
 }
 
 function send(response, { status, body, headers }) {
   const raw = body === undefined || Buffer.isBuffer(body);
   const bytes = raw ? body : Buffer.from(JSON.stringify(body));
   const type = raw ? 'text/plain' : 'application/json; charset=utf-8';
-  response.writeHead(status, { 'content-type': type, 'content-length': bytes?.length ?? 0, ...headers }).end(bytes);
+  response
+    .writeHead(status, { 'content-type': type, 'content-length': bytes?.length ?? 0, ...headers })
+    .end(bytes);
 }
 
 export async function exchange(github, incoming, response) {

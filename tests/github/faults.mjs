@@ -2,7 +2,8 @@
 
 function matcher(match) {
   if (typeof match === 'function') return match;
-  if (match instanceof RegExp) return ({ operation, method, path }) => match.test(operation) || match.test(`${method} ${path}`);
+  if (match instanceof RegExp)
+    return ({ operation, method, path }) => match.test(operation) || match.test(`${method} ${path}`);
   return ({ operation }) => operation === match;
 }
 

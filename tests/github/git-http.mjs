@@ -28,7 +28,9 @@ function pushRules(repo, { branch, caller }) {
 function parseCgi(output) {
   const end = output.indexOf('\r\n\r\n');
   const lines = output.subarray(0, end).toString().split('\r\n');
-  const { status = '200', ...headers } = Object.fromEntries(lines.map((line) => line.toLowerCase().split(': ')));
+  const { status = '200', ...headers } = Object.fromEntries(
+    lines.map((line) => line.toLowerCase().split(': ')),
+  );
   return new Reply(parseInt(status, 10), output.subarray(end + 4), headers);
 }
 
@@ -48,7 +50,9 @@ function backend(repo, request, service) {
   };
   return new Promise((resolve) => {
     const options = { env, encoding: 'buffer', maxBuffer: 2 ** 30 };
-    const child = execFile('git', [...CONFIG, 'http-backend'], options, (_, output) => resolve(parseCgi(output)));
+    const child = execFile('git', [...CONFIG, 'http-backend'], options, (_, output) =>
+      resolve(parseCgi(output)),
+    );
     // The backend may refuse a request without reading all of it.
     child.stdin.on('error', () => {}).end(request.bytes);
   });
@@ -59,14 +63,19 @@ export function prepareGit(github, request) {
   const [, fullName, service] = GIT_PATH.exec(request.path);
   const pushing = service === '/git-receive-pack' || request.query.service === 'git-receive-pack';
   // Before a large push git sends an empty one, to try its credentials.
-  request.branch = pushing ? / refs\/heads\/([^\0]+)\0/.exec(request.bytes.subarray(0, 1024).toString())?.[1] : undefined;
+  request.branch = pushing
+    ? / refs\/heads\/([^\0]+)\0/.exec(request.bytes.subarray(0, 1024).toString())?.[1]
+    : undefined;
   request.isWrite = Boolean(request.branch);
   request.operation = request.isWrite ? 'git-push' : 'git-fetch';
 
   return async () => {
     const { caller } = request;
     const repo = github.findRepo(fullName, caller, 'Repository not found.');
-    if (!caller.may(`contents=${pushing ? 'write' : 'read'}`) || (pushing && !caller.isApp && !repo.canWrite(caller.login))) {
+    if (
+      !caller.may(`contents=${pushing ? 'write' : 'read'}`) ||
+      (pushing && !caller.isApp && !repo.canWrite(caller.login))
+    ) {
       return new Reply(403, Buffer.from(`Permission to ${repo.fullName}.git denied to ${caller.login}.\n`));
     }
     if (caller.isJwt) throw new Refusal(401, 'Bad credentials');

@@ -70,7 +70,11 @@ class GitHub {
   async close() {
     this.webhooks.url = null;
     this.faults.clear();
-    await Promise.all([this.server.close(), this.logHost.close(), ...this.repos.map((repo) => repo.ci.idle())]);
+    await Promise.all([
+      this.server.close(),
+      this.logHost.close(),
+      ...this.repos.map((repo) => repo.ci.idle()),
+    ]);
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -40,14 +40,18 @@ export class Limits {
 
   #window(caller, name, windowMs) {
     const key = `${caller.budget} ${name}`;
-    if (!(this.#windows.get(key)?.endsAt > Date.now())) this.#windows.set(key, { used: 0, endsAt: Date.now() + windowMs });
+    if (!(this.#windows.get(key)?.endsAt > Date.now()))
+      this.#windows.set(key, { used: 0, endsAt: Date.now() + windowMs });
     return this.#windows.get(key);
   }
 
   budget(caller, resource) {
     const limit = this.settings[resource];
     const until = this.#exhaustedUntil[resource];
-    const { used, endsAt } = until > Date.now() ? { used: limit, endsAt: until } : this.#window(caller, resource, this.settings.windowMs);
+    const { used, endsAt } =
+      until > Date.now()
+        ? { used: limit, endsAt: until }
+        : this.#window(caller, resource, this.settings.windowMs);
     return { limit, used, remaining: Math.max(0, limit - used), reset: Math.ceil(endsAt / 1000) };
   }
 
@@ -60,14 +64,20 @@ export class Limits {
   #refuseSecondary(ms) {
     this.refused.secondary += 1;
     const headers = { 'retry-after': Math.ceil(ms / 1000) };
-    throw new Refusal(403, 'You have exceeded a secondary rate limit. Please wait a few minutes before you try again.', { headers });
+    throw new Refusal(
+      403,
+      'You have exceeded a secondary rate limit. Please wait a few minutes before you try again.',
+      { headers },
+    );
   }
 
   admit(request, resource) {
     request.resource = resource;
     if (this.budget(request.caller, resource).remaining === 0) {
       this.refused.primary += 1;
-      throw new Refusal(403, `API rate limit exceeded for ${request.caller.budget}.`, { type: 'RATE_LIMITED' });
+      throw new Refusal(403, `API rate limit exceeded for ${request.caller.budget}.`, {
+        type: 'RATE_LIMITED',
+      });
     }
     if (!this.settings.secondary) return;
     if (this.inFlight > MAX_CONCURRENT) this.#refuseSecondary(MINUTE);

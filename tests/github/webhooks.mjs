@@ -12,11 +12,18 @@ const labelled = (repo, name) => name && { label: shapes.label(repo, name) };
 
 const PAYLOADS = {
   push: ({ branch, before, after, by, type }) => ({
-    ...{ ref: `refs/heads/${branch}`, before, after, pusher: { name: by }, commits: [] },
-    ...{ created: before === NO_COMMIT, deleted: false, forced: type === 'force_push' },
+    ref: `refs/heads/${branch}`,
+    before,
+    after,
+    pusher: { name: by },
+    commits: [],
+    created: before === NO_COMMIT,
+    deleted: false,
+    forced: type === 'force_push',
   }),
   pull_request: ({ issue, label, ...details }, repo) => ({
-    ...{ number: issue.number, pull_request: shapes.pull(issue) },
+    number: issue.number,
+    pull_request: shapes.pull(issue),
     ...labelled(repo, label),
     ...details,
   }),
@@ -40,7 +47,12 @@ const PAYLOADS = {
     const { id, name, path } = run.workflow;
     return { workflow_run: ci.run(run), workflow: name ? { id, name, path } : null };
   },
-  status: (status, repo) => ({ ...ci.status(repo, status), sha: status.sha, name: repo.fullName, branches: [] }),
+  status: (status, repo) => ({
+    ...ci.status(repo, status),
+    sha: status.sha,
+    name: repo.fullName,
+    branches: [],
+  }),
   deployment_status: (status, repo) => ({
     deployment: ci.deployment(repo, status.deployment),
     deployment_status: ci.deploymentStatus(repo, status),
@@ -105,7 +117,12 @@ export class Webhooks {
       'x-hub-signature-256': `sha256=${createHmac('sha256', this.secret).update(body).digest('hex')}`,
     };
     return new Promise((resolve) => {
-      const options = { method: 'POST', headers, agent: false, signal: AbortSignal.timeout(DELIVERY_TIMEOUT_MS) };
+      const options = {
+        method: 'POST',
+        headers,
+        agent: false,
+        signal: AbortSignal.timeout(DELIVERY_TIMEOUT_MS),
+      };
       httpRequest(this.url, options, (response) => resolve(response.resume().statusCode))
         .on('error', () => resolve(0))
         .end(body);

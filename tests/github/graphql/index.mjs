@@ -1,6 +1,14 @@
 // Executes queries on GitHub's published schema.
 import { readFileSync } from 'node:fs';
-import { GraphQLInt, buildClientSchema, defaultFieldResolver, execute, getOperationAST, parse, validate } from 'graphql';
+import {
+  GraphQLInt,
+  buildClientSchema,
+  defaultFieldResolver,
+  execute,
+  getOperationAST,
+  parse,
+  validate,
+} from 'graphql';
 import { Refusal } from '../model/values.mjs';
 import { Reply } from '../rest/route.mjs';
 import { price } from './cost.mjs';
@@ -53,9 +61,11 @@ export function prepareGraphql(github, request) {
 
   return async () => {
     if (request.caller.isJwt) throw new Refusal(401, 'Bad credentials');
-    if (errors.length || !operation) return reply(github, { errors: errors.length ? errors : execute({ schema, document }).errors });
+    if (errors.length || !operation)
+      return reply(github, { errors: errors.length ? errors : execute({ schema, document }).errors });
     const { points, nodes } = price(document, operation, variables);
-    if (nodes > MAX_NODES) return refused('MAX_NODE_LIMIT_EXCEEDED', `This query requests up to ${nodes} possible nodes.`);
+    if (nodes > MAX_NODES)
+      return refused('MAX_NODE_LIMIT_EXCEEDED', `This query requests up to ${nodes} possible nodes.`);
     try {
       github.limits.admit(request, 'graphql');
     } catch (error) {

@@ -11,13 +11,23 @@ function connection(items, shape, { first, last, after, before }) {
   const start = after ? Number(atob(after)) + 1 : 0;
   const end = before ? Number(atob(before)) : items.length;
   const [from, to] = last ? [Math.max(start, end - last), end] : [start, Math.min(end, start + size)];
-  if (size > 100) throw new Refusal(422, `Requesting ${size} records exceeds the limit of 100.`, { type: 'EXCESSIVE_PAGINATION' });
+  if (size > 100)
+    throw new Refusal(422, `Requesting ${size} records exceeds the limit of 100.`, {
+      type: 'EXCESSIVE_PAGINATION',
+    });
   const nodes = () => {
     if (size) return items.slice(from, to).map((item) => shape(item));
-    throw new Refusal(422, 'You must provide a `first` or `last` value.', { type: 'MISSING_PAGINATION_BOUNDARIES' });
+    throw new Refusal(422, 'You must provide a `first` or `last` value.', {
+      type: 'MISSING_PAGINATION_BOUNDARIES',
+    });
   };
   const cursor = (index) => (from < to ? btoa(index) : null);
-  const pageInfo = { hasPreviousPage: from > 0, hasNextPage: to < items.length, startCursor: cursor(from), endCursor: cursor(to - 1) };
+  const pageInfo = {
+    hasPreviousPage: from > 0,
+    hasNextPage: to < items.length,
+    startCursor: cursor(from),
+    endCursor: cursor(to - 1),
+  };
   return { totalCount: items.length, nodes, pageInfo };
 }
 
@@ -28,31 +38,59 @@ const guarded = (permission, resolve) => (args, request) => {
   return resolve(args, request);
 };
 
-export const actor = (login) => ({ __typename: isBot(login) ? 'Bot' : 'User', login: login.replace('[bot]', '') });
+export const actor = (login) => ({
+  __typename: isBot(login) ? 'Bot' : 'User',
+  login: login.replace('[bot]', ''),
+});
 
 export function post({ id, body, by, createdAt }) {
   const viewerDidAuthor = (_, { caller }) => caller.login === by;
-  return { id: `C_${id}`, databaseId: id, fullDatabaseId: String(id), body, createdAt, author: actor(by), viewerDidAuthor };
+  return {
+    id: `C_${id}`,
+    databaseId: id,
+    fullDatabaseId: String(id),
+    body,
+    createdAt,
+    author: actor(by),
+    viewerDidAuthor,
+  };
 }
 
 function review(subject) {
   const { pr, state, by, sha, at } = subject;
   const authorCanPushToRepository = pr.repo.canWrite(by);
-  return { ...post(subject), state, submittedAt: at, authorCanPushToRepository, commit: () => commit(pr.repo, sha) };
+  return {
+    ...post(subject),
+    state,
+    submittedAt: at,
+    authorCanPushToRepository,
+    commit: () => commit(pr.repo, sha),
+  };
 }
 
 export function thread(subject) {
   const { id, path, line, resolved, comments, pr } = subject;
   const fields = { id, path, line, isResolved: resolved, isOutdated: () => subject.outdated };
-  return { __typename: 'PullRequestReviewThread', ...fields, comments: list(comments, post), pullRequest: () => pullRequest(pr) };
+  return {
+    __typename: 'PullRequestReviewThread',
+    ...fields,
+    comments: list(comments, post),
+    pullRequest: () => pullRequest(pr),
+  };
 }
 
 function checkSuite(suite) {
   const { id, suiteId, workflow, event, app, createdAt, updatedAt } = suite;
   return {
-    ...{ databaseId: suiteId, status: upper(suite.status), conclusion: upper(suite.conclusion), createdAt, updatedAt },
+    databaseId: suiteId,
+    status: upper(suite.status),
+    conclusion: upper(suite.conclusion),
+    createdAt,
+    updatedAt,
     app: { databaseId: app.id, slug: app.slug, name: app.slug },
-    workflowRun: workflow ? { databaseId: id, event, workflow: { databaseId: workflow.id, name: workflow.name } } : null,
+    workflowRun: workflow
+      ? { databaseId: id, event, workflow: { databaseId: workflow.id, name: workflow.name } }
+      : null,
     checkRuns: list(suite.jobs, context),
   };
 }
@@ -63,7 +101,14 @@ function context(subject) {
     return { __typename: 'StatusContext', context: name, state: upper(state), description, createdAt: at };
   }
   const { id, name, status, conclusion, startedAt, completedAt, suite } = subject;
-  const fields = { databaseId: id, name, status: upper(status), conclusion: upper(conclusion), startedAt, completedAt };
+  const fields = {
+    databaseId: id,
+    name,
+    status: upper(status),
+    conclusion: upper(conclusion),
+    startedAt,
+    completedAt,
+  };
   return { __typename: 'CheckRun', ...fields, checkSuite: () => checkSuite(suite) };
 }
 
@@ -98,7 +143,14 @@ function gitObject(repo, expression) {
   const bytes = repo.bare.blob(oid);
   const isBinary = bytes.includes(0);
   const shown = bytes.subarray(0, 512_000);
-  return { __typename: 'Blob', oid, byteSize: size, isBinary, isTruncated: shown.length < size, text: isBinary ? null : shown.toString() };
+  return {
+    __typename: 'Blob',
+    oid,
+    byteSize: size,
+    isBinary,
+    isTruncated: shown.length < size,
+    text: isBinary ? null : shown.toString(),
+  };
 }
 
 function protection(rules) {
@@ -118,8 +170,13 @@ const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperC
 
 function rule({ type, parameters }) {
   if (!parameters) return { type: upper(type), parameters: null };
-  const fields = Object.fromEntries(Object.entries(parameters).map(([name, value]) => [camelCase(name), value]));
-  fields.requiredStatusChecks &&= fields.requiredStatusChecks.map((check) => ({ ...check, integrationId: check.integration_id }));
+  const fields = Object.fromEntries(
+    Object.entries(parameters).map(([name, value]) => [camelCase(name), value]),
+  );
+  fields.requiredStatusChecks &&= fields.requiredStatusChecks.map((check) => ({
+    ...check,
+    integrationId: check.integration_id,
+  }));
   return { type: upper(type), parameters: { __typename: camelCase(`_${type}_parameters`), ...fields } };
 }
 
@@ -138,7 +195,13 @@ function issue(subject) {
   return {
     __typename: 'Issue',
     ...post(subject),
-    ...{ id: nodeId, number, title, url, updatedAt, body: subject.body ?? '', state: upper(state) },
+    id: nodeId,
+    number,
+    title,
+    url,
+    updatedAt,
+    body: subject.body ?? '',
+    state: upper(state),
     comments: list(subject.comments, post),
     labels: list(subject.labels, (name) => ({ name })),
   };
@@ -150,8 +213,14 @@ export function pullRequest(pr) {
     ...issue(pr),
     __typename: 'PullRequest',
     state: pr.merged ? 'MERGED' : upper(pr.state),
-    ...{ merged: pr.merged, isDraft: pr.draft, isCrossRepository: pr.fork, isInMergeQueue: pr.queued },
-    ...{ headRefName: pr.branch, headRefOid: pr.head, baseRefName: pr.base, baseRefOid: pr.baseAtPush },
+    merged: pr.merged,
+    isDraft: pr.draft,
+    isCrossRepository: pr.fork,
+    isInMergeQueue: pr.queued,
+    headRefName: pr.branch,
+    headRefOid: pr.head,
+    baseRefName: pr.base,
+    baseRefOid: pr.baseAtPush,
     isMergeQueueEnabled: pr.hasQueue,
     mergeQueueEntry: pr.queued ? { id: `MQE_${pr.id}`, state: 'AWAITING_CHECKS' } : null,
     headRef: () => (pr.fork ? null : ref(repo, pr.branch)),
@@ -168,8 +237,12 @@ export function pullRequest(pr) {
 
 function pullRequests(repo, { states, headRefName, orderBy, ...page }) {
   const wanted = (pr) =>
-    (!states || states.includes(pr.merged ? 'MERGED' : upper(pr.state))) && (!headRefName || pr.branch === headRefName);
-  const order = { sort: orderBy?.field === 'UPDATED_AT' ? 'updated' : 'created', direction: orderBy?.direction.toLowerCase() };
+    (!states || states.includes(pr.merged ? 'MERGED' : upper(pr.state))) &&
+    (!headRefName || pr.branch === headRefName);
+  const order = {
+    sort: orderBy?.field === 'UPDATED_AT' ? 'updated' : 'created',
+    direction: orderBy?.direction.toLowerCase(),
+  };
   return connection(chronological(repo.pulls.filter(wanted), order), pullRequest, page);
 }
 
@@ -177,7 +250,11 @@ export function repository(repo) {
   const missing = (kind, number) => `Could not resolve to ${kind} with the number of ${number}.`;
   const ticket = (number) => (repo.pull(number) ? undefined : repo.issue(number));
   return {
-    ...{ id: `R_${repo.id}`, databaseId: repo.id, name: repo.name, nameWithOwner: repo.fullName, url: repo.url },
+    id: `R_${repo.id}`,
+    databaseId: repo.id,
+    name: repo.name,
+    nameWithOwner: repo.fullName,
+    url: repo.url,
     squashMergeAllowed: repo.settings.squash,
     mergeCommitAllowed: repo.settings.merge,
     rebaseMergeAllowed: repo.settings.rebase,
@@ -185,9 +262,13 @@ export function repository(repo) {
     ref: ({ qualifiedName }) => ref(repo, qualifiedName.replace('refs/heads/', '')),
     object: guarded('contents=read', ({ expression, oid }) => gitObject(repo, expression ?? oid)),
     pullRequests: guarded('pull_requests=read', (args) => pullRequests(repo, args)),
-    pullRequest: guarded('pull_requests=read', ({ number }) => pullRequest(found(repo.pull(number), missing('a PullRequest', number)))),
+    pullRequest: guarded('pull_requests=read', ({ number }) =>
+      pullRequest(found(repo.pull(number), missing('a PullRequest', number))),
+    ),
     issue: guarded('issues=read', ({ number }) => issue(found(ticket(number), missing('an Issue', number)))),
     issueOrPullRequest: ({ number }) =>
-      repo.pull(number) ? pullRequest(repo.pull(number)) : issue(found(ticket(number), missing('an issue or pull request', number))),
+      repo.pull(number)
+        ? pullRequest(repo.pull(number))
+        : issue(found(ticket(number), missing('an issue or pull request', number))),
   };
 }

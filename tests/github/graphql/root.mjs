@@ -8,7 +8,9 @@ export function root(github, request) {
 
   function lookUp(id, permission) {
     const pulls = github.repos.filter((repo) => caller.sees(repo)).flatMap((repo) => repo.pulls);
-    const subject = pulls.find((pr) => pr.nodeId === id) ?? pulls.flatMap((pr) => pr.threads).find((thread) => thread.id === id);
+    const subject =
+      pulls.find((pr) => pr.nodeId === id) ??
+      pulls.flatMap((pr) => pr.threads).find((thread) => thread.id === id);
     found(subject, `Could not resolve to a node with the global id of '${id}'`);
     caller.require(permission);
     return subject;

@@ -109,7 +109,8 @@ export class Ci {
     const workflow = this.workflow(key);
     const cause = { event: 'workflow_dispatch', sha: this.repo.head(branch), branch, by };
     if (!cause.sha) throw new Refusal(422, `No ref found for: ${branch}`);
-    if (!listensTo(workflow, cause)) throw new Refusal(422, "Workflow does not have 'workflow_dispatch' trigger");
+    if (!listensTo(workflow, cause))
+      throw new Refusal(422, "Workflow does not have 'workflow_dispatch' trigger");
     this.#start(workflow, cause);
   }
 
@@ -133,7 +134,14 @@ export class Ci {
     if (!suites.some((suite) => suite.app.slug === app)) {
       const times = { createdAt: timestamp(), updatedAt: timestamp() };
       const state = { status: 'queued', conclusion: null, jobs: [] };
-      suites.push({ suiteId: nextId(), repo: this.repo, sha, app: { id: appId, slug: app }, ...state, ...times });
+      suites.push({
+        suiteId: nextId(),
+        repo: this.repo,
+        sha,
+        app: { id: appId, slug: app },
+        ...state,
+        ...times,
+      });
     }
     return suites.find((suite) => suite.app.slug === app);
   }
@@ -145,8 +153,14 @@ export class Ci {
     const times = { startedAt: timestamp(), completedAt: conclusion && timestamp() };
     const check = { id: nextId(), suite, name, status, conclusion, summary, annotations: [], ...times };
     const jobs = [...suite.jobs.filter((other) => other.name !== name), check];
-    const decisive = jobs.find((job) => !job.conclusion) ?? jobs.find((job) => job.conclusion !== 'success') ?? check;
-    Object.assign(suite, { jobs, status: decisive.status, conclusion: decisive.conclusion, updatedAt: timestamp() });
+    const decisive =
+      jobs.find((job) => !job.conclusion) ?? jobs.find((job) => job.conclusion !== 'success') ?? check;
+    Object.assign(suite, {
+      jobs,
+      status: decisive.status,
+      conclusion: decisive.conclusion,
+      updatedAt: timestamp(),
+    });
     this.checksById.set(check.id, check);
     this.repo.emit('check_run', conclusion ? 'completed' : 'created', `${suite.app.slug}[bot]`, check);
     return check;

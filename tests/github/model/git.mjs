@@ -40,7 +40,9 @@ export class BareRepository {
   }
 
   run(args, input) {
-    return execFileSync('git', ['-C', this.path, ...args], { ...OPTIONS, input }).toString().trimEnd();
+    return execFileSync('git', ['-C', this.path, ...args], { ...OPTIONS, input })
+      .toString()
+      .trimEnd();
   }
 
   /** Standard output as bytes, or null if git said no. */

@@ -11,7 +11,8 @@ export function requiredChecks(rule) {
 export function opinions(pr, writersOnly = true) {
   const last = new Map();
   for (const review of pr.reviews) {
-    if (review.state !== 'COMMENTED' && (!writersOnly || pr.repo.canWrite(review.by))) last.set(review.by, review);
+    if (review.state !== 'COMMENTED' && (!writersOnly || pr.repo.canWrite(review.by)))
+      last.set(review.by, review);
   }
   return [...last.values()].filter((review) => review.state !== 'DISMISSED');
 }
@@ -27,7 +28,9 @@ function reviewDecision(pr) {
 /** The newest result under each name, as `{name, appId, passed}`. */
 function results(pr) {
   const { ci } = pr.repo;
-  const checks = new Map(ci.rollup(pr.head).map((check) => [`${check.suite.workflow?.id} ${check.name}`, check]));
+  const checks = new Map(
+    ci.rollup(pr.head).map((check) => [`${check.suite.workflow?.id} ${check.name}`, check]),
+  );
   return [
     ...[...checks.values()].map(({ name, suite, conclusion }) => ({
       name,
@@ -63,7 +66,8 @@ function status(pr, decision) {
   if (pr.draft) return 'DRAFT';
   if (pr.comparison.behind && !pr.hasQueue && pr.rules.some((rule) => rule.strict)) return 'BEHIND';
   const reported = results(pr);
-  if ((decision ?? 'APPROVED') !== 'APPROVED' || pr.rules.some((rule) => blocks(rule, pr, reported))) return 'BLOCKED';
+  if ((decision ?? 'APPROVED') !== 'APPROVED' || pr.rules.some((rule) => blocks(rule, pr, reported)))
+    return 'BLOCKED';
   return reported.every((result) => result.passed) ? 'CLEAN' : 'UNSTABLE';
 }
 

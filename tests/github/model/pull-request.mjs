@@ -77,7 +77,15 @@ export class PullRequest extends Issue {
     // GitHub cannot make the test merge of a conflicted pull request, so it runs nothing.
     const { tree } = this.comparison;
     if (!tree) return;
-    this.repo.ci.trigger({ event: 'pull_request', action, sha: this.head, branch: this.branch, by, tree, pr: this });
+    this.repo.ci.trigger({
+      event: 'pull_request',
+      action,
+      sha: this.head,
+      branch: this.branch,
+      by,
+      tree,
+      pr: this,
+    });
   }
 
   open() {
@@ -92,7 +100,8 @@ export class PullRequest extends Issue {
     this.baseAtPush = this.repo.head(this.base);
     this.repo.bare.setRefs([[`refs/pull/${this.number}/head`, after]]);
     if (this.rules.some((rule) => rule.dismissStale)) {
-      for (const review of this.reviews.filter(({ state }) => state === 'APPROVED')) review.state = 'DISMISSED';
+      for (const review of this.reviews.filter(({ state }) => state === 'APPROVED'))
+        review.state = 'DISMISSED';
     }
     this.announce('synchronize', by, { before, after });
     this.#startCi('synchronize', by);
@@ -130,7 +139,8 @@ export class PullRequest extends Issue {
   }
 
   requestReview(logins, { by = 'alice' } = {}) {
-    if (logins.includes(this.by)) throw new Refusal(422, 'Review cannot be requested from pull request author.');
+    if (logins.includes(this.by))
+      throw new Refusal(422, 'Review cannot be requested from pull request author.');
     if (!logins.every((login) => this.repo.permissions.has(login))) {
       throw new Refusal(422, 'Reviews may only be requested from collaborators.');
     }
@@ -161,7 +171,11 @@ export class PullRequest extends Issue {
   merge({ by = 'alice', method = 'merge' } = {}) {
     const base = this.repo.head(this.base);
     const parents = method === 'merge' ? [base, this.head] : [base];
-    this.mergeCommit = this.repo.bare.commitTree(this.comparison.tree, parents, `${this.title} (#${this.number})`);
+    this.mergeCommit = this.repo.bare.commitTree(
+      this.comparison.tree,
+      parents,
+      `${this.title} (#${this.number})`,
+    );
     Object.assign(this, { merged: true, mergedBy: by, mergeMethod: method, queued: false, baseAtPush: base });
     this.close({ by });
     this.repo.moveBranch(this.base, this.mergeCommit, by, 'pr_merge');

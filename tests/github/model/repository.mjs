@@ -120,7 +120,12 @@ export class Repository {
   notePush(branch, by) {
     const [before, after] = [this.head(branch), this.bare.object(`refs/heads/${branch}`)?.oid];
     if (!after || before === after) return false;
-    this.branchMoved(branch, after, by, before && !this.bare.isAncestor(before, after) ? 'force_push' : 'push');
+    this.branchMoved(
+      branch,
+      after,
+      by,
+      before && !this.bare.isAncestor(before, after) ? 'force_push' : 'push',
+    );
     return true;
   }
 
@@ -151,7 +156,9 @@ export class Repository {
     let head = fork ? undefined : this.head(branch);
     if (!head) {
       const changes = files ?? { [`${branch}.txt`]: 'A change.\n' };
-      [head] = this.bare.commit([{ ref, parent: this.head(base), files: changes, by, message: `Work on ${branch}` }]);
+      [head] = this.bare.commit([
+        { ref, parent: this.head(base), files: changes, by, message: `Work on ${branch}` },
+      ]);
       if (!fork) this.moveBranch(branch, head, by);
     } else {
       this.bare.setRefs([[ref, head]]);

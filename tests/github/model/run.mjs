@@ -4,7 +4,11 @@ import { Refusal, nextId, timestamp } from './values.mjs';
 
 export const ACTIONS_APP = { id: 15368, slug: 'github-actions' };
 
-const WITHOUT_JOBS = { ghost: 'startup_failure', bad_workflow: 'startup_failure', needs_approval: 'action_required' };
+const WITHOUT_JOBS = {
+  ghost: 'startup_failure',
+  bad_workflow: 'startup_failure',
+  needs_approval: 'action_required',
+};
 const BY_SEVERITY = ['failure', 'cancelled', 'success', 'skipped'];
 
 const passed = (job) => ['success', 'skipped'].includes(job.conclusion);
@@ -38,7 +42,14 @@ export class Run {
 
   #addJob(fields) {
     const blank = { status: 'in_progress', conclusion: null, steps: [], annotations: [], log: null };
-    const job = { ...blank, startedAt: timestamp(), completedAt: null, ...fields, id: nextId(), attempt: this.attempt };
+    const job = {
+      ...blank,
+      startedAt: timestamp(),
+      completedAt: null,
+      ...fields,
+      id: nextId(),
+      attempt: this.attempt,
+    };
     this.allJobs.push(Object.defineProperty(job, 'suite', { value: this }));
     this.repo.ci.checksById.set(job.id, job);
     this.repo.emit('check_run', 'created', this.by, job);

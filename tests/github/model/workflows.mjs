@@ -8,7 +8,8 @@ const DEFAULT_TYPES = ['opened', 'synchronize', 'reopened'];
 function definition(path, text) {
   try {
     const { name = path, on, jobs } = parse(text);
-    const events = typeof on === 'string' || Array.isArray(on) ? [on].flat().map((event) => [event, null]) : null;
+    const events =
+      typeof on === 'string' || Array.isArray(on) ? [on].flat().map((event) => [event, null]) : null;
     return {
       name,
       on: events ? Object.fromEntries(events) : { ...on },

@@ -5,31 +5,59 @@ import * as shapes from './shapes.mjs';
 function installation(github, owner) {
   const { app, auth, startedAt } = github;
   const id = auth.installationOf(owner);
-  const account = shapes.user(github, owner, 'Organization');
+  // The description wants an account to have an enterprise's fields too.
+  const enterprise = { name: owner, slug: owner, created_at: startedAt, updated_at: startedAt };
+  const account = { ...shapes.user(github, owner, 'Organization'), ...enterprise };
   return {
     ...shapes.links(`${github.apiUrl}/app/installations/${id}`, 'access_tokens repositories html'),
-    ...{ id, account, app_id: app.id, app_slug: app.slug, target_id: account.id, target_type: 'Organization' },
-    ...{ permissions: auth.permissions, events: [], repository_selection: 'all', single_file_name: null },
-    ...{ created_at: startedAt, updated_at: startedAt, suspended_by: null, suspended_at: null },
+    id,
+    account,
+    app_id: app.id,
+    app_slug: app.slug,
+    target_id: account.id,
+    target_type: 'Organization',
+    permissions: auth.permissions,
+    events: [],
+    repository_selection: 'all',
+    single_file_name: null,
+    created_at: startedAt,
+    updated_at: startedAt,
+    suspended_by: null,
+    suspended_at: null,
   };
 }
 
 function profile(github, login) {
   return {
     ...shapes.user(github, login),
-    ...{ name: null, bio: null, blog: null, company: null, email: null, hireable: null, location: null },
-    ...{ followers: 0, following: 0, public_gists: 0, public_repos: 0 },
-    ...{ created_at: github.startedAt, updated_at: github.startedAt },
+    name: null,
+    bio: null,
+    blog: null,
+    company: null,
+    email: null,
+    hireable: null,
+    location: null,
+    followers: 0,
+    following: 0,
+    public_gists: 0,
+    public_repos: 0,
+    created_at: github.startedAt,
+    updated_at: github.startedAt,
   };
 }
 
 function accessToken({ github, params, body }) {
-  const { token, expiresAt, permissions } = github.auth.issueToken(Number(params.installation_id), body ?? {});
+  const { token, expiresAt, permissions } = github.auth.issueToken(
+    Number(params.installation_id),
+    body ?? {},
+  );
   return new Reply(201, { token, expires_at: timestamp(expiresAt), permissions });
 }
 
 function rateLimit({ github, caller }) {
-  const [core, graphql, search] = ['core', 'graphql', 'search'].map((name) => github.limits.budget(caller, name));
+  const [core, graphql, search] = ['core', 'graphql', 'search'].map((name) =>
+    github.limits.budget(caller, name),
+  );
   return { rate: core, resources: { core, graphql, search } };
 }
 
@@ -57,11 +85,23 @@ export default [
     const owners = new Set(call.github.repos.map((repo) => repo.owner));
     return paged(call, [...owners], (owner) => installation(call.github, owner));
   }),
-  route('apps/get-repo-installation', 'GET ~/installation', 'jwt', ({ github, repo }) => installation(github, repo.owner)),
-  route('apps/create-installation-access-token', 'POST /app/installations/{installation_id}/access_tokens', 'jwt', accessToken),
+  route('apps/get-repo-installation', 'GET ~/installation', 'jwt', ({ github, repo }) =>
+    installation(github, repo.owner),
+  ),
+  route(
+    'apps/create-installation-access-token',
+    'POST /app/installations/{installation_id}/access_tokens',
+    'jwt',
+    accessToken,
+  ),
   route('apps/list-repos-accessible-to-installation', 'GET /installation/repositories', null, (call) => {
     const repos = call.github.repos.filter((repo) => call.caller.sees(repo));
     return paged(call, repos, shapes.repository, { key: 'repositories' });
   }),
-  route('repos/get-collaborator-permission-level', 'GET ~/collaborators/{username}/permission', 'metadata=read', permission),
+  route(
+    'repos/get-collaborator-permission-level',
+    'GET ~/collaborators/{username}/permission',
+    'metadata=read',
+    permission,
+  ),
 ];

@@ -8,7 +8,8 @@ const runOf = ({ repo, params }) => found(repo.ci.runs.find(({ id }) => id === N
 
 const checkOf = (repo, id) => found(repo.ci.checksById.get(Number(id)));
 
-const commitOf = ({ repo, params }) => found(repo.resolve(params.ref), `No commit found for SHA: ${params.ref}`);
+const commitOf = ({ repo, params }) =>
+  found(repo.resolve(params.ref), `No commit found for SHA: ${params.ref}`);
 
 function listRuns(call) {
   const { repo, params, query } = call;
@@ -37,7 +38,10 @@ function combinedStatus(call) {
   const state = states.includes('failure') || states.includes('error') ? 'failure' : unfinished;
   const url = `${apiUrl(repo)}/commits/${sha}`;
   const extra = { state, sha, commit_url: url, url: `${url}/status`, repository: repository(repo) };
-  return paged(call, repo.ci.statuses(sha), (status) => shapes.status(repo, status), { key: 'statuses', extra });
+  return paged(call, repo.ci.statuses(sha), (status) => shapes.status(repo, status), {
+    key: 'statuses',
+    extra,
+  });
 }
 
 function listDeployments(call) {
@@ -51,22 +55,39 @@ function listDeployments(call) {
 export default [
   route('actions/list-workflow-runs-for-repo', 'GET ~/actions/runs', 'actions=read', listRuns),
   route('actions/list-workflow-runs', 'GET ~/actions/workflows/{workflow_id}/runs', 'actions=read', listRuns),
-  route('actions/get-workflow-run', 'GET ~/actions/runs/{run_id}', 'actions=read', (call) => shapes.run(runOf(call))),
+  route('actions/get-workflow-run', 'GET ~/actions/runs/{run_id}', 'actions=read', (call) =>
+    shapes.run(runOf(call)),
+  ),
   route('actions/list-jobs-for-workflow-run', 'GET ~/actions/runs/{run_id}/jobs', 'actions=read', (call) =>
     paged(call, runOf(call)[call.query.filter === 'all' ? 'allJobs' : 'jobs'], shapes.job, { key: 'jobs' }),
   ),
-  route('actions/download-job-logs-for-workflow-run', 'GET ~/actions/jobs/{job_id}/logs', 'actions=read', (call) => {
-    const location = call.github.logHost.urlFor(checkOf(call.repo, call.params.job_id));
-    return new Reply(302, undefined, { location });
-  }),
-  route('actions/re-run-workflow', 'POST ~/actions/runs/{run_id}/rerun', 'actions=write', (call) => rerun(call, false)),
-  route('actions/re-run-workflow-failed-jobs', 'POST ~/actions/runs/{run_id}/rerun-failed-jobs', 'actions=write', (call) =>
-    rerun(call, true),
+  route(
+    'actions/download-job-logs-for-workflow-run',
+    'GET ~/actions/jobs/{job_id}/logs',
+    'actions=read',
+    (call) => {
+      const location = call.github.logHost.urlFor(checkOf(call.repo, call.params.job_id));
+      return new Reply(302, undefined, { location });
+    },
   ),
-  route('actions/create-workflow-dispatch', 'POST ~/actions/workflows/{workflow_id}/dispatches', 'actions=write', (call) => {
-    call.repo.ci.dispatch(call.params.workflow_id, call.body.ref, call.caller.login);
-    return new Reply(204);
-  }),
+  route('actions/re-run-workflow', 'POST ~/actions/runs/{run_id}/rerun', 'actions=write', (call) =>
+    rerun(call, false),
+  ),
+  route(
+    'actions/re-run-workflow-failed-jobs',
+    'POST ~/actions/runs/{run_id}/rerun-failed-jobs',
+    'actions=write',
+    (call) => rerun(call, true),
+  ),
+  route(
+    'actions/create-workflow-dispatch',
+    'POST ~/actions/workflows/{workflow_id}/dispatches',
+    'actions=write',
+    (call) => {
+      call.repo.ci.dispatch(call.params.workflow_id, call.body.ref, call.caller.login);
+      return new Reply(204);
+    },
+  ),
   route('checks/list-annotations', 'GET ~/check-runs/{check_run_id}/annotations', 'checks=read', (call) => {
     const check = checkOf(call.repo, call.params.check_run_id);
     return paged(call, check.annotations, (message) => shapes.annotation(check, message));
@@ -79,11 +100,20 @@ export default [
   ),
   route('repos/get-combined-status-for-ref', 'GET ~/commits/{ref}/status', 'statuses=read', combinedStatus),
   route('repos/list-commit-statuses-for-ref', 'GET ~/commits/{ref}/statuses', 'statuses=read', (call) =>
-    paged(call, newestFirst(call.repo.ci.statusHistory(commitOf(call))), (status) => shapes.status(call.repo, status)),
+    paged(call, newestFirst(call.repo.ci.statusHistory(commitOf(call))), (status) =>
+      shapes.status(call.repo, status),
+    ),
   ),
   route('repos/list-deployments', 'GET ~/deployments', 'deployments=read', listDeployments),
-  route('repos/list-deployment-statuses', 'GET ~/deployments/{deployment_id}/statuses', 'deployments=read', (call) => {
-    const { statuses } = found(call.repo.deployments.find(({ id }) => id === Number(call.params.deployment_id)));
-    return paged(call, newestFirst(statuses), (status) => shapes.deploymentStatus(call.repo, status));
-  }),
+  route(
+    'repos/list-deployment-statuses',
+    'GET ~/deployments/{deployment_id}/statuses',
+    'deployments=read',
+    (call) => {
+      const { statuses } = found(
+        call.repo.deployments.find(({ id }) => id === Number(call.params.deployment_id)),
+      );
+      return paged(call, newestFirst(statuses), (status) => shapes.deploymentStatus(call.repo, status));
+    },
+  ),
 ];

@@ -64,7 +64,15 @@ export function checkSuite(suite) {
 function check({ id, suite, name, status, conclusion, startedAt, completedAt }) {
   const path = suite.workflow ? `actions/runs/${suite.id}/job/${id}` : `runs/${id}`;
   const times = { started_at: startedAt, completed_at: completedAt };
-  return { ...identity('CR', id), name, status, conclusion, head_sha: suite.sha, html_url: `${suite.repo.url}/${path}`, ...times };
+  return {
+    ...identity('CR', id),
+    name,
+    status,
+    conclusion,
+    head_sha: suite.sha,
+    html_url: `${suite.repo.url}/${path}`,
+    ...times,
+  };
 }
 
 export function job(subject) {
@@ -105,7 +113,13 @@ export function checkRun(subject) {
     external_id: '',
     check_suite: { id: suite.suiteId },
     app: app(suite.repo.github, suite.app),
-    output: { title: null, summary, text: null, annotations_count: annotations.length, ...links(url, 'annotations') },
+    output: {
+      title: null,
+      summary,
+      text: null,
+      annotations_count: annotations.length,
+      ...links(url, 'annotations'),
+    },
     pull_requests: pullRequests(suite),
   };
 }
@@ -120,7 +134,11 @@ const made = (repo, { by, at }) => ({ creator: user(repo.github, by), created_at
 
 export function status(repo, subject) {
   const { id, sha, context, state, description } = subject;
-  const urls = { url: `${apiUrl(repo)}/statuses/${sha}`, target_url: `https://ci.example.com/${id}`, avatar_url: null };
+  const urls = {
+    url: `${apiUrl(repo)}/statuses/${sha}`,
+    target_url: `https://ci.example.com/${id}`,
+    avatar_url: null,
+  };
   return { ...identity('SC', id), ...made(repo, subject), ...urls, context, state, description };
 }
 

@@ -11,12 +11,21 @@ const base64 = (bytes) => bytes.toString('base64').replace(/.{1,60}/g, '$&\n');
 
 function entry(repo, path, { type, oid, size }) {
   const url = `${shapes.apiUrl(repo)}/contents/${path}`;
-  const urls = { url, git_url: null, html_url: null, download_url: null, _links: { self: url, git: null, html: null } };
+  const urls = {
+    url,
+    git_url: null,
+    html_url: null,
+    download_url: null,
+    _links: { self: url, git: null, html: null },
+  };
   return { type: type === 'tree' ? 'dir' : 'file', name: basename(path), path, sha: oid, size, ...urls };
 }
 
 function contents({ repo, params: { path }, query, headers }) {
-  const commit = found(repo.resolve(query.ref ?? repo.defaultBranch), `No commit found for the ref ${query.ref}`);
+  const commit = found(
+    repo.resolve(query.ref ?? repo.defaultBranch),
+    `No commit found for the ref ${query.ref}`,
+  );
   const object = found(repo.bare.object(`${commit}:${path}`));
   if (object.type === 'tree') {
     return repo.bare.entries(object.oid).map((child) => entry(repo, posix.join(path, child.name), child));
@@ -24,13 +33,23 @@ function contents({ repo, params: { path }, query, headers }) {
   const bytes = repo.bare.blob(object.oid);
   if (headers.accept?.includes('.raw')) return new Reply(200, bytes);
   const inline = object.size <= LARGEST_INLINE_FILE;
-  return { ...entry(repo, path, object), encoding: inline ? 'base64' : 'none', content: inline ? base64(bytes) : '' };
+  return {
+    ...entry(repo, path, object),
+    encoding: inline ? 'base64' : 'none',
+    content: inline ? base64(bytes) : '',
+  };
 }
 
 function tree({ repo, params, query }) {
   const named = found(repo.bare.object(params.tree_sha));
   const entries = repo.bare.entries(named.oid, 'recursive' in query);
-  const listed = entries.map(({ name, mode, type, oid, size }) => ({ path: name, mode, type, sha: oid, size }));
+  const listed = entries.map(({ name, mode, type, oid, size }) => ({
+    path: name,
+    mode,
+    type,
+    sha: oid,
+    size,
+  }));
   return { sha: named.oid, truncated: false, tree: listed };
 }
 
@@ -43,11 +62,20 @@ function blob({ repo, params: { file_sha: sha } }) {
 function gitCommit(repo, ref) {
   const sha = found(repo.resolve(ref));
   const { tree: treeSha, parents, name, email, ms, message } = repo.bare.describe(sha);
-  const pointer = (id) => ({ sha: id, url: `${shapes.apiUrl(repo)}/git/commits/${id}`, html_url: `${repo.url}/commit/${id}` });
+  const pointer = (id) => ({
+    sha: id,
+    url: `${shapes.apiUrl(repo)}/git/commits/${id}`,
+    html_url: `${repo.url}/commit/${id}`,
+  });
   const author = { name, email, date: timestamp(ms) };
   return {
     ...pointer(sha),
-    ...{ node_id: `C_${sha}`, author, committer: author, message, tree: pointer(treeSha), parents: parents.map(pointer) },
+    node_id: `C_${sha}`,
+    author,
+    committer: author,
+    message,
+    tree: pointer(treeSha),
+    parents: parents.map(pointer),
     verification: { verified: false, reason: 'unsigned', signature: null, payload: null, verified_at: null },
   };
 }
@@ -55,7 +83,12 @@ function gitCommit(repo, ref) {
 function commit(repo, ref) {
   const inner = gitCommit(repo, ref);
   const people = { author: null, committer: null };
-  return { ...inner, ...people, ...shapes.links(inner.url, 'comments'), commit: { ...inner, comment_count: 0 } };
+  return {
+    ...inner,
+    ...people,
+    ...shapes.links(inner.url, 'comments'),
+    commit: { ...inner, comment_count: 0 },
+  };
 }
 
 function branch({ repo, params: { branch: name } }) {
@@ -73,11 +106,17 @@ function gitRef({ repo, params: { ref } }) {
 function activity(call) {
   const { github, repo, query } = call;
   const pushes = repo.activity.filter(
-    (push) => admits(query.ref, push.branch, `refs/heads/${push.branch}`) && admits(query.activity_type, push.type),
+    (push) =>
+      admits(query.ref, push.branch, `refs/heads/${push.branch}`) && admits(query.activity_type, push.type),
   );
   const shape = ({ id, branch: name, before, after, by, at, type }) => ({
     ...shapes.identity('PSH', id),
-    ...{ ref: `refs/heads/${name}`, before, after, timestamp: at, activity_type: type, actor: shapes.user(github, by) },
+    ref: `refs/heads/${name}`,
+    before,
+    after,
+    timestamp: at,
+    activity_type: type,
+    actor: shapes.user(github, by),
   });
   return paged(call, query.direction === 'asc' ? pushes : newestFirst(pushes), shape, { cursor: 'after' });
 }
@@ -96,7 +135,10 @@ const QUEUE_PARAMETERS = {
 export function rulesOf(set) {
   const checks = {
     strict_required_status_checks_policy: Boolean(set.strict),
-    required_status_checks: requiredChecks(set).map(({ context, appId }) => ({ context, integration_id: appId })),
+    required_status_checks: requiredChecks(set).map(({ context, appId }) => ({
+      context,
+      integration_id: appId,
+    })),
   };
   const reviews = {
     required_approving_review_count: set.approvals ?? 0,
@@ -113,7 +155,9 @@ export function rulesOf(set) {
     set.linear && { type: 'required_linear_history' },
     set.locked && { type: 'update' },
   ];
-  return rules.filter(Boolean).map((rule) => ({ ...rule, ruleset_id: set.id, ruleset_source_type: 'Repository' }));
+  return rules
+    .filter(Boolean)
+    .map((rule) => ({ ...rule, ruleset_id: set.id, ruleset_source_type: 'Repository' }));
 }
 
 const READ = 'contents=read';
@@ -127,7 +171,9 @@ export default [
   route('git/get-tree', 'GET ~/git/trees/{tree_sha}', READ, tree),
   route('git/get-blob', 'GET ~/git/blobs/{file_sha}', READ, blob),
   route('git/get-ref', 'GET ~/git/ref/{ref}', READ, gitRef),
-  route('git/get-commit', 'GET ~/git/commits/{commit_sha}', READ, ({ repo, params }) => gitCommit(repo, params.commit_sha)),
+  route('git/get-commit', 'GET ~/git/commits/{commit_sha}', READ, ({ repo, params }) =>
+    gitCommit(repo, params.commit_sha),
+  ),
   route('repos/get-commit', 'GET ~/commits/{ref}', READ, ({ repo, params }) => commit(repo, params.ref)),
   route('repos/get-branch', 'GET ~/branches/{branch}', READ, branch),
   route('repos/list-activities', 'GET ~/activity', READ, activity),

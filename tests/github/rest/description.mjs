@@ -27,15 +27,22 @@ function plain(schema, source, definitions) {
   if (oneOf) result.anyOf = oneOf;
   for (const key of ['anyOf', 'allOf']) result[key] &&= result[key].map(convert);
   for (const key of ['items', 'additionalProperties']) result[key] &&= convert(result[key]);
-  result.properties &&= Object.fromEntries(Object.entries(result.properties).map(([key, child]) => [key, convert(child)]));
+  result.properties &&= Object.fromEntries(
+    Object.entries(result.properties).map(([key, child]) => [key, convert(child)]),
+  );
   return nullable ? { if: { type: 'null' }, else: result } : result;
 }
 
 function extract() {
   const source = JSON.parse(readFileSync(`${PACKAGE}/generated/api.github.com.json`));
-  const follow = (node) => node.$ref?.split('/').slice(1).reduce((parent, key) => parent[key], source) ?? node;
+  const follow = (node) =>
+    node.$ref
+      ?.split('/')
+      .slice(1)
+      .reduce((parent, key) => parent[key], source) ?? node;
   const definitions = {};
-  const json = (holder) => plain(follow(holder).content?.['application/json']?.schema ?? {}, source, definitions);
+  const json = (holder) =>
+    plain(follow(holder).content?.['application/json']?.schema ?? {}, source, definitions);
   const operations = {};
   for (const { id, method, template } of ROUTES) {
     const operation = source.paths[template]?.[method.toLowerCase()];
@@ -46,7 +53,9 @@ function extract() {
       parameters: { properties: Object.fromEntries(properties), additionalProperties: false },
       body: operation.requestBody && json(operation.requestBody),
       bodyRequired: operation.requestBody?.required,
-      replies: Object.fromEntries(Object.entries(operation.responses).map(([status, reply]) => [status, json(reply)])),
+      replies: Object.fromEntries(
+        Object.entries(operation.responses).map(([status, reply]) => [status, json(reply)]),
+      ),
     };
   }
   return { operations, definitions };
@@ -54,7 +63,12 @@ function extract() {
 
 // The description is 13 MB, so the part that the routes need is kept under build/.
 function load() {
-  const inputs = [readFileSync(`${PACKAGE}/package.json`), plain, extract, ROUTES.map(({ id, template }) => id + template)];
+  const inputs = [
+    readFileSync(`${PACKAGE}/package.json`),
+    plain,
+    extract,
+    ROUTES.map(({ id, template }) => id + template),
+  ];
   const file = `${CACHE}/${createHash('sha1').update(inputs.join()).digest('hex')}.json`;
   if (!existsSync(file)) {
     mkdirSync(CACHE, { recursive: true });
@@ -74,7 +88,10 @@ function validator(coerceTypes) {
     const validate = ajv.compile(schema);
     if (validate(value)) return [];
     const errors = validate.errors.filter(({ keyword }) => keyword !== 'if');
-    return errors.map(({ instancePath, message, params }) => `${what}${instancePath} ${message} ${params.additionalProperty ?? ''}`);
+    return errors.map(
+      ({ instancePath, message, params }) =>
+        `${what}${instancePath} ${message} ${params.additionalProperty ?? ''}`,
+    );
   };
 }
 

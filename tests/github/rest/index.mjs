@@ -14,17 +14,29 @@ const API_VERSION = '2022-11-28';
 const REPOSITORY_PREFIX = /^\/repos\/[^/]+\/[^/]+/;
 
 function match(github, method, rawPath) {
-  const byId = (prefix, id) => `/repos/${github.repos.find((repo) => repo.id === Number(id))?.fullName ?? '-/-'}`;
+  const byId = (prefix, id) =>
+    `/repos/${github.repos.find((repo) => repo.id === Number(id))?.fullName ?? '-/-'}`;
   const path = rawPath.replace(/^\/repositories\/(\d+)/, byId).replace(/\/contents$/, '$&/');
   const route = ROUTES.find((candidate) => candidate.method === method && candidate.pattern.test(path));
   const groups = Object.entries(route?.pattern.exec(path).groups ?? {});
-  return { route, params: Object.fromEntries(groups.map(([name, value]) => [name, decodeURIComponent(value)])) };
+  return {
+    route,
+    params: Object.fromEntries(groups.map(([name, value]) => [name, decodeURIComponent(value)])),
+  };
 }
 
 function answer(github, request, { route, params }) {
   const { caller, headers, url } = request;
   if ((route.needs === 'jwt') !== caller.isJwt) throw new Refusal(401, 'Bad credentials');
-  const call = { github, params, caller, headers, query: request.query, body: request.body, canonicalUrl: url };
+  const call = {
+    github,
+    params,
+    caller,
+    headers,
+    query: request.query,
+    body: request.body,
+    canonicalUrl: url,
+  };
   if (params.owner) {
     const fullName = `${params.owner}/${params.repo}`;
     call.repo = github.findRepo(fullName, caller);
@@ -55,10 +67,12 @@ export function prepareRest(github, request) {
   const { route } = matched;
   request.operation = route?.id ?? 'unknown';
   request.isWrite = request.method !== 'GET' && route?.needs !== 'jwt';
-  const complain = (problems) => github.violations.push(...problems.map((text) => `${request.method} ${request.path}: ${text}`));
+  const complain = (problems) =>
+    github.violations.push(...problems.map((text) => `${request.method} ${request.path}: ${text}`));
   if (!route) complain(['the stand-in does not serve this route']);
   else complain(github.description?.checkRequest(route, request, matched.params) ?? []);
-  if (request.headers['x-github-api-version'] !== API_VERSION) complain([`the API version is not ${API_VERSION}`]);
+  if (request.headers['x-github-api-version'] !== API_VERSION)
+    complain([`the API version is not ${API_VERSION}`]);
 
   return () => {
     found(route);

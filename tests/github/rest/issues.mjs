@@ -24,7 +24,9 @@ function commentOf(call, level = 'read') {
 
 export function react({ github, caller, body: { content } }, comment) {
   comment.reactions ??= [];
-  const earlier = comment.reactions.find((reaction) => reaction.by === caller.login && reaction.content === content);
+  const earlier = comment.reactions.find(
+    (reaction) => reaction.by === caller.login && reaction.content === content,
+  );
   if (!earlier) comment.reactions.push({ id: nextId(), by: caller.login, content, at: timestamp() });
   const { id, by, at } = earlier ?? comment.reactions.at(-1);
   const body = { ...shapes.identity('REA', id), user: shapes.user(github, by), content, created_at: at };
@@ -34,7 +36,9 @@ export function react({ github, caller, body: { content } }, comment) {
 function listIssues(call) {
   const { state = 'open', labels } = call.query;
   const issues = call.repo.issues.filter(
-    (issue) => admits(state, issue.state, 'all') && (labels?.split(',') ?? []).every((name) => issue.labels.includes(name)),
+    (issue) =>
+      admits(state, issue.state, 'all') &&
+      (labels?.split(',') ?? []).every((name) => issue.labels.includes(name)),
   );
   return paged(call, chronological(issues, call.query, 'desc'), shapes.issue);
 }
@@ -47,9 +51,14 @@ export default [
     paged(call, chronological(allComments(call.repo), call.query), shapes.comment),
   ),
   route('issues/list-events-for-repo', 'GET ~/issues/events', 'issues=read', (call) =>
-    paged(call, newestFirst(call.repo.events), (event) => ({ ...shapes.issueEvent(event), issue: shapes.issue(event.issue) })),
+    paged(call, newestFirst(call.repo.events), (event) => ({
+      ...shapes.issueEvent(event),
+      issue: shapes.issue(event.issue),
+    })),
   ),
-  route('issues/get-comment', 'GET ~/issues/comments/{comment_id}', null, (call) => shapes.comment(commentOf(call))),
+  route('issues/get-comment', 'GET ~/issues/comments/{comment_id}', null, (call) =>
+    shapes.comment(commentOf(call)),
+  ),
   route('issues/update-comment', 'PATCH ~/issues/comments/{comment_id}', null, (call) =>
     shapes.comment(commentOf(call, 'write').edit(call.body.body, { by: call.caller.login })),
   ),
@@ -66,7 +75,11 @@ export default [
   }),
   route('issues/list-events', 'GET ~/issues/{issue_number}/events', null, (call) => {
     const issue = issueOf(call);
-    return paged(call, call.repo.events.filter((event) => event.issue === issue), shapes.issueEvent);
+    return paged(
+      call,
+      call.repo.events.filter((event) => event.issue === issue),
+      shapes.issueEvent,
+    );
   }),
   route('issues/list-labels-on-issue', 'GET ~/issues/{issue_number}/labels', null, (call) =>
     paged(call, labelsOf(issueOf(call)), (label) => label),

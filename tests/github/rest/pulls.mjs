@@ -29,7 +29,8 @@ function list(call) {
 
 function create({ repo, caller, body: { head, base, title, body = null, draft = false } }) {
   const branch = head.split(':').at(-1);
-  if (!repo.head(branch) || !repo.head(base)) throw invalid('PullRequest', 'The head or the base does not exist');
+  if (!repo.head(branch) || !repo.head(base))
+    throw invalid('PullRequest', 'The head or the base does not exist');
   if (draft && !repo.settings.drafts) {
     throw invalid('PullRequest', 'Draft pull requests are not supported in this repository.');
   }
@@ -46,7 +47,12 @@ function files(call) {
   const pr = pullOf(call);
   return paged(call, pr.comparison.files, ({ path, added, deleted }) => ({
     ...shapes.links(`${pr.repo.url}/${pr.head}`, 'blob raw contents'),
-    ...{ filename: path, sha: null, status: 'modified', additions: added, deletions: deleted, changes: added + deleted },
+    filename: path,
+    sha: null,
+    status: 'modified',
+    additions: added,
+    deletions: deleted,
+    changes: added + deleted,
   }));
 }
 
@@ -77,8 +83,11 @@ export default [
   route('pulls/list-review-comments-for-repo', 'GET ~/pulls/comments', READ, (call) =>
     paged(call, chronological(reviewComments(call.repo.pulls), call.query), shapes.reviewComment),
   ),
-  route('reactions/create-for-pull-request-review-comment', 'POST ~/pulls/comments/{comment_id}/reactions', WRITE, (call) =>
-    react(call, reviewCommentOf(call)),
+  route(
+    'reactions/create-for-pull-request-review-comment',
+    'POST ~/pulls/comments/{comment_id}/reactions',
+    WRITE,
+    (call) => react(call, reviewCommentOf(call)),
   ),
   route('pulls/get', 'GET ~/pulls/{pull_number}', READ, (call) => shapes.pull(pullOf(call))),
   route('pulls/list-files', 'GET ~/pulls/{pull_number}/files', READ, files),
@@ -88,10 +97,18 @@ export default [
   route('pulls/list-review-comments', 'GET ~/pulls/{pull_number}/comments', READ, (call) =>
     paged(call, chronological(reviewComments([pullOf(call)]), call.query), shapes.reviewComment),
   ),
-  route('pulls/create-reply-for-review-comment', 'POST ~/pulls/{pull_number}/comments/{comment_id}/replies', WRITE, (call) => {
-    const reply = reviewCommentOf(call).thread.reply(call.body.body, { by: call.caller.login, viaApi: true });
-    return new Reply(201, shapes.reviewComment(reply));
-  }),
+  route(
+    'pulls/create-reply-for-review-comment',
+    'POST ~/pulls/{pull_number}/comments/{comment_id}/replies',
+    WRITE,
+    (call) => {
+      const reply = reviewCommentOf(call).thread.reply(call.body.body, {
+        by: call.caller.login,
+        viaApi: true,
+      });
+      return new Reply(201, shapes.reviewComment(reply));
+    },
+  ),
   route('pulls/list-requested-reviewers', 'GET ~/pulls/{pull_number}/requested_reviewers', READ, (call) => ({
     users: shapes.pullSummary(pullOf(call)).requested_reviewers,
     teams: [],

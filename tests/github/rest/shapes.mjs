@@ -53,7 +53,10 @@ const filled = (names, value) => Object.fromEntries(names.split(' ').map((name) 
 const REPOSITORY_CONSTANTS = {
   ...filled('description homepage language mirror_url license', null),
   ...filled('fork archived disabled has_downloads has_projects has_wiki has_pages has_discussions', false),
-  ...filled('forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count', 0),
+  ...filled(
+    'forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count',
+    0,
+  ),
   ...filled('network_count subscribers_count', 0),
   ...filled('private has_issues', true),
 };
@@ -81,7 +84,13 @@ export function repository(repo) {
 
 export function label(repo, name) {
   const url = `${apiUrl(repo)}/labels/${encodeURIComponent(name)}`;
-  const constants = { description: '', color: 'ededed', default: false, archived_at: null, archived_by: null };
+  const constants = {
+    description: '',
+    color: 'ededed',
+    default: false,
+    archived_at: null,
+    archived_by: null,
+  };
   return { ...identity('LA', idOf(name)), name, url, ...constants };
 }
 
@@ -113,7 +122,11 @@ function conversation(subject) {
 export function issue(subject) {
   const base = apiUrl(subject.repo);
   const url = `${base}/issues/${subject.number}`;
-  const pull = { url: `${base}/pulls/${subject.number}`, ...links(subject.url, 'diff patch'), html_url: subject.url };
+  const pull = {
+    url: `${base}/pulls/${subject.number}`,
+    ...links(subject.url, 'diff patch'),
+    html_url: subject.url,
+  };
   return {
     ...conversation(subject),
     ...links(url, 'comments events labels'),
@@ -126,7 +139,13 @@ export function issue(subject) {
 function side(repo, ref, sha, fork = false) {
   const owner = fork ? 'outsider' : repo.owner;
   const forked = fork && { id: repo.id + 50_000_000, full_name: `${owner}/${repo.name}`, fork };
-  return { label: `${owner}:${ref}`, ref, sha, user: user(repo.github, owner), repo: { ...repository(repo), ...forked } };
+  return {
+    label: `${owner}:${ref}`,
+    ref,
+    sha,
+    user: user(repo.github, owner),
+    repo: { ...repository(repo), ...forked },
+  };
 }
 
 export function pullSummary(pr) {
@@ -197,7 +216,12 @@ function onPull(pr, anchor) {
 
 export function review({ id, pr, state, body, by, sha, at }) {
   const fields = { state, body, commit_id: sha, submitted_at: at };
-  return { ...identity('PRR', id), ...authored(pr.repo, by), ...onPull(pr, `pullrequestreview-${id}`), ...fields };
+  return {
+    ...identity('PRR', id),
+    ...authored(pr.repo, by),
+    ...onPull(pr, `pullrequestreview-${id}`),
+    ...fields,
+  };
 }
 
 export function reviewComment({ id, thread, reviewId, body, by, createdAt }) {

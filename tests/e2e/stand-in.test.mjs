@@ -1,0 +1,254 @@
+// The stand-in GitHub's own tests: the rest of the suite is only as good as it is.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { createHmac, sign } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { test } from 'node:test';
+import { promisify } from 'node:util';
+import { BROKEN, FIXED, startGitHub } from '../github/index.mjs';
+import { listen } from '../github/loopback.mjs';
+import { GIT_ENV } from '../github/model/git.mjs';
+import { ROUTES } from '../github/rest/index.mjs';
+
+const READINESS = readFileSync(new URL('../../runner/github/queries/pull_request.graphql', import.meta.url));
+
+function standIn(name, body) {
+  test(name, async (t) => {
+    const github = await startGitHub();
+    t.after(() => github.close());
+    const repo = github.createRepo('acme/widgets');
+    async function call(request, json, { token = github.token, ...headers } = {}) {
+      const [method, path] = request.replace('~', '/repos/acme/widgets').split(' ');
+      const reply = await fetch(path === '/graphql' ? `${github.origin}/api/graphql` : github.apiUrl + path, {
+        method,
+        body: json && JSON.stringify(json),
+        redirect: 'manual',
+        headers: { authorization: `Bearer ${token}`, 'x-github-api-version': '2022-11-28', ...headers },
+      });
+      return {
+        status: reply.status,
+        headers: reply.headers,
+        body: JSON.parse((await reply.text()) || 'null'),
+      };
+    }
+    async function probe(...pulls) {
+      const aliases = pulls.map(
+        ({ number }) => `p${number}: pullRequest(number: ${number}) { ...Readiness }`,
+      );
+      const query = `{ repository(owner: "acme", name: "widgets") { ${aliases.join(' ')} } } ${READINESS}`;
+      return Object.values((await call('POST /graphql', { query })).body.data.repository)[0];
+    }
+    await body({ github, repo, call, probe });
+    assert.deepEqual(github.violations, []);
+  });
+}
+
+function appJwt({ app }) {
+  const now = Math.floor(Date.now() / 1000);
+  const parts = [{ alg: 'RS256' }, { iss: app.id, iat: now - 60, exp: now + 540 }];
+  const signed = parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+  return `${signed}.${sign('sha256', Buffer.from(signed), app.privateKey).toString('base64url')}`;
+}
+
+standIn("every readable route answers as GitHub's description says", async ({ github, repo, call }) => {
+  const pr = repo.openPr({ ci: 'fail' });
+  const [run] = pr.runs;
+  const comment = pr.comment('Hello');
+  pr.label('bug');
+  pr.thread('Why?');
+  repo.ci.status(pr.head, 'lint', 'success');
+  repo.ci.check(pr.head, 'scan', 'success');
+  repo.ruleset({ checks: ['test'], approvals: 1, queue: true, linear: true, signatures: true });
+  const values = {
+    owner: 'acme',
+    repo: 'widgets',
+    username: 'alice',
+    path: 'answer.txt',
+    branch: 'main',
+    workflow_id: 'ci.yml',
+    ref: `heads/${pr.branch}`,
+    tree_sha: pr.head,
+    commit_sha: pr.head,
+    file_sha: repo.git('rev-parse', 'main:test.sh'),
+    issue_number: 1,
+    pull_number: 1,
+    comment_id: comment.id,
+    deployment_id: repo.deploy(pr.head, 'preview').id,
+    run_id: run.id,
+    job_id: run.jobs[0].id,
+    check_run_id: run.jobs[0].id,
+  };
+  for (const { id, template, needs } of ROUTES.filter(({ method }) => method === 'GET')) {
+    const token = needs === 'jwt' ? appJwt(github) : github.token;
+    const { status } = await call(
+      `GET ${template.replace(/\{(\w+)\}/g, (_, name) => values[name])}`,
+      undefined,
+      { token },
+    );
+    assert.ok([200, 302].includes(status), `${id} gave ${status} ${github.violations}`);
+  }
+});
+
+standIn('writes take effect and are recorded', async ({ github, repo, call }) => {
+  repo.push('topic', { 'topic.txt': 'New.\n' });
+  await call('POST ~/pulls', { head: 'topic', base: 'main', title: 'Topic', draft: true });
+  const [pr] = repo.pulls;
+  const { body: comment } = await call('POST ~/issues/1/comments', { body: 'First' });
+  await call(`PATCH ~/issues/comments/${comment.id}`, { body: 'Second' });
+  await call(`POST ~/issues/comments/${comment.id}/reactions`, { content: 'eyes' });
+  await call('POST ~/pulls/1/requested_reviewers', { reviewers: ['bob'] });
+  assert.equal((await call('PUT ~/pulls/1/merge', { sha: pr.head })).status, 405);
+  await call('POST /graphql', {
+    query: `mutation { markPullRequestReadyForReview(input: {pullRequestId: "${pr.nodeId}"}) { clientMutationId } }`,
+  });
+  assert.equal((await call('PUT ~/pulls/1/merge', { sha: repo.head() })).status, 409);
+  await call('PUT ~/pulls/1/merge', { sha: pr.head, merge_method: 'squash' });
+  assert.deepEqual(
+    [pr.shipComments[0].body, pr.requestedReviewers, repo.read('main', 'topic.txt')],
+    ['Second', ['bob'], 'New.\n'],
+  );
+  assert.equal(github.writes.length, 7);
+});
+
+standIn('traffic that breaks a schema is a violation', async ({ github, repo, call }) => {
+  repo.openPr().title = null;
+  await call('GET ~/pulls/1');
+  await call('GET ~/issues/comments?sort=newest&limit=3');
+  await call('POST /graphql', { query: '{ viewer { nickname } }' });
+  const seen = github.violations.splice(0).join('\n');
+  for (const expected of [/reply\/title must be string/, /sort must be equal/, /limit/, /nickname/])
+    assert.match(seen, expected);
+});
+
+standIn('a git push really runs the tests, and the rules can refuse one', async ({ github, repo, call }) => {
+  const pr = repo.openPr({ files: BROKEN });
+  await repo.ci.idle();
+  const { headers } = await call(`GET ~/actions/jobs/${pr.runs[0].jobs[0].id}/logs`);
+  assert.match(
+    await (await fetch(headers.get('location'))).text(),
+    /\dZ AssertionError: .* found '41'\n.*exit code 1/,
+  );
+
+  const git = (...args) => promisify(execFile)('git', args, { cwd: github.dir, env: GIT_ENV });
+  await git(
+    'clone',
+    '-b',
+    pr.branch,
+    `${repo.url.replace('//', `//x-access-token:${github.token}@`)}.git`,
+    'clone',
+  );
+  writeFileSync(`${github.dir}/clone/answer.txt`, FIXED['answer.txt']);
+  await git('-C', 'clone', 'commit', '-am', 'Mend it');
+  repo.protect({ branch: pr.branch, signatures: true });
+  await assert.rejects(git('-C', 'clone', 'push'), /verified signatures/);
+  repo.protections.pop();
+  await git('-C', 'clone', 'push');
+  await repo.ci.idle();
+  assert.deepEqual(
+    pr.runs.map((run) => run.conclusion),
+    ['failure', 'success'],
+  );
+  assert.deepEqual([github.writes.length, repo.activity.at(-1).by], [1, 'ship-bot']);
+});
+
+standIn('the merge state follows git, checks, reviews and rules', async ({ repo, probe }) => {
+  repo.protect({ checks: ['test'], strict: true, approvals: 1 });
+  const pr = repo.openPr({ files: { 'README.md': 'Ours\n' }, ci: ['pass', 'hold'] });
+  const states = [];
+  for (const step of [
+    () => pr.review('APPROVED', { by: 'rita' }),
+    () => pr.review('APPROVED'),
+    () => repo.ci.status(pr.head, 'optional', 'failure'),
+    () => repo.push('main', { 'other.txt': 'Other\n' }),
+    () => pr.updateBranch(),
+    () => repo.push('main', { 'README.md': 'Theirs\n' }),
+  ]) {
+    step();
+    states.push((await probe(pr)).mergeStateStatus);
+  }
+  assert.deepEqual(states, ['BLOCKED', 'CLEAN', 'UNSTABLE', 'BEHIND', 'BLOCKED', 'DIRTY']);
+});
+
+standIn('a re-run repeats only the failed jobs, under the next attempt', async ({ repo, call }) => {
+  const [run] = repo.openPr({
+    ci: [{ jobs: { lint: 'pass', test: 'lost_runner', all: 'summary' } }, 'hold'],
+  }).runs;
+  const rerun = async () => (await call(`POST ~/actions/runs/${run.id}/rerun-failed-jobs`)).status;
+  assert.deepEqual([await rerun(), await rerun(), run.attempt], [201, 403, 2]);
+  const { jobs } = (await call(`GET ~/actions/runs/${run.id}/jobs?filter=all`)).body;
+  assert.deepEqual(
+    jobs.map((job) => job.conclusion),
+    ['success', 'failure', 'failure', 'success', null, null],
+  );
+});
+
+standIn('pages, ETags, points and limits are accounted for', async ({ github, repo, call, probe }) => {
+  const pulls = repo.openPrs(40);
+  const { headers, body } = await call('GET ~/pulls');
+  assert.equal(body.length, 30);
+  assert.match(headers.get('link'), /\/repositories\/\d+\/pulls\?page=2>; rel="next"/);
+  assert.equal((await call('GET ~/pulls', undefined, { 'if-none-match': headers.get('etag') })).status, 304);
+  await probe(...pulls.slice(0, 10));
+  assert.deepEqual([github.limits.used('core'), github.limits.used('graphql')], [1, 6]);
+  github.limits.set({ core: 1 });
+  const refused = await call('GET ~/pulls');
+  assert.deepEqual([refused.status, refused.headers.get('x-ratelimit-remaining')], [403, '0']);
+});
+
+standIn("an App's token is narrowed, and expires", async ({ github, call }) => {
+  github.createRepo('acme/gadgets');
+  const asApp = { token: appJwt(github) };
+  const { id } = (await call('GET ~/installation', undefined, asApp)).body;
+  const narrowed = { repositories: ['widgets'], permissions: { contents: 'read' } };
+  const issue = async () => ({
+    token: (await call(`POST /app/installations/${id}/access_tokens`, narrowed, asApp)).body.token,
+  });
+  const holder = await issue();
+  assert.equal((await call('GET /repos/acme/gadgets', undefined, holder)).status, 404);
+  assert.equal(
+    (await call('GET ~/pulls', undefined, holder)).headers.get('x-accepted-github-permissions'),
+    'pull_requests=read',
+  );
+  github.auth.tokenLifeMs = 0;
+  assert.equal((await call('GET ~', undefined, await issue())).status, 401);
+});
+
+standIn('a fault comes before or after the write, and a rename redirects', async ({ github, repo, call }) => {
+  const issue = repo.openIssue();
+  const post = async () => [
+    (await call('POST ~/issues/1/comments', { body: 'Hello' })).status,
+    issue.comments.length,
+  ];
+  github.fault('issues/create-comment');
+  github.fault('issues/create-comment', { after: true, status: 504 });
+  assert.deepEqual(
+    [await post(), await post(), await post()],
+    [
+      [502, 0],
+      [504, 1],
+      [201, 2],
+    ],
+  );
+  repo.rename('gizmos');
+  assert.deepEqual([await post(), (await call('GET ~')).status], [[307, 2], 301]);
+});
+
+standIn('webhooks are signed, and follow the plan', async ({ github, repo }) => {
+  const events = [];
+  const receiver = await listen(async (request, response) => {
+    const digest = createHmac('sha256', github.webhooks.secret)
+      .update(await text(request))
+      .digest('hex');
+    if (request.headers['x-hub-signature-256'] === `sha256=${digest}`)
+      events.push(request.headers['x-github-event']);
+    response.end();
+  });
+  await repo.ci.idle();
+  github.webhooks.url = receiver.origin;
+  github.webhooks.plan = ({ event }) => ({ pull_request: [0, 0], check_suite: [0] })[event] ?? [];
+  repo.openPr({ ci: 'pass' }).thread('Why?').resolve();
+  await github.webhooks.idle();
+  await receiver.close();
+  assert.deepEqual(events.sort(), ['check_suite', 'pull_request', 'pull_request']);
+});
