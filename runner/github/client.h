@@ -11,6 +11,7 @@
 #include <glib.h>
 
 #include "action.h"
+#include "github/transport.h"
 
 typedef struct GithubRequest {
     const char *method; /* NULL for GET */
@@ -19,6 +20,9 @@ typedef struct GithubRequest {
     const char *etag; /* sent as If-None-Match unless NULL or empty */
     bool write;       /* waits its turn, confirms the lease, and is never sent twice */
     bool as_app;      /* signs with the App's own key, as /app and /repos/O/R/installation need */
+    const char *token; /* in place of the repository's */
+    BodySink sink;     /* streams a download, which may come from another host */
+    void *sink_context;
 } GithubRequest;
 
 typedef struct GithubReply {
@@ -38,6 +42,9 @@ const char *github_setup(void);
 bool github_is_app(void);
 
 bool github_send(Action *action, const GithubRequest *request, GithubReply *reply);
+
+/* The same, for the body alone. */
+json_t *github_fetch(Action *action, const GithubRequest *request);
 
 json_t *github_get(Action *action, const char *path, ...) G_GNUC_PRINTF(2, 3);
 

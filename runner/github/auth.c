@@ -1,0 +1,223 @@
+#include "github/auth.h"
+
+#include <openssl/evp.h>
+#include <openssl/pem.h>
+#include <string.h>
+
+#include "github/access.h"
+#include "github/client.h"
+#include "json_text.h"
+#include "secrets.h"
+
+#define JWT_BACKDATE_S 60
+#define JWT_LIFETIME_S 540
+/* Time for a git transfer that starts with the token to finish. */
+#define REFRESH_MARGIN (10 * G_TIME_SPAN_MINUTE)
+
+/* A repository's installation token. */
+typedef struct Minted {
+    GMutex lock;
+    Credential credential;
+    char *previous_token;
+    gint64 refresh_at;
+} Minted;
+
+static Credential personal;
+static char *app_id;
+static EVP_PKEY *app_key;
+
+static GMutex lock;
+static GHashTable *minted_by_repository;
+
+void credential_clear(Credential *credential) {
+    g_clear_pointer(&credential->token, g_free);
+}
+
+static void copy_credential(const Credential *from, Credential *to) {
+    g_free(to->token);
+    *to = *from;
+    to->token = g_strdup(from->token);
+}
+
+/* Environment files often hold the key on one line, with \n for each line break. */
+static EVP_PKEY *read_key(const char *text) {
+    g_autoptr(GString) pem = g_string_new(text);
+    g_string_replace(pem, "\\n", "\n", 0);
+    secret_remember(pem->str);
+    BIO *input = BIO_new_mem_buf(pem->str, (int)pem->len);
+    EVP_PKEY *key = PEM_read_bio_PrivateKey(input, NULL, NULL, "");
+    BIO_free(input);
+    return key;
+}
+
+static const char *setup_app(const char *key) {
+    if (!*app_id)
+        return "GITHUB_APP_PRIVATE_KEY is set, but GITHUB_APP_ID is not.";
+    if (!key)
+        return "GITHUB_APP_ID is set, but there is no key. Set GITHUB_APP_PRIVATE_KEY, or name the "
+               ".pem file in GITHUB_APP_PRIVATE_KEY_FILE.";
+    app_key = read_key(key);
+    if (!app_key || EVP_PKEY_base_id(app_key) != EVP_PKEY_RSA)
+        return "GITHUB_APP_PRIVATE_KEY is not an RSA key in PEM form. Give it the text of the App's "
+               ".pem file, or name that file in GITHUB_APP_PRIVATE_KEY_FILE.";
+    minted_by_repository = g_hash_table_new(g_str_hash, g_str_equal);
+    return NULL;
+}
+
+const char *auth_setup(void) {
+    const char *token = secret_from_environment("GITHUB_TOKEN");
+    const char *key = secret_from_environment("GITHUB_APP_PRIVATE_KEY");
+    const char *id = g_getenv("GITHUB_APP_ID");
+    app_id = g_strstrip(g_strdup(id ? id : ""));
+    if (key || *app_id)
+        return setup_app(key);
+    if (!token)
+        return "There is no GitHub credential. Set GITHUB_TOKEN (`gh auth token` prints one), or "
+               "GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY.";
+    if (strpbrk(token, " \t\r\n"))
+        return "GITHUB_TOKEN has a space or a line break in it. Set it to the token alone.";
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, token, -1);
+    personal.token = g_strdup(token);
+    g_snprintf(personal.name, sizeof personal.name, "token:%.8s", digest);
+    return NULL;
+}
+
+bool github_is_app(void) {
+    return app_key != NULL;
+}
+
+static void append_base64url(GString *text, const void *bytes, size_t length) {
+    g_autofree char *encoded = g_base64_encode(bytes, length);
+    g_strdelimit(g_strdelimit(encoded, "+", '-'), "/", '_');
+    g_string_append_len(text, encoded, (gssize)strcspn(encoded, "="));
+}
+
+static GString *unsigned_jwt(void) {
+    static const char header[] = "{\"alg\":\"RS256\",\"typ\":\"JWT\"}";
+    json_int_t now = g_get_real_time() / G_USEC_PER_SEC;
+    json_auto_t *claims = json_pack("{s:I, s:I, s:s}", "iat", now - JWT_BACKDATE_S, "exp",
+                                    now + JWT_LIFETIME_S, "iss", app_id);
+    g_autoptr(GString) payload = g_string_new(NULL);
+    json_append_clean(payload, claims);
+    GString *jwt = g_string_new(NULL);
+    append_base64url(jwt, header, strlen(header));
+    append_base64url(g_string_append_c(jwt, '.'), payload->str, payload->len);
+    return jwt;
+}
+
+bool auth_for_app(Action *action, Credential *credential) {
+    if (!app_key) {
+        action_fail(action, "runner", "this request needs a GitHub App");
+        return false;
+    }
+    g_autoptr(GString) jwt = unsigned_jwt();
+    size_t length = (size_t)EVP_PKEY_size(app_key);
+    g_autofree unsigned char *signature = g_malloc(length);
+    EVP_MD_CTX *signer = EVP_MD_CTX_new();
+    bool is_signed = EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, app_key) == 1 &&
+                     EVP_DigestSign(signer, signature, &length, (unsigned char *)jwt->str, jwt->len) == 1;
+    EVP_MD_CTX_free(signer);
+    if (!is_signed) {
+        action_fail(action, "runner", "cannot sign with GITHUB_APP_PRIVATE_KEY");
+        return false;
+    }
+    append_base64url(g_string_append_c(jwt, '.'), signature, length);
+    copy_credential(&(Credential){.token = jwt->str}, credential);
+    return true;
+}
+
+/* Takes over the scope. */
+static json_t *request_token(Action *action, json_int_t installation, json_t *scope) {
+    g_autofree char *path =
+        g_strdup_printf("/app/installations/%" JSON_INTEGER_FORMAT "/access_tokens", installation);
+    json_t *grant = github_fetch(action, &(GithubRequest){.method = "POST", .path = path, .body = scope, .as_app = true});
+    json_decref(scope);
+    return grant;
+}
+
+/* A token cannot be narrowed to a former name, and only a token can look up the id. */
+static json_t *request_token_after_rename(Action *action, json_int_t installation) {
+    json_auto_t *lookup =
+        request_token(action, installation, json_pack("{s:{s:s}}", "permissions", "metadata", "read"));
+    json_auto_t *repository =
+        lookup ? github_fetch(action, &(GithubRequest){.path = "", .token = json_text_at(lookup, "token")}) : NULL;
+    if (!repository)
+        return NULL;
+    return request_token(action, installation,
+                         json_pack("{s:[I]}", "repository_ids", json_integer_at(repository, "id")));
+}
+
+static void keep_token(Minted *minted, json_int_t installation, const json_t *grant) {
+    g_autoptr(GDateTime) expiry = g_date_time_new_from_iso8601(json_text_at(grant, "expires_at"), NULL);
+    gint64 now = g_get_real_time();
+    gint64 life = expiry ? g_date_time_to_unix(expiry) * G_USEC_PER_SEC - now : G_TIME_SPAN_HOUR;
+    minted->refresh_at = now + MAX(life - REFRESH_MARGIN, life / 2);
+
+    if (minted->previous_token)
+        secret_forget(minted->previous_token);
+    g_free(minted->previous_token);
+    minted->previous_token = minted->credential.token;
+    minted->credential.token = g_strdup(json_text_at(grant, "token"));
+    secret_remember(minted->credential.token);
+    g_snprintf(minted->credential.name, sizeof minted->credential.name,
+               "installation:%" JSON_INTEGER_FORMAT, installation);
+}
+
+/* The installation is looked up each time, because a reinstall changes its id. */
+static bool mint(Action *action, Minted *minted) {
+    json_auto_t *installation = github_fetch(action, &(GithubRequest){.path = "installation", .as_app = true});
+    if (!installation)
+        return false;
+    json_int_t id = json_integer_at(installation, "id");
+    json_auto_t *grant = request_token(action, id, json_pack("{s:[s]}", "repositories", action->repo));
+    if (!grant && github_forgive(action, 422))
+        grant = request_token_after_rename(action, id);
+    if (grant)
+        keep_token(minted, id, grant);
+    return grant != NULL;
+}
+
+static Minted *minted_for(const Action *action) {
+    g_autofree char *key = g_strdup_printf("%s/%s", action->owner, action->repo);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    Minted *minted = g_hash_table_lookup(minted_by_repository, key);
+    if (!minted) {
+        minted = g_new0(Minted, 1);
+        g_mutex_init(&minted->lock);
+        g_hash_table_insert(minted_by_repository, g_steal_pointer(&key), minted);
+    }
+    return minted;
+}
+
+bool auth_for_repository(Action *action, Credential *credential) {
+    if (!app_key) {
+        copy_credential(&personal, credential);
+        return true;
+    }
+    if (!action->repo || !*action->repo) {
+        action_fail(action, "runner", "a GitHub App has tokens only for a repository");
+        return false;
+    }
+    Minted *minted = minted_for(action);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&minted->lock);
+    if (g_get_real_time() >= minted->refresh_at && !mint(action, minted))
+        return false;
+    copy_credential(&minted->credential, credential);
+    return true;
+}
+
+bool auth_discard(const Action *action, const Credential *credential) {
+    if (!app_key || !*credential->name)
+        return false;
+    Minted *minted = minted_for(action);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&minted->lock);
+    if (g_str_equal(minted->credential.token, credential->token))
+        minted->refresh_at = 0;
+    return true;
+}
+
+char *github_token(Action *action) {
+    Credential credential = {0};
+    auth_for_repository(action, &credential);
+    return credential.token;
+}

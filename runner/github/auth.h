@@ -1,0 +1,28 @@
+/* The credential for a request: the operator's token, or one minted for a GitHub App. */
+#ifndef SHIP_GITHUB_AUTH_H
+#define SHIP_GITHUB_AUTH_H
+
+#include <glib.h>
+
+#include "action.h"
+
+typedef struct Credential {
+    char *token;
+    /* Names the rate limit that it draws on. No secret. Empty for the App's own key. */
+    char name[48];
+} Credential;
+
+void credential_clear(Credential *credential);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Credential, credential_clear)
+
+/* NULL, or what is wrong with the environment. */
+const char *auth_setup(void);
+
+/* These set action->error on failure. */
+bool auth_for_repository(Action *action, Credential *credential);
+bool auth_for_app(Action *action, Credential *credential);
+
+/* Drops a minted token that GitHub has refused. False if there is no other to be had. */
+bool auth_discard(const Action *action, const Credential *credential);
+
+#endif

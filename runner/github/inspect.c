@@ -1,0 +1,248 @@
+#include <string.h>
+
+#include "git/git.h"
+#include "github/actions.h"
+#include "github/client.h"
+#include "github/job_log.h"
+#include "json_text.h"
+
+#define MAX_LOGS 30
+#define MAX_ACTIVITY_PAGES 10
+#define MAX_MERGES_CHECKED 20
+#define ID "%" JSON_INTEGER_FORMAT
+
+/* Turns a part that is forbidden, missing or expired into null. */
+static json_t *optional(Action *action, json_t *part) {
+    if (!part && (github_forgive(action, 403) || github_forgive(action, 404) || github_forgive(action, 410)))
+        return json_null();
+    return part;
+}
+
+/* Takes over the value. False if there is none, because reading it failed. */
+static bool put(json_t *object, const char *key, json_t *value) {
+    return json_object_set_new(object, key, value) == 0;
+}
+
+static json_t *inspect_files(Action *action, const json_t *argument) {
+    const json_t *paths = json_at(argument, "paths");
+    json_t *variables = json_pack("{s:s, s:s}", "owner", action->owner, "repo", action->repo);
+    g_autoptr(GString) query = g_string_new("query($owner: String!, $repo: String!");
+    g_autoptr(GString) fields = g_string_new("databaseId");
+    size_t index;
+    json_t *path;
+    json_array_foreach(paths, index, path) {
+        g_autofree char *alias = g_strdup_printf("file%zu", index);
+        put(variables, alias, json_sprintf("HEAD:%s", json_text_at(path, "")));
+        g_string_append_printf(query, ", $%s: String!", alias);
+        g_string_append_printf(fields, " %s: object(expression: $%s) { ... on Blob { text isBinary isTruncated } }",
+                               alias, alias);
+    }
+    g_string_append_printf(query, ") { repository(owner: $owner, name: $repo) { %s } }", fields->str);
+    json_auto_t *data = github_query(action, query->str, variables);
+    if (!data)
+        return NULL;
+
+    json_t *files = json_object();
+    json_array_foreach(paths, index, path) {
+        g_autofree char *alias = g_strdup_printf("repository.file%zu", index);
+        const json_t *blob = json_at(data, alias);
+        json_t *text = json_at(blob, "text");
+        bool unreadable = json_is_true(json_at(blob, "isTruncated")) || json_is_true(json_at(blob, "isBinary"));
+        put(files, json_text_at(path, ""),
+            unreadable ? json_pack("{s:b}", "too_large", true) : text ? json_incref(text) : json_null());
+    }
+    return files;
+}
+
+static bool concluded(const json_t *run_or_job, const char *const *conclusions) {
+    return g_strv_contains(conclusions, json_text_at(run_or_job, "conclusion"));
+}
+
+static bool is_known(const json_t *known_jobs, json_int_t id) {
+    for (size_t i = 0; i < json_array_size(known_jobs); i++)
+        if (json_integer_value(json_array_get(known_jobs, i)) == id)
+            return true;
+    return false;
+}
+
+static json_t *read_annotations(Action *action, const json_t *job) {
+    const char *slash = strrchr(json_text_at(job, "check_run_url"), '/');
+    json_int_t check_run = slash ? g_ascii_strtoll(slash + 1, NULL, 10) : json_integer_at(job, "id");
+    return github_list(action, NULL, "check-runs/" ID "/annotations", check_run);
+}
+
+static bool add_job_details(Action *action, json_t *entry, const json_t *job, const json_t *known_jobs,
+                            int *logs_left) {
+    static const char *const fine[] = {"success", "skipped", NULL};
+    static const char *const failed[] = {"failure", NULL};
+    if (!g_str_equal(json_text_at(job, "status"), "completed") || concluded(job, fine))
+        return true;
+    json_int_t id = json_integer_at(job, "id");
+    g_autofree char *key = g_strdup_printf(ID, id);
+    if (!put(json_at(entry, "annotations"), key, optional(action, read_annotations(action, job))))
+        return false;
+    if (!concluded(job, failed) || is_known(known_jobs, id) || *logs_left == 0)
+        return true;
+    --*logs_left;
+    return put(json_at(entry, "logs"), key, optional(action, github_cut_log(action, id)));
+}
+
+static json_t *describe_run(Action *action, json_t *run, const json_t *known_jobs, int *logs_left) {
+    static const char *const fine[] = {"success", "skipped", "neutral", NULL};
+    if (concluded(run, fine))
+        return json_pack("{s:O}", "run", run);
+    json_auto_t *entry = json_pack("{s:O, s:{}, s:{}}", "run", run, "annotations", "logs");
+    json_t *jobs = optional(action, github_list(action, "jobs", "actions/runs/" ID "/jobs?filter=latest",
+                                                json_integer_at(run, "id")));
+    if (!put(entry, "jobs", jobs))
+        return NULL;
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!add_job_details(action, entry, json_array_get(jobs, i), known_jobs, logs_left))
+            return NULL;
+    return json_incref(entry);
+}
+
+static json_t *inspect_ci(Action *action, const json_t *argument) {
+    g_autofree char *sha = github_escape(json_text_at(argument, "sha"));
+    json_auto_t *runs = github_list(action, "workflow_runs", "actions/runs?head_sha=%s", sha);
+    json_auto_t *ci = json_pack("{s:[]}", "runs");
+    int logs_left = MAX_LOGS;
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        json_t *entry = describe_run(action, json_array_get(runs, i), json_at(argument, "known_jobs"), &logs_left);
+        if (json_array_append_new(json_at(ci, "runs"), entry) != 0)
+            return NULL;
+    }
+    bool whole = runs &&
+        put(ci, "check_runs", optional(action, github_list(action, "check_runs", "commits/%s/check-runs", sha))) &&
+        put(ci, "statuses", optional(action, github_list(action, "statuses", "commits/%s/status", sha)));
+    return whole ? json_incref(ci) : NULL;
+}
+
+static json_t *pluck(const json_t *objects, const char *key) {
+    json_t *values = json_array();
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        json_array_append(values, json_object_get(json_array_get(objects, i), key));
+    return values;
+}
+
+static json_t *inspect_changed_files(Action *action, const json_t *argument) {
+    json_auto_t *files = github_list(action, NULL, "pulls/" ID "/files", json_integer_at(argument, "pr"));
+    return files ? pluck(files, "filename") : NULL;
+}
+
+static json_t *inspect_people(Action *action, const json_t *argument) {
+    json_auto_t *people = json_object();
+    size_t index;
+    json_t *login;
+    json_array_foreach(json_at(argument, "logins"), index, login) {
+        g_autofree char *escaped = github_escape(json_text_at(login, ""));
+        json_auto_t *reply = github_get(action, "collaborators/%s/permission", escaped);
+        if (!reply && !github_forgive(action, 404))
+            return NULL;
+        put(people, json_text_at(login, ""), json_string(reply ? json_text_at(reply, "permission") : "none"));
+    }
+    return json_incref(people);
+}
+
+static json_t *activity_since(Action *action, const char *branch, const char *since) {
+    g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
+    g_autofree char *escaped = github_escape(ref);
+    g_autofree char *next = g_strdup_printf("activity?ref=%s&per_page=100", escaped);
+    json_auto_t *activity = json_array();
+    for (int pages = 0; next && pages < MAX_ACTIVITY_PAGES; pages++) {
+        g_auto(GithubReply) page = {0};
+        if (!github_send(action, &(GithubRequest){.path = next}, &page))
+            return NULL;
+        size_t index;
+        json_t *item;
+        json_array_foreach(page.body, index, item) {
+            if (g_str_equal(json_text_at(item, "after"), since))
+                return json_incref(activity);
+            json_array_append(activity, item);
+        }
+        g_free(next);
+        next = g_steal_pointer(&page.next);
+    }
+    return json_incref(activity);
+}
+
+static json_t *inspect_pushes(Action *action, const json_t *argument) {
+    const char *branch = json_text_at(argument, "branch");
+    json_auto_t *activity = activity_since(action, branch, json_text_at(argument, "since"));
+    if (!activity)
+        return optional(action, NULL);
+    json_auto_t *pushes = json_array();
+    size_t index;
+    json_t *item;
+    json_array_foreach(activity, index, item) {
+        const char *before = json_text_at(item, "before");
+        const char *after = json_text_at(item, "after");
+        bool clean = index < MAX_MERGES_CHECKED && g_str_equal(json_text_at(item, "activity_type"), "push") &&
+                     git_is_clean_merge(action, branch, before, after, json_text_at(argument, "base"));
+        if (action->error)
+            return NULL;
+        json_array_append_new(pushes, json_pack("{s:s, s:s, s:{s:s, s:s}, s:b}", "before", before, "after", after,
+                                                "actor", "login", json_text_at(item, "actor.login"), "type",
+                                                json_text_at(item, "actor.type"), "clean_merge", clean));
+    }
+    return json_incref(pushes);
+}
+
+static json_t *inspect_rules(Action *action, const json_t *argument) {
+    json_auto_t *rules = json_object();
+    const char *side;
+    json_t *branch;
+    json_object_foreach((json_t *)argument, side, branch) {
+        g_autofree char *escaped = github_escape(json_text_at(branch, ""));
+        if (*escaped && !put(rules, side, optional(action, github_list(action, NULL, "rules/branches/%s", escaped))))
+            return NULL;
+    }
+    return json_incref(rules);
+}
+
+static json_t *inspect_ci_signs(Action *action, const json_t *argument) {
+    const char *sha = json_text_at(argument, "sha");
+    json_auto_t *data = github_query(
+        action,
+        "query($owner: String!, $repo: String!, $workflows: String!, $root: String!) {"
+        " repository(owner: $owner, name: $repo) {"
+        "  workflows: object(expression: $workflows) { ... on Tree { entries { name } } }"
+        "  root: object(expression: $root) { ... on Tree { entries { name } } }"
+        "  pullRequests(last: 10) {"
+        "   nodes { commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } } } } }",
+        json_pack("{s:s, s:s, s:s+, s:s+}", "owner", action->owner, "repo", action->repo, "workflows", sha,
+                  ":.github/workflows", "root", sha, ":"));
+    if (!data)
+        return NULL;
+    int recent = 0;
+    size_t index;
+    json_t *pull_request;
+    json_array_foreach(json_at(data, "repository.pullRequests.nodes"), index, pull_request)
+        recent += json_is_object(json_at(pull_request, "commits.nodes.0.commit.statusCheckRollup"));
+    return json_pack("{s:o, s:o, s:i}", "workflows", pluck(json_at(data, "repository.workflows.entries"), "name"),
+                     "root", pluck(json_at(data, "repository.root.entries"), "name"), "recent", recent);
+}
+
+static const struct {
+    const char *key;
+    json_t *(*read)(Action *action, const json_t *argument);
+} parts[] = {
+    {"files", inspect_files},
+    {"ci", inspect_ci},
+    {"base_ci", inspect_ci},
+    {"changed_files", inspect_changed_files},
+    {"people", inspect_people},
+    {"pushes", inspect_pushes},
+    {"rules", inspect_rules},
+    {"ci_signs", inspect_ci_signs},
+};
+
+json_t *perform_inspect(Action *action) {
+    json_auto_t *result = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        const json_t *argument = json_object_get(action->args, parts[i].key);
+        if (json_is_object(argument) && !put(result, parts[i].key, parts[i].read(action, argument)))
+            return NULL;
+    }
+    return json_incref(result);
+}

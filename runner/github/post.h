@@ -1,0 +1,13 @@
+/* Posts that are made once: each is skipped if one by ship's login ends with its marker. */
+#ifndef SHIP_GITHUB_POST_H
+#define SHIP_GITHUB_POST_H
+
+#include "action.h"
+
+/* Comments on a pull request or ticket. Returns the comment's id. */
+json_t *post_comment(Action *action, json_int_t number, const char *body, const char *marker);
+
+/* Replies in a review thread. Returns the comment's id, or JSON null if the thread is gone. */
+json_t *post_in_thread(Action *action, const char *thread, const char *body, const char *marker, bool resolve);
+
+#endif

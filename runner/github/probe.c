@@ -1,0 +1,252 @@
+#include <stdatomic.h>
+#include <string.h>
+
+#include "github/actions.h"
+#include "github/client.h"
+#include "json_text.h"
+#include "loop/loop.h"
+#include "text/embed.h"
+
+#define MAX_LATER_PAGES 50
+#define ALIAS_SIZE 24
+
+EMBED(pull_request_fragments, "runner/github/queries/pull_request.graphql");
+
+#define REPOSITORY_FIELDS                                                                          \
+    "databaseId nameWithOwner squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed "           \
+    "defaultBranchRef { name target { oid } }"
+#define HEAD_COMMIT(fields) "commits(last: 1) { nodes { commit { oid " fields " } } }"
+#define HEAD_PATH "commits.nodes.0.commit"
+
+/* What a probe may ask for: its argument, the field, and the selection. */
+static const struct {
+    const char *argument;
+    const char *field;
+    const char *selection;
+} subjects[] = {
+    {"pr", "pullRequest", "...Readiness"},
+    {"ticket", "issue", "number title body state author { login }"},
+};
+
+/* The lists of a pull request that may run to more pages. */
+static const struct {
+    const char *path;
+    const char *selection;
+} lists[] = {
+    {"reviewThreads", "reviewThreads(first: 50, after: $after) { ...Threads }"},
+    {HEAD_PATH ".checkSuites", HEAD_COMMIT("checkSuites(first: 100, after: $after) { ...Suites }")},
+    {HEAD_PATH ".statusCheckRollup.contexts",
+     HEAD_COMMIT("statusCheckRollup { contexts(first: 100, after: $after) { ...Checks } }")},
+};
+
+typedef struct Probe {
+    Action *action;
+    json_t *result;
+} Probe;
+
+/* Shrinks when GitHub times out on a batch, and grows back. */
+static atomic_size_t batch_limit = LOOP_BATCH_MAX;
+
+/* Appends the fragments that the query spreads, and theirs. GraphQL refuses an unused one. */
+static void append_fragments(GString *query) {
+    for (size_t at = 0; at + 3 < query->len; at++) {
+        if (strncmp(query->str + at, "...", 3) != 0 || !g_ascii_isupper(query->str[at + 3]))
+            continue;
+        const char *name = query->str + at + 3;
+        g_autofree char *heading = g_strdup_printf("fragment %.*s on ", (int)strcspn(name, " \n}"), name);
+        const char *start = strstr(pull_request_fragments, heading);
+        if (!start || strstr(query->str, heading))
+            continue;
+        const char *end = strstr(start, "\nfragment ");
+        g_string_append_len(g_string_append_c(query, '\n'), start, end ? end - start : -1);
+    }
+}
+
+static json_t *repository_variables(const Action *action) {
+    return json_pack("{s:s, s:s}", "owner", action->owner, "repo", action->repo);
+}
+
+/* Returns whether the full probe is still needed. */
+static bool read_watched(Probe *probe) {
+    Action *action = probe->action;
+    const json_t *watched = json_at(action->args, "watch");
+    if (json_array_size(watched) == 0)
+        return true;
+    json_auto_t *etags = json_array();
+    bool changed = false;
+    size_t index;
+    json_t *watch;
+    json_array_foreach(watched, index, watch) {
+        GithubRequest request = {.path = json_text_at(watch, "path"), .etag = json_text_at(watch, "etag")};
+        g_auto(GithubReply) reply = {0};
+        if (!github_send(action, &request, &reply) && !github_forgive(action, 403) &&
+            !github_forgive(action, 404) && !github_forgive(action, 422))
+            return false;
+        const char *etag = reply.status == 304 ? request.etag : reply.etag ? reply.etag : "";
+        json_array_append_new(etags, json_string_from_bytes(etag, strlen(etag)));
+        changed = changed || reply.status != 304;
+    }
+    bool needed = changed || !json_is_true(json_at(action->args, "unless_unchanged"));
+    json_object_set(probe->result, needed ? "etags" : "unchanged", needed ? etags : json_true());
+    return needed;
+}
+
+static const char *alias_of(char *alias, size_t subject, size_t position) {
+    g_snprintf(alias, ALIAS_SIZE, "%s%zu", subjects[subject].argument, position);
+    return alias;
+}
+
+static json_t *ask(Probe **probes, size_t count) {
+    json_t *variables = repository_variables(probes[0]->action);
+    g_autoptr(GString) query = g_string_new("query($owner: String!, $repo: String!");
+    g_autoptr(GString) fields = g_string_new(REPOSITORY_FIELDS);
+    for (size_t position = 0; position < count; position++) {
+        for (size_t subject = 0; subject < G_N_ELEMENTS(subjects); subject++) {
+            char alias[ALIAS_SIZE];
+            json_int_t number = json_integer_at(probes[position]->action->args, subjects[subject].argument);
+            if (number == 0)
+                continue;
+            json_object_set_new(variables, alias_of(alias, subject, position), json_integer(number));
+            g_string_append_printf(query, ", $%s: Int!", alias);
+            g_string_append_printf(fields, "\n%s: %s(number: $%s) { %s }", alias, subjects[subject].field,
+                                   alias, subjects[subject].selection);
+        }
+    }
+    g_string_append_printf(query, ") { repository(owner: $owner, name: $repo) { %s } }", fields->str);
+    append_fragments(query);
+    json_auto_t *reply = github_query_partial(probes[0]->action, query->str, variables);
+    if (reply && !json_is_object(json_at(reply, "data.repository")))
+        return github_fail_with(probes[0]->action, json_at(reply, "errors"));
+    return json_incref(reply);
+}
+
+/* Moves one probe's part out of the reply. Its errors' paths name the field, not the alias. */
+static void take_part(Probe *probe, size_t position, json_t *repository, json_t *errors) {
+    json_t *own_errors = json_array();
+    json_object_set_new(probe->result, "errors", own_errors);
+    for (size_t subject = 0; subject < G_N_ELEMENTS(subjects); subject++) {
+        char alias[ALIAS_SIZE];
+        json_t *part = json_object_get(repository, alias_of(alias, subject, position));
+        if (!part)
+            continue;
+        json_object_set(probe->result, subjects[subject].field, part);
+        json_object_del(repository, alias);
+        for (size_t index = 0; index < json_array_size(errors);) {
+            json_t *error = json_array_get(errors, index);
+            if (!g_str_equal(json_text_at(error, "path.1"), alias)) {
+                index++;
+                continue;
+            }
+            json_array_set_new(json_at(error, "path"), 1, json_string(subjects[subject].field));
+            json_array_append(own_errors, error);
+            json_array_remove(errors, index);
+        }
+    }
+}
+
+static void share_out(Probe **probes, size_t count, const json_t *reply) {
+    json_t *repository = json_at(reply, "data.repository");
+    json_t *errors = json_at(reply, "errors");
+    for (size_t position = 0; position < count; position++)
+        take_part(probes[position], position, repository, errors);
+    for (size_t position = 0; position < count; position++) {
+        json_object_set(probes[position]->result, "repository", repository);
+        json_array_extend(json_at(probes[position]->result, "errors"), errors);
+    }
+}
+
+static void ask_in_batches(Probe **probes, size_t count) {
+    while (count > 0) {
+        size_t limit = batch_limit;
+        size_t size = MIN(count, limit);
+        Action *first = probes[0]->action;
+        json_auto_t *reply = ask(probes, size);
+        if (!reply && size > 1 && (github_forgive(first, 502) || github_forgive(first, 504))) {
+            batch_limit = size / 2;
+            continue;
+        }
+        if (reply)
+            share_out(probes, size, reply);
+        if (reply && size == limit)
+            batch_limit = MIN(limit + 1, LOOP_BATCH_MAX);
+        for (size_t i = 1; !reply && i < size; i++)
+            probes[i]->action->error = json_deep_copy(first->error);
+        probes += size;
+        count -= size;
+    }
+}
+
+static json_t *ask_page(Probe *probe, const char *selection, const char *cursor) {
+    g_autoptr(GString) query = g_string_new(NULL);
+    g_string_printf(query,
+                    "query($owner: String!, $repo: String!, $pr: Int!, $after: String!) { "
+                    "repository(owner: $owner, name: $repo) { pullRequest(number: $pr) { %s } } }",
+                    selection);
+    append_fragments(query);
+    json_t *variables = repository_variables(probe->action);
+    json_object_set(variables, "pr", json_at(probe->action->args, "pr"));
+    json_object_set_new(variables, "after", json_string(cursor));
+    return github_query_partial(probe->action, query->str, variables);
+}
+
+/* A list that cannot be read to its end keeps hasNextPage, which tells the extension so. */
+static bool read_later_pages(Probe *probe, const char *path, const char *selection) {
+    const json_t *pull_request = json_at(probe->result, "pullRequest");
+    json_t *list = json_at(pull_request, path);
+    for (int pages = 0; pages < MAX_LATER_PAGES && json_is_true(json_at(list, "pageInfo.hasNextPage")); pages++) {
+        json_auto_t *reply = ask_page(probe, selection, json_text_at(list, "pageInfo.endCursor"));
+        if (!reply)
+            return false;
+        json_array_extend(json_at(probe->result, "errors"), json_at(reply, "errors"));
+        const json_t *later = json_at(reply, "data.repository.pullRequest");
+        const json_t *page = json_at(later, path);
+        const json_t *head = json_at(later, HEAD_PATH ".oid");
+        if (!json_is_object(page) || (head && !json_equal(head, json_at(pull_request, HEAD_PATH ".oid"))))
+            break;
+        json_array_extend(json_at(list, "nodes"), json_at(page, "nodes"));
+        json_object_set(list, "pageInfo", json_at(page, "pageInfo"));
+    }
+    return true;
+}
+
+static json_t *newest_deployment(Action *action, const char *sha, const char *environment) {
+    g_autofree char *escaped = github_escape(environment);
+    json_auto_t *deployments = github_get(action, "deployments?sha=%s&environment=%s&per_page=1", sha, escaped);
+    if (json_array_size(deployments) == 0)
+        return deployments ? json_null() : NULL;
+    json_auto_t *statuses = github_get(action, "deployments/%" JSON_INTEGER_FORMAT "/statuses?per_page=1",
+                                       json_integer_at(deployments, "0.id"));
+    if (json_array_size(statuses) == 0)
+        return statuses ? json_object() : NULL;
+    return json_incref(json_array_get(statuses, 0));
+}
+
+static void complete(Probe *probe) {
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        if (!read_later_pages(probe, lists[i].path, lists[i].selection))
+            return;
+    const char *environment = json_text_at(probe->action->args, "environment");
+    const char *head = json_text_at(probe->result, "pullRequest.headRefOid");
+    if (*environment && *head)
+        json_object_set_new(probe->result, "deployment", newest_deployment(probe->action, head, environment));
+}
+
+void perform_probes(Action **actions, json_t **results, size_t count) {
+    Probe probes[LOOP_BATCH_MAX];
+    Probe *needed[LOOP_BATCH_MAX];
+    size_t needed_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        probes[i] = (Probe){actions[i], json_object()};
+        if (read_watched(&probes[i]))
+            needed[needed_count++] = &probes[i];
+    }
+    ask_in_batches(needed, needed_count);
+    for (size_t i = 0; i < needed_count; i++)
+        if (!needed[i]->action->error)
+            complete(needed[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (actions[i]->error)
+            g_clear_pointer(&probes[i].result, json_decref);
+        results[i] = probes[i].result;
+    }
+}

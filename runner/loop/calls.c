@@ -1,0 +1,213 @@
+#include "loop/calls.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "json_text.h"
+#include "log.h"
+
+#define TEXT_OID 25
+#define CONFIRM_RETRY_MS 200
+#define NUMBER_SIZE 24
+
+#define HEARTBEAT "SELECT unnest(public.ship_heartbeat($1, $2, $3))"
+
+static const struct {
+    const char *name;
+    const char *sql;
+} statements[] = {
+    {"claim", "SELECT id, lease, session, kind, owner, repo, args, lease_ms"
+              " FROM public.ship_claim($1, $2, $3)"},
+    {"report", "SELECT public.ship_report($1, $2, $3)"},
+    {"heartbeat", HEARTBEAT},
+    {"budget", "SELECT public.ship_budget($1)"},
+};
+
+/* Changes with each connection, while actions go on. */
+static _Atomic gint64 runner_id;
+
+static const char *number(char *buffer, gint64 value) {
+    g_snprintf(buffer, NUMBER_SIZE, "%" G_GINT64_FORMAT, value);
+    return buffer;
+}
+
+static PGresult *checked(const PGconn *connection, PGresult *result, DbError *error) {
+    if (PQresultStatus(result) == PGRES_TUPLES_OK || PQresultStatus(result) == PGRES_COMMAND_OK)
+        return result;
+    db_describe(connection, result, error);
+    PQclear(result);
+    return NULL;
+}
+
+static bool succeeded(const PGconn *connection, PGresult *result, DbError *error) {
+    g_autoptr(PGresult) good = checked(connection, result, error);
+    return good != NULL;
+}
+
+static bool register_runner(PGconn *connection, const json_t *info, DbError *error) {
+    json_auto_t *versioned = json_deep_copy(info);
+    json_object_set_new(versioned, "version", json_string(SHIP_VERSION));
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append_clean(text, versioned);
+    const char *params[] = {text->str};
+    g_autoptr(PGresult) id = checked(
+        connection,
+        PQexecParams(connection, "SELECT public.ship_register($1)", 1, NULL, params, NULL, NULL, 0),
+        error);
+    if (id)
+        runner_id = g_ascii_strtoll(PQgetvalue(id, 0, 0), NULL, 10);
+    return id != NULL;
+}
+
+PGconn *calls_connect(const json_t *info, DbError *error) {
+    /* Someone's open transaction on one session must not hold up all the others. */
+    const char *setup = "SET lock_timeout = '1s'; SET default_transaction_isolation = 'read committed';"
+                        "LISTEN ship_work; LISTEN ship_cancel";
+    g_autoptr(PGconn) connection = db_connect(error);
+    if (!connection || !db_check_listening(connection, error) ||
+        !succeeded(connection, PQexec(connection, setup), error) ||
+        !register_runner(connection, info, error))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
+        if (!succeeded(connection, PQprepare(connection, statements[i].name, statements[i].sql, 0, NULL),
+                       error))
+            return NULL;
+    return g_steal_pointer(&connection);
+}
+
+/* `field` is the offset of a uuid in an Action. */
+static char *uuid_array(const GPtrArray *held, size_t field) {
+    GString *array = g_string_new("{");
+    for (unsigned i = 0; i < held->len; i++) {
+        const Held *one = held->pdata[i];
+        if (i > 0)
+            g_string_append_c(array, ',');
+        g_string_append(array, (const char *)&one->action + field);
+    }
+    return g_string_free(g_string_append_c(array, '}'), FALSE);
+}
+
+static void append_int32(GString *bytes, size_t value) {
+    guint32 network = GUINT32_TO_BE((guint32)value);
+    g_string_append_len(bytes, (const char *)&network, sizeof network);
+}
+
+/* A text[] in binary form, which neither side has to escape. */
+static GString *report_array(const GPtrArray *reports) {
+    const size_t header[] = {1 /* dimension */, 0 /* nulls */, TEXT_OID, reports->len, 1 /* first index */};
+    GString *array = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(header); i++)
+        append_int32(array, header[i]);
+    for (unsigned i = 0; i < reports->len; i++) {
+        const GString *report = ((const Held *)reports->pdata[i])->report;
+        append_int32(array, report->len);
+        g_string_append_len(array, report->str, (gssize)report->len);
+    }
+    return array;
+}
+
+static bool send_reports(PGconn *connection, const GPtrArray *reports) {
+    g_autofree char *ids = uuid_array(reports, offsetof(Action, id));
+    g_autofree char *leases = uuid_array(reports, offsetof(Action, lease));
+    g_autoptr(GString) texts = report_array(reports);
+    const char *params[] = {ids, leases, texts->str};
+    const int lengths[] = {0, 0, (int)texts->len};
+    const int binary[] = {false, false, true};
+    return PQsendQueryPrepared(connection, "report", 3, params, lengths, binary, 0);
+}
+
+static bool send_claim(PGconn *connection, int quick, int heavy) {
+    char numbers[3][NUMBER_SIZE];
+    const char *params[] = {number(numbers[0], runner_id), number(numbers[1], quick),
+                            number(numbers[2], heavy)};
+    return PQsendQueryPrepared(connection, "claim", 3, params, NULL, NULL, 0);
+}
+
+/* Returns the last statement's rows, once the commit, which can fail too, is through. */
+static PGresult *finish_pipeline(PGconn *connection, bool sent, DbError *error) {
+    g_autoptr(PGresult) last = NULL;
+    bool failed = false;
+    for (sent = sent && PQpipelineSync(connection); sent && PQstatus(connection) == CONNECTION_OK;) {
+        g_autoptr(PGresult) result = PQgetResult(connection);
+        if (!result)
+            continue;
+        if (PQresultStatus(result) == PGRES_PIPELINE_SYNC) {
+            PQexitPipelineMode(connection);
+            return failed ? NULL : g_steal_pointer(&last);
+        }
+        if (failed)
+            continue;
+        PQclear(last);
+        last = checked(connection, g_steal_pointer(&result), error);
+        failed = !last;
+    }
+    db_describe(connection, NULL, error);
+    return NULL;
+}
+
+PGresult *calls_report_and_claim(PGconn *connection, const GPtrArray *reports, int quick, int heavy,
+                                 DbError *error) {
+    bool sent = PQenterPipelineMode(connection) &&
+                (reports->len == 0 || send_reports(connection, reports)) &&
+                send_claim(connection, quick, heavy);
+    return finish_pipeline(connection, sent, error);
+}
+
+bool calls_report(PGconn *connection, Held *held, DbError *error) {
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, held);
+    bool sent = PQenterPipelineMode(connection) && send_reports(connection, one);
+    g_autoptr(PGresult) result = finish_pipeline(connection, sent, error);
+    return result != NULL;
+}
+
+PGresult *calls_heartbeat(PGconn *connection, const GPtrArray *held, DbError *error) {
+    char runner[NUMBER_SIZE];
+    g_autofree char *ids = uuid_array(held, offsetof(Action, id));
+    g_autofree char *leases = uuid_array(held, offsetof(Action, lease));
+    const char *params[] = {number(runner, runner_id), ids, leases};
+    return checked(connection, PQexecPrepared(connection, "heartbeat", 3, params, NULL, NULL, 0), error);
+}
+
+bool calls_budget(PGconn *connection, const json_t *budgets, DbError *error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append_clean(text, budgets);
+    const char *params[] = {text->str};
+    return succeeded(connection, PQexecPrepared(connection, "budget", 1, params, NULL, NULL, 0), error);
+}
+
+/* While the database is away this keeps asking, until the lease runs out and cancels the action. */
+bool action_confirm(Action *action) {
+    if (!*action->lease) {
+        action_fail(action, "runner", "nothing may be written without a lease");
+        return false;
+    }
+    g_autofree char *id = g_strdup_printf("{%s}", action->id);
+    g_autofree char *lease = g_strdup_printf("{%s}", action->lease);
+    for (int wait = 0; action_sleep(action, wait); wait = CONFIRM_RETRY_MS) {
+        char runner[NUMBER_SIZE];
+        DbError error;
+        g_autofree char *lost = db_value(&error, HEARTBEAT, DB_PARAMS(number(runner, runner_id), id, lease));
+        if (lost && !*lost)
+            return true;
+        if (lost) {
+            action_fail(action, "released", "the lease was lost before the write");
+            break;
+        }
+        if (wait == 0)
+            log_warn(action, "cannot confirm the lease yet: %s", error.message);
+    }
+    return false;
+}
+
+void action_progress(Action *action, const char *tail) {
+    json_auto_t *string = json_string_from_bytes(tail, strlen(tail));
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append_clean(text, string);
+    DbError error;
+    g_autoptr(PGresult) result =
+        db_query(&error, "SELECT public.ship_progress($1, $2, $3::jsonb #>> '{}')",
+                 DB_PARAMS(action->id, action->lease, text->str));
+    if (!result)
+        log_debug(action, "cannot publish the agent's output: %s", error.message);
+}

@@ -1,0 +1,21 @@
+/* The protocol's calls, on the connection that the runner is registered with. */
+#ifndef SHIP_LOOP_CALLS_H
+#define SHIP_LOOP_CALLS_H
+
+#include "loop/held.h"
+
+/* Connects, registers and listens. NULL after filling in the error. */
+PGconn *calls_connect(const json_t *info, DbError *error);
+
+/* Reports these, if any, and claims, in one round trip and one commit. Returns the claimed rows. */
+PGresult *calls_report_and_claim(PGconn *connection, const GPtrArray *reports, int quick, int heavy,
+                                 DbError *error);
+
+bool calls_report(PGconn *connection, Held *held, DbError *error);
+
+/* Returns a row for each lease that is lost. */
+PGresult *calls_heartbeat(PGconn *connection, const GPtrArray *held, DbError *error);
+
+bool calls_budget(PGconn *connection, const json_t *budgets, DbError *error);
+
+#endif

@@ -1,0 +1,309 @@
+#include "loop/held.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "json_text.h"
+#include "log.h"
+
+#define USUAL_REPORT_BYTES 4000
+/* The earliest time that arms a timer. */
+#define LONG_AGO 1
+
+enum {
+    COLUMN_ID,
+    COLUMN_LEASE,
+    COLUMN_SESSION,
+    COLUMN_KIND,
+    COLUMN_OWNER,
+    COLUMN_REPO,
+    COLUMN_ARGS,
+    COLUMN_LEASE_MS
+};
+
+struct Holdings {
+    const ActionKind *kinds;
+    GHashTable *by_lease;
+    int in_lane[LANE_COUNT];
+    GThreadPool *lanes[LANE_COUNT];
+    int wake_fd;
+    /* Probes are short reads, so they share this one descriptor and spare three system calls. */
+    int stop_fd;
+    int draining;
+    /* Guards `finished`, and each action's cancel_fd and expires_at. */
+    GMutex lock;
+    GPtrArray *finished;
+};
+
+static json_t *refuse_unknown(Action *action) {
+    return action_fail(action, "runner", "this runner (" SHIP_VERSION ") cannot perform \"%s\"",
+                       action->kind);
+}
+
+static const ActionKind unknown_kind = {"", LANE_READ, refuse_unknown, NULL};
+
+static const ActionKind *find_kind(const Holdings *holdings, const char *name) {
+    for (const ActionKind *kind = holdings->kinds; kind->kind; kind++)
+        if (g_str_equal(kind->kind, name))
+            return kind;
+    return &unknown_kind;
+}
+
+/* cancel_fd is a timer, so an action stops at its lease's end even if the loop is stuck. */
+static void arm(const Held *held) {
+    if (held->action.cancel_fd < 0 || held->kind->lane == LANE_PROBE)
+        return;
+    struct itimerspec when = {.it_value = {.tv_sec = held->expires_at / G_USEC_PER_SEC,
+                                           .tv_nsec = held->expires_at % G_USEC_PER_SEC * 1000}};
+    timerfd_settime(held->action.cancel_fd, TFD_TIMER_ABSTIME, &when, NULL);
+}
+
+static bool begin(Holdings *holdings, Held *held) {
+    Action *action = &held->action;
+    g_mutex_lock(&holdings->lock);
+    bool wanted = held->expires_at > g_get_monotonic_time() && !g_atomic_int_get(&holdings->draining);
+    if (wanted)
+        action->cancel_fd = held->kind->lane == LANE_PROBE
+                                ? holdings->stop_fd
+                                : timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    arm(held);
+    g_mutex_unlock(&holdings->lock);
+
+    if (!wanted)
+        action_fail(action, "released", "the action was given back unstarted");
+    else if (action->cancel_fd < 0)
+        action_fail(action, "runner", "cannot make a timer: %s", g_strerror(errno));
+    else if (!(action->args = json_loads(held->args_text, JSON_DECODE_ANY, NULL)))
+        action_fail(action, "runner", "cannot read the action's arguments");
+    g_clear_pointer(&held->args_text, g_free);
+    return !action->error;
+}
+
+void held_set_report(Held *held, json_t *result) {
+    if (!held->report)
+        held->report = g_string_sized_new(USUAL_REPORT_BYTES);
+    g_string_assign(held->report, result ? "{\"result\":" : "{\"error\":");
+    json_append_clean(held->report, result ? result : held->action.error);
+    g_string_append_c(held->report, '}');
+    json_decref(result);
+}
+
+static void conclude(Held *held, json_t *result, gint64 began_at) {
+    Action *action = &held->action;
+    Lane lane = held->kind->lane;
+    if (!result && action_cancelled(action))
+        action_fail(action, "released", "the action was cancelled");
+    if (!result && !action->error)
+        action_fail(action, "runner", "the action gave neither a result nor an error");
+
+    const char *request = json_text_at(action->error, "request");
+    if (result)
+        log_line(lane == LANE_PROBE || lane == LANE_READ ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO, action,
+                 "done in %" G_GINT64_FORMAT " ms", (g_get_monotonic_time() - began_at) / 1000);
+    else
+        log_line(g_str_equal(json_text_at(action->error, "source"), "released") ? LOG_LEVEL_INFO
+                                                                                : LOG_LEVEL_WARN,
+                 action, "%s%s%s", request, *request ? ": " : "",
+                 json_text_at(action->error, "message"));
+    held_set_report(held, result);
+    g_clear_pointer(&action->args, json_decref);
+}
+
+static void hand_back(Holdings *holdings, Held *batch) {
+    g_mutex_lock(&holdings->lock);
+    bool loop_knows = holdings->finished->len > 0;
+    for (Held *held = batch; held; held = held->next) {
+        if (held->action.cancel_fd >= 0 && held->kind->lane != LANE_PROBE)
+            close(held->action.cancel_fd);
+        held->action.cancel_fd = -1;
+        g_ptr_array_add(holdings->finished, held);
+    }
+    g_mutex_unlock(&holdings->lock);
+    if (!loop_knows)
+        eventfd_write(holdings->wake_fd, 1);
+}
+
+static void perform(void *first, void *context) {
+    Holdings *holdings = context;
+    Held *batch = first;
+    Action *actions[LOOP_BATCH_MAX];
+    json_t *results[LOOP_BATCH_MAX] = {0};
+    size_t count = 0;
+    gint64 began_at = g_get_monotonic_time();
+
+    for (Held *held = batch; held; held = held->next) {
+        if (begin(holdings, held))
+            actions[count++] = &held->action;
+        else
+            conclude(held, NULL, began_at);
+    }
+    if (count > 0 && batch->kind->lane == LANE_AGENT)
+        log_info(actions[0], "started: %s", json_text_at(actions[0]->args, "task"));
+    if (count > 0 && batch->kind->perform_batch)
+        batch->kind->perform_batch(actions, results, count);
+    else if (count > 0)
+        results[0] = batch->kind->perform(actions[0]);
+    for (size_t i = 0; i < count; i++)
+        conclude((Held *)actions[i], results[i], began_at);
+    hand_back(holdings, batch);
+}
+
+static void held_free(void *pointer) {
+    Held *held = pointer;
+    g_free(held->action.kind);
+    g_free(held->action.owner);
+    g_free(held->action.repo);
+    json_decref(held->action.error);
+    g_string_free(held->report, TRUE);
+    g_free(held);
+}
+
+Holdings *holdings_new(const ActionKind *kinds, int agent_slots, int wake_fd) {
+    const int threads[LANE_COUNT] = {[LANE_PROBE] = 16, [LANE_READ] = 16, [LANE_WRITE] = 8,
+                                     [LANE_POST] = 4,   [LANE_GIT] = 4,   [LANE_AGENT] = MAX(agent_slots, 1)};
+    Holdings *holdings = g_new0(Holdings, 1);
+    holdings->kinds = kinds;
+    holdings->by_lease = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, held_free);
+    holdings->finished = g_ptr_array_new();
+    holdings->wake_fd = wake_fd;
+    holdings->stop_fd = eventfd(0, EFD_CLOEXEC);
+    g_mutex_init(&holdings->lock);
+    /* The probes' threads stand ready, so that an event never waits for one to start. */
+    for (Lane lane = 0; lane < LANE_COUNT; lane++)
+        holdings->lanes[lane] =
+            g_thread_pool_new(perform, holdings, threads[lane], lane == LANE_PROBE, NULL);
+    return holdings;
+}
+
+void holdings_free(Holdings *holdings) {
+    for (Lane lane = 0; lane < LANE_COUNT; lane++)
+        g_thread_pool_free(holdings->lanes[lane], FALSE, TRUE);
+    g_hash_table_unref(holdings->by_lease);
+    g_ptr_array_unref(holdings->finished);
+    g_mutex_clear(&holdings->lock);
+    close(holdings->stop_fd);
+    g_free(holdings);
+}
+
+static Held *hold_row(Holdings *holdings, const PGresult *claimed, int row, gint64 claimed_at) {
+    Held *held = g_new0(Held, 1);
+    Action *action = &held->action;
+    g_strlcpy(action->id, PQgetvalue(claimed, row, COLUMN_ID), sizeof action->id);
+    g_strlcpy(action->lease, PQgetvalue(claimed, row, COLUMN_LEASE), sizeof action->lease);
+    g_strlcpy(action->session, PQgetvalue(claimed, row, COLUMN_SESSION), sizeof action->session);
+    action->kind = g_strdup(PQgetvalue(claimed, row, COLUMN_KIND));
+    action->owner = g_strdup(PQgetvalue(claimed, row, COLUMN_OWNER));
+    action->repo = g_strdup(PQgetvalue(claimed, row, COLUMN_REPO));
+    action->cancel_fd = -1;
+    held->args_text = g_strdup(PQgetvalue(claimed, row, COLUMN_ARGS));
+    held->kind = find_kind(holdings, action->kind);
+    held->lease_us = g_ascii_strtoll(PQgetvalue(claimed, row, COLUMN_LEASE_MS), NULL, 10) * 1000;
+    held->expires_at = claimed_at + held->lease_us;
+    g_hash_table_insert(holdings->by_lease, action->lease, held);
+    holdings->in_lane[held->kind->lane]++;
+    return held;
+}
+
+static int compare_batch(const void *left_pointer, const void *right_pointer) {
+    const Action *left = &(*(Held *const *)left_pointer)->action;
+    const Action *right = &(*(Held *const *)right_pointer)->action;
+    int order = strcmp(left->repo, right->repo);
+    if (order == 0)
+        order = strcmp(left->owner, right->owner);
+    return order != 0 ? order : strcmp(left->kind, right->kind);
+}
+
+static void start_batches(Holdings *holdings, GPtrArray *batchable) {
+    g_ptr_array_sort(batchable, compare_batch);
+    Held **all = (Held **)batchable->pdata;
+    for (unsigned first = 0, end = 1; first < batchable->len; first = end++) {
+        for (; end < batchable->len && end - first < LOOP_BATCH_MAX &&
+               compare_batch(&all[first], &all[end]) == 0;
+             end++)
+            all[end - 1]->next = all[end];
+        g_thread_pool_push(holdings->lanes[all[first]->kind->lane], all[first], NULL);
+    }
+}
+
+gint64 holdings_start(Holdings *holdings, const PGresult *claimed, gint64 claimed_at) {
+    g_autoptr(GPtrArray) batchable = g_ptr_array_new();
+    gint64 shortest = G_MAXINT64;
+    for (int row = 0; row < PQntuples(claimed); row++) {
+        Held *held = hold_row(holdings, claimed, row, claimed_at);
+        shortest = MIN(shortest, held->lease_us);
+        if (held->kind->perform_batch)
+            g_ptr_array_add(batchable, held);
+        else
+            g_thread_pool_push(holdings->lanes[held->kind->lane], held, NULL);
+    }
+    start_batches(holdings, batchable);
+    return shortest;
+}
+
+void holdings_collect(Holdings *holdings, GPtrArray *finished) {
+    g_mutex_lock(&holdings->lock);
+    for (unsigned i = 0; i < holdings->finished->len; i++) {
+        Held *held = holdings->finished->pdata[i];
+        holdings->in_lane[held->kind->lane]--;
+        g_ptr_array_add(finished, held);
+    }
+    g_ptr_array_set_size(holdings->finished, 0);
+    g_mutex_unlock(&holdings->lock);
+}
+
+void holdings_forget(Holdings *holdings, Held *held) {
+    g_hash_table_remove(holdings->by_lease, held->action.lease);
+}
+
+GPtrArray *holdings_all(const Holdings *holdings) {
+    GPtrArray *all = g_ptr_array_new();
+    GHashTableIter iterator;
+    void *held;
+    g_hash_table_iter_init(&iterator, holdings->by_lease);
+    while (g_hash_table_iter_next(&iterator, NULL, &held))
+        g_ptr_array_add(all, held);
+    return all;
+}
+
+unsigned holdings_count(const Holdings *holdings) {
+    return g_hash_table_size(holdings->by_lease);
+}
+
+int holdings_in_lane(const Holdings *holdings, Lane lane) {
+    return holdings->in_lane[lane];
+}
+
+/* A cancelled action stays cancelled. */
+static void set_expiry(Holdings *holdings, Held *held, gint64 expires_at) {
+    g_mutex_lock(&holdings->lock);
+    if (held->expires_at > g_get_monotonic_time()) {
+        held->expires_at = expires_at;
+        arm(held);
+    }
+    g_mutex_unlock(&holdings->lock);
+}
+
+void holdings_renew(Holdings *holdings, Held *held, gint64 renewed_at) {
+    set_expiry(holdings, held, renewed_at + held->lease_us);
+}
+
+void holdings_cancel(Holdings *holdings, const char *lease) {
+    Held *held = g_hash_table_lookup(holdings->by_lease, lease);
+    if (held)
+        set_expiry(holdings, held, LONG_AGO);
+}
+
+void holdings_drain(Holdings *holdings) {
+    g_atomic_int_set(&holdings->draining, true);
+}
+
+void holdings_cancel_all(Holdings *holdings) {
+    g_autoptr(GPtrArray) all = holdings_all(holdings);
+    for (unsigned i = 0; i < all->len; i++)
+        set_expiry(holdings, all->pdata[i], LONG_AGO);
+    eventfd_write(holdings->stop_fd, 1);
+}

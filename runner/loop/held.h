@@ -1,0 +1,53 @@
+/* The actions that this runner holds, and the threads that perform them. */
+#ifndef SHIP_LOOP_HELD_H
+#define SHIP_LOOP_HELD_H
+
+#include "loop/loop.h"
+
+typedef struct Held {
+    Action action;
+    const ActionKind *kind;
+    char *args_text;
+    /* The rest of its batch. */
+    struct Held *next;
+    gint64 lease_us;
+    /* On the monotonic clock. The action is cancelled once this has passed. */
+    gint64 expires_at;
+    GString *report;
+    /* Set once the database has refused a report of it, and then also its stand-in. */
+    bool send_alone;
+    bool report_replaced;
+    gint64 send_at;
+} Held;
+
+/* Only the loop's thread calls these. */
+typedef struct Holdings Holdings;
+
+/* `wake_fd` is an eventfd, written when there are finished actions to collect. */
+Holdings *holdings_new(const ActionKind *kinds, int agent_slots, int wake_fd);
+void holdings_free(Holdings *holdings);
+
+/* Starts the rows of ship_claim. Returns the shortest lease, in microseconds. */
+gint64 holdings_start(Holdings *holdings, const PGresult *claimed, gint64 claimed_at);
+
+/* Moves the finished ones, each with its report, to the end of the array. */
+void holdings_collect(Holdings *holdings, GPtrArray *finished);
+void holdings_forget(Holdings *holdings, Held *held);
+
+/* Free it with g_ptr_array_unref. */
+GPtrArray *holdings_all(const Holdings *holdings);
+unsigned holdings_count(const Holdings *holdings);
+/* Those that are queued or running. */
+int holdings_in_lane(const Holdings *holdings, Lane lane);
+
+void holdings_renew(Holdings *holdings, Held *held, gint64 renewed_at);
+void holdings_cancel(Holdings *holdings, const char *lease);
+
+/* From now on, actions that have not started are given back. */
+void holdings_drain(Holdings *holdings);
+void holdings_cancel_all(Holdings *holdings);
+
+/* Sets the report from the result, which it takes over, or else from the action's error. */
+void held_set_report(Held *held, json_t *result);
+
+#endif
