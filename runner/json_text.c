@@ -82,7 +82,7 @@ static void append_object(GString *text, const json_t *object, bool redact) {
     json_t *member;
     bool first = true;
     g_string_append_c(text, '{');
-    json_object_foreach((json_t *)object, key, member) {
+    json_object_foreach ((json_t *)object, key, member) {
         if (!first)
             g_string_append_c(text, ',');
         first = false;
@@ -121,7 +121,8 @@ static void append_value(GString *text, const json_t *value, bool redact) {
         break;
     case JSON_REAL:
         /* Fifteen digits keep a cost of 0.1 from becoming 0.10000000000000001. */
-        g_string_append(text, g_ascii_formatd(number, sizeof number, "%.15g", json_real_value(value)));
+        g_string_append(text,
+                        g_ascii_formatd(number, sizeof number, "%.15g", json_real_value(value)));
         break;
     case JSON_TRUE:
         g_string_append(text, "true");

@@ -31,6 +31,12 @@ void secret_remember(const char *secret) {
             add(&secrets, *line);
 }
 
+void secret_forget(const char *secret) {
+    g_rw_lock_writer_lock(&lock);
+    g_hash_table_remove(table(&secrets), secret);
+    g_rw_lock_writer_unlock(&lock);
+}
+
 static char *read_secret(const char *name) {
     const char *value = g_getenv(name);
     if (value && *value)

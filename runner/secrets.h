@@ -12,6 +12,8 @@ const char *secret_from_environment(const char *name);
 char **secret_files(void);
 
 void secret_remember(const char *secret);
+/* For a one-line secret that has expired. */
+void secret_forget(const char *secret);
 bool secrets_appear_in(const char *bytes, size_t length);
 
 /* A copy with each secret replaced. Free it with g_free. */

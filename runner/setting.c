@@ -5,9 +5,10 @@
 const char *setting_integer(const char *name, int otherwise, int least, int most, int *value) {
     g_autofree char *text = g_strdup(g_getenv(name));
     gint64 number = otherwise;
-    if (text && *g_strstrip(text) && !g_ascii_string_to_signed(text, 10, least, most, &number, NULL)) {
-        g_autofree char *fault = g_strdup_printf("%s is \"%s\". Set it to a whole number from %d to %d.",
-                                                 name, text, least, most);
+    if (text && *g_strstrip(text) &&
+        !g_ascii_string_to_signed(text, 10, least, most, &number, NULL)) {
+        g_autofree char *fault = g_strdup_printf(
+            "%s is \"%s\". Set it to a whole number from %d to %d.", name, text, least, most);
         return g_intern_string(fault);
     }
     *value = (int)number;

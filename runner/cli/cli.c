@@ -5,8 +5,11 @@
 
 #include "secrets.h"
 
-static const char *const style_codes[] = {[STYLE_BOLD] = "1", [STYLE_DIM] = "2", [STYLE_GOOD] = "32",
-                                          [STYLE_WARN] = "33", [STYLE_BAD] = "31"};
+static const char *const style_codes[] = {[STYLE_BOLD] = "1",
+                                          [STYLE_DIM] = "2",
+                                          [STYLE_GOOD] = "32",
+                                          [STYLE_WARN] = "33",
+                                          [STYLE_BAD] = "31"};
 
 static bool wants_colour(FILE *stream) {
     const char *no_colour = g_getenv("NO_COLOR");
@@ -60,7 +63,8 @@ static ExitCode code_for(const DbError *error) {
 }
 
 int cli_fail_db(const DbError *error) {
-    return cli_fail(code_for(error), "%s%s%s", error->message, *error->hint ? "\n" : "", error->hint);
+    return cli_fail(code_for(error), "%s%s%s", error->message, *error->hint ? "\n" : "",
+                    error->hint);
 }
 
 void cli_parse(const Command *command, const GOptionEntry *options, int *argc, char ***argv,

@@ -7,7 +7,7 @@
 #include "log.h"
 #include "secrets.h"
 
-#define POOL_SIZE 4
+#define POOL_SIZE 8
 #define RACE_RETRIES 3
 #define ECHO_TIMEOUT_MS 2000
 
@@ -85,11 +85,17 @@ PGconn *db_connect(DbError *error) {
         return NULL;
     }
     /* DATABASE_URL overrules what comes before it. The keepalives notice a dead peer in 15 s. */
-    const char *keys[] = {"fallback_application_name", "connect_timeout", "keepalives_idle",
-                          "keepalives_interval", "tcp_user_timeout", "target_session_attrs",
-                          "dbname", "client_encoding", NULL};
-    const char *values[] = {"ship", "5", "10", "2", "15000", standby_allowed ? "any" : "read-write",
-                            url, "UTF8", NULL};
+    const char *keys[] = {"fallback_application_name",
+                          "connect_timeout",
+                          "keepalives_idle",
+                          "keepalives_interval",
+                          "tcp_user_timeout",
+                          "target_session_attrs",
+                          "dbname",
+                          "client_encoding",
+                          NULL};
+    const char *values[] = {
+        "ship", "5", "10", "2", "15000", standby_allowed ? "any" : "read-write", url, "UTF8", NULL};
     g_autoptr(PGconn) connection = PQconnectdbParams(keys, values, true);
     if (PQstatus(connection) != CONNECTION_OK) {
         db_describe(connection, NULL, error);
@@ -181,7 +187,8 @@ bool db_check_listening(PGconn *connection, DbError *error) {
     bool heard = hears_echo(connection);
     PQclear(PQexec(connection, "UNLISTEN ship_echo"));
     if (!heard)
-        set_error(error, "0A000", "notifications do not arrive: this looks like a transaction pooler",
+        set_error(error, "0A000",
+                  "notifications do not arrive: this looks like a transaction pooler",
                   "A runner needs LISTEN. Point its DATABASE_URL at PostgreSQL directly.");
     return heard;
 }

@@ -114,8 +114,9 @@ bool auth_for_app(Action *action, Credential *credential) {
     size_t length = (size_t)EVP_PKEY_size(app_key);
     g_autofree unsigned char *signature = g_malloc(length);
     EVP_MD_CTX *signer = EVP_MD_CTX_new();
-    bool is_signed = EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, app_key) == 1 &&
-                     EVP_DigestSign(signer, signature, &length, (unsigned char *)jwt->str, jwt->len) == 1;
+    bool is_signed =
+        EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, app_key) == 1 &&
+        EVP_DigestSign(signer, signature, &length, (unsigned char *)jwt->str, jwt->len) == 1;
     EVP_MD_CTX_free(signer);
     if (!is_signed) {
         action_fail(action, "runner", "cannot sign with GITHUB_APP_PRIVATE_KEY");
@@ -130,17 +131,20 @@ bool auth_for_app(Action *action, Credential *credential) {
 static json_t *request_token(Action *action, json_int_t installation, json_t *scope) {
     g_autofree char *path =
         g_strdup_printf("/app/installations/%" JSON_INTEGER_FORMAT "/access_tokens", installation);
-    json_t *grant = github_fetch(action, &(GithubRequest){.method = "POST", .path = path, .body = scope, .as_app = true});
+    json_t *grant = github_fetch(
+        action, &(GithubRequest){.method = "POST", .path = path, .body = scope, .as_app = true});
     json_decref(scope);
     return grant;
 }
 
 /* A token cannot be narrowed to a former name, and only a token can look up the id. */
 static json_t *request_token_after_rename(Action *action, json_int_t installation) {
-    json_auto_t *lookup =
-        request_token(action, installation, json_pack("{s:{s:s}}", "permissions", "metadata", "read"));
+    json_auto_t *lookup = request_token(action, installation,
+                                        json_pack("{s:{s:s}}", "permissions", "metadata", "read"));
     json_auto_t *repository =
-        lookup ? github_fetch(action, &(GithubRequest){.path = "", .token = json_text_at(lookup, "token")}) : NULL;
+        lookup ? github_fetch(action,
+                              &(GithubRequest){.path = "", .token = json_text_at(lookup, "token")})
+               : NULL;
     if (!repository)
         return NULL;
     return request_token(action, installation,
@@ -148,7 +152,8 @@ static json_t *request_token_after_rename(Action *action, json_int_t installatio
 }
 
 static void keep_token(Minted *minted, json_int_t installation, const json_t *grant) {
-    g_autoptr(GDateTime) expiry = g_date_time_new_from_iso8601(json_text_at(grant, "expires_at"), NULL);
+    g_autoptr(GDateTime) expiry =
+        g_date_time_new_from_iso8601(json_text_at(grant, "expires_at"), NULL);
     gint64 now = g_get_real_time();
     gint64 life = expiry ? g_date_time_to_unix(expiry) * G_USEC_PER_SEC - now : G_TIME_SPAN_HOUR;
     minted->refresh_at = now + MAX(life - REFRESH_MARGIN, life / 2);
@@ -165,11 +170,13 @@ static void keep_token(Minted *minted, json_int_t installation, const json_t *gr
 
 /* The installation is looked up each time, because a reinstall changes its id. */
 static bool mint(Action *action, Minted *minted) {
-    json_auto_t *installation = github_fetch(action, &(GithubRequest){.path = "installation", .as_app = true});
+    json_auto_t *installation =
+        github_fetch(action, &(GithubRequest){.path = "installation", .as_app = true});
     if (!installation)
         return false;
     json_int_t id = json_integer_at(installation, "id");
-    json_auto_t *grant = request_token(action, id, json_pack("{s:[s]}", "repositories", action->repo));
+    json_auto_t *grant =
+        request_token(action, id, json_pack("{s:[s]}", "repositories", action->repo));
     if (!grant && github_forgive(action, 422))
         grant = request_token_after_rename(action, id);
     if (grant)

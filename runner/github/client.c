@@ -53,16 +53,18 @@ static bool note_reply(Action *action, const GithubRequest *request, const HttpR
     note_number(action->error, "retry_after", http_reply_number(http, "retry-after"));
     note_number(action->error, "remaining", http_reply_number(http, "x-ratelimit-remaining"));
     note_number(action->error, "reset", http_reply_number(http, "x-ratelimit-reset"));
-    note_text(action->error, "permissions", http_reply_header(http, "x-accepted-github-permissions"));
+    note_text(action->error, "permissions",
+              http_reply_header(http, "x-accepted-github-permissions"));
     return false;
 }
 
 static void fail_with_body(Action *action, const HttpReply *http) {
     json_auto_t *body = json_from_bytes(http->body->str, http->body->len);
-    g_autoptr(GString) message = g_string_new(http->failure ? http->failure : json_text_at(body, "message"));
+    g_autoptr(GString) message =
+        g_string_new(http->failure ? http->failure : json_text_at(body, "message"));
     size_t index;
     json_t *detail;
-    json_array_foreach(json_at(body, "errors"), index, detail) {
+    json_array_foreach (json_at(body, "errors"), index, detail) {
         const char *text = json_text_at(detail, json_is_string(detail) ? "" : "message");
         if (*text)
             g_string_append_printf(message, "%s%s", message->len ? ": " : "", text);
@@ -76,9 +78,10 @@ static bool is_rate_limit(const json_t *error) {
     g_autofree char *message = g_ascii_strdown(json_text_at(error, "message"), -1);
     json_int_t status = json_integer_at(error, "status");
     return status == 429 ||
-           (status == 403 && (json_at(error, "retry_after") || strstr(message, "rate limit") ||
-                              strstr(message, "abuse detection") ||
-                              (json_at(error, "remaining") && !json_integer_at(error, "remaining"))));
+           (status == 403 &&
+            (json_at(error, "retry_after") || strstr(message, "rate limit") ||
+             strstr(message, "abuse detection") ||
+             (json_at(error, "remaining") && !json_integer_at(error, "remaining"))));
 }
 
 bool github_forgive(Action *action, long status) {
@@ -93,7 +96,8 @@ static bool find_credential(Action *action, const GithubRequest *request, Creden
         credential->token = g_strdup(request->token);
         return true;
     }
-    return request->as_app ? auth_for_app(action, credential) : auth_for_repository(action, credential);
+    return request->as_app ? auth_for_app(action, credential)
+                           : auth_for_repository(action, credential);
 }
 
 static bool is_redirect(const HttpReply *http) {
@@ -110,13 +114,18 @@ static bool follow(Action *action, const GithubRequest *request, const Credentia
     g_autoptr(GString) body = request->body ? g_string_new(NULL) : NULL;
     if (body)
         json_append_clean(body, request->body);
-    HttpRequest sent = {.method = request->method ? request->method : "GET", .token = credential->token,
-                        .etag = request->etag, .body = body, .only_once = request->write,
-                        .cancel_fd = action->cancel_fd, .sink = request->sink,
+    HttpRequest sent = {.method = request->method ? request->method : "GET",
+                        .token = credential->token,
+                        .etag = request->etag,
+                        .body = body,
+                        .only_once = request->write,
+                        .cancel_fd = action->cancel_fd,
+                        .sink = request->sink,
                         .sink_context = request->sink_context};
     for (int hops = 0;; hops++) {
         if (sent.token ? !host_owns(url) : !host_may_redirect_to(url)) {
-            action_fail(action, "runner", "GitHub pointed to an address outside %s, which ship does not follow",
+            action_fail(action, "runner",
+                        "GitHub pointed to an address outside %s, which ship does not follow",
                         host_rest_url());
             return false;
         }
@@ -163,7 +172,8 @@ static char *next_page(const HttpReply *http) {
 }
 
 static json_t *parse_body(Action *action, const GithubRequest *request, const HttpReply *http) {
-    json_t *body = http->body->len ? json_from_bytes(http->body->str, http->body->len) : json_null();
+    json_t *body =
+        http->body->len ? json_from_bytes(http->body->str, http->body->len) : json_null();
     if (body)
         return body;
     action_fail(action, "github", "the reply is not JSON. Check GITHUB_API_URL, and any proxy");
@@ -213,7 +223,9 @@ json_t *github_list(Action *action, const char *key, const char *path, ...) {
     g_autofree char *first = g_strdup_vprintf(path, arguments);
     va_end(arguments);
 
-    const char *size = strstr(first, "per_page=") ? "" : strchr(first, '?') ? "&per_page=100" : "?per_page=100";
+    const char *size = strstr(first, "per_page=") ? ""
+                       : strchr(first, '?')       ? "&per_page=100"
+                                                  : "?per_page=100";
     g_autofree char *next = g_strconcat(first, size, NULL);
     json_auto_t *items = json_array();
     for (int pages = 0; next; pages++) {
@@ -243,18 +255,22 @@ json_t *github_write(Action *action, const char *method, json_t *body, const cha
 
 json_t *github_fail_with(Action *action, const json_t *errors) {
     const char *message = json_text_at(errors, "0.message");
-    action_fail(action, "github", "%.*s", MAX_MESSAGE_BYTES, *message ? message : "the reply holds no data");
+    action_fail(action, "github", "%.*s", MAX_MESSAGE_BYTES,
+                *message ? message : "the reply holds no data");
     note_text(action->error, "request", "POST /graphql");
     note_number(action->error, "status", 200);
     note_text(action->error, "type", json_text_at(errors, "0.type"));
     return NULL;
 }
 
-static json_t *graphql(Action *action, const char *text, json_t *variables, bool write, bool partial) {
+static json_t *graphql(Action *action, const char *text, json_t *variables, bool write,
+                       bool partial) {
     json_auto_t *body = json_pack("{s:s, s:o*}", "query", text, "variables", variables);
-    GithubRequest request = {.method = "POST", .path = host_graphql_url(), .body = body, .write = write};
+    GithubRequest request = {
+        .method = "POST", .path = host_graphql_url(), .body = body, .write = write};
     g_auto(HttpReply) http = {0};
-    json_auto_t *reply = exchange(action, &request, &http) ? parse_body(action, &request, &http) : NULL;
+    json_auto_t *reply =
+        exchange(action, &request, &http) ? parse_body(action, &request, &http) : NULL;
     if (!reply)
         return NULL;
     json_t *data = json_object_get(reply, "data");

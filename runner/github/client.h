@@ -17,9 +17,9 @@ typedef struct GithubRequest {
     const char *method; /* NULL for GET */
     const char *path;   /* or a reply's `next` */
     const json_t *body;
-    const char *etag; /* sent as If-None-Match unless NULL or empty */
-    bool write;       /* waits its turn, confirms the lease, and is never sent twice */
-    bool as_app;      /* signs with the App's own key, as /app and /repos/O/R/installation need */
+    const char *etag;  /* sent as If-None-Match unless NULL or empty */
+    bool write;        /* waits its turn, confirms the lease, and is never sent twice */
+    bool as_app;       /* signs with the App's own key, as /app and /repos/O/R/installation need */
     const char *token; /* in place of the repository's */
     BodySink sink;     /* streams a download, which may come from another host */
     void *sink_context;
@@ -40,6 +40,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GithubReply, github_reply_clear)
 /* Reads the environment, once, before any thread. NULL, or what is wrong with it and the cure. */
 const char *github_setup(void);
 bool github_is_app(void);
+
+/* https://github.com, or the Enterprise host. */
+const char *github_web_url(void);
 
 bool github_send(Action *action, const GithubRequest *request, GithubReply *reply);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "github/access.h"
+#include "github/client.h"
 
 static GUri *origin;
 static char *rest_url;
@@ -16,14 +17,16 @@ static GUri *parse(const char *url) {
 
 static bool is_web(GUri *uri) {
     return uri && g_uri_get_host(uri) && *g_uri_get_host(uri) && !g_uri_get_userinfo(uri) &&
-           (g_str_equal(g_uri_get_scheme(uri), "https") || g_str_equal(g_uri_get_scheme(uri), "http"));
+           (g_str_equal(g_uri_get_scheme(uri), "https") ||
+            g_str_equal(g_uri_get_scheme(uri), "http"));
 }
 
 static char *url_on(const char *host, const char *path) {
     const char *scheme = g_uri_get_scheme(origin);
     int port = g_uri_get_port(origin);
     bool usual_port = port == (g_str_equal(scheme, "https") ? 443 : 80);
-    return g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, host, usual_port ? -1 : port, path, NULL, NULL);
+    return g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, host, usual_port ? -1 : port, path, NULL,
+                      NULL);
 }
 
 static char *given_url(void) {
@@ -47,8 +50,10 @@ const char *host_setup(void) {
     g_autofree char *host = g_ascii_strdown(g_uri_get_host(origin), -1);
     const char *path = g_uri_get_path(origin);
     bool enterprise_server = g_str_has_suffix(path, "/api/v3");
-    g_autofree char *prefix = g_strndup(path, strlen(path) - (enterprise_server ? strlen("/api/v3") : 0));
-    g_autofree char *graphql = g_strconcat(prefix, enterprise_server ? "/api/graphql" : "/graphql", NULL);
+    g_autofree char *prefix =
+        g_strndup(path, strlen(path) - (enterprise_server ? strlen("/api/v3") : 0));
+    g_autofree char *graphql =
+        g_strconcat(prefix, enterprise_server ? "/api/graphql" : "/graphql", NULL);
     bool api_subdomain = !enterprise_server && g_str_has_prefix(host, "api.");
     rest_url = url_on(host, path);
     graphql_url = url_on(host, graphql);
@@ -75,6 +80,10 @@ bool host_may_redirect_to(const char *url) {
     g_autoptr(GUri) uri = parse(url);
     return is_web(uri) && (g_str_equal(g_uri_get_scheme(uri), "https") ||
                            g_str_equal(g_uri_get_scheme(origin), "http"));
+}
+
+const char *github_web_url(void) {
+    return web_url;
 }
 
 char *github_clone_url(Action *action) {

@@ -13,7 +13,8 @@
 
 /* Turns a part that is forbidden, missing or expired into null. */
 static json_t *optional(Action *action, json_t *part) {
-    if (!part && (github_forgive(action, 403) || github_forgive(action, 404) || github_forgive(action, 410)))
+    if (!part &&
+        (github_forgive(action, 403) || github_forgive(action, 404) || github_forgive(action, 410)))
         return json_null();
     return part;
 }
@@ -30,26 +31,31 @@ static json_t *inspect_files(Action *action, const json_t *argument) {
     g_autoptr(GString) fields = g_string_new("databaseId");
     size_t index;
     json_t *path;
-    json_array_foreach(paths, index, path) {
+    json_array_foreach (paths, index, path) {
         g_autofree char *alias = g_strdup_printf("file%zu", index);
         put(variables, alias, json_sprintf("HEAD:%s", json_text_at(path, "")));
         g_string_append_printf(query, ", $%s: String!", alias);
-        g_string_append_printf(fields, " %s: object(expression: $%s) { ... on Blob { text isBinary isTruncated } }",
-                               alias, alias);
+        g_string_append_printf(
+            fields, " %s: object(expression: $%s) { ... on Blob { text isBinary isTruncated } }",
+            alias, alias);
     }
-    g_string_append_printf(query, ") { repository(owner: $owner, name: $repo) { %s } }", fields->str);
+    g_string_append_printf(query, ") { repository(owner: $owner, name: $repo) { %s } }",
+                           fields->str);
     json_auto_t *data = github_query(action, query->str, variables);
     if (!data)
         return NULL;
 
     json_t *files = json_object();
-    json_array_foreach(paths, index, path) {
+    json_array_foreach (paths, index, path) {
         g_autofree char *alias = g_strdup_printf("repository.file%zu", index);
         const json_t *blob = json_at(data, alias);
         json_t *text = json_at(blob, "text");
-        bool unreadable = json_is_true(json_at(blob, "isTruncated")) || json_is_true(json_at(blob, "isBinary"));
+        bool unreadable =
+            json_is_true(json_at(blob, "isTruncated")) || json_is_true(json_at(blob, "isBinary"));
         put(files, json_text_at(path, ""),
-            unreadable ? json_pack("{s:b}", "too_large", true) : text ? json_incref(text) : json_null());
+            unreadable ? json_pack("{s:b}", "too_large", true)
+            : text     ? json_incref(text)
+                       : json_null());
     }
     return files;
 }
@@ -67,12 +73,13 @@ static bool is_known(const json_t *known_jobs, json_int_t id) {
 
 static json_t *read_annotations(Action *action, const json_t *job) {
     const char *slash = strrchr(json_text_at(job, "check_run_url"), '/');
-    json_int_t check_run = slash ? g_ascii_strtoll(slash + 1, NULL, 10) : json_integer_at(job, "id");
+    json_int_t check_run =
+        slash ? g_ascii_strtoll(slash + 1, NULL, 10) : json_integer_at(job, "id");
     return github_list(action, NULL, "check-runs/" ID "/annotations", check_run);
 }
 
-static bool add_job_details(Action *action, json_t *entry, const json_t *job, const json_t *known_jobs,
-                            int *logs_left) {
+static bool add_job_details(Action *action, json_t *entry, const json_t *job,
+                            const json_t *known_jobs, int *logs_left) {
     static const char *const fine[] = {"success", "skipped", NULL};
     static const char *const failed[] = {"failure", NULL};
     if (!g_str_equal(json_text_at(job, "status"), "completed") || concluded(job, fine))
@@ -92,8 +99,9 @@ static json_t *describe_run(Action *action, json_t *run, const json_t *known_job
     if (concluded(run, fine))
         return json_pack("{s:O}", "run", run);
     json_auto_t *entry = json_pack("{s:O, s:{}, s:{}}", "run", run, "annotations", "logs");
-    json_t *jobs = optional(action, github_list(action, "jobs", "actions/runs/" ID "/jobs?filter=latest",
-                                                json_integer_at(run, "id")));
+    json_t *jobs =
+        optional(action, github_list(action, "jobs", "actions/runs/" ID "/jobs?filter=latest",
+                                     json_integer_at(run, "id")));
     if (!put(entry, "jobs", jobs))
         return NULL;
     for (size_t i = 0; i < json_array_size(jobs); i++)
@@ -108,13 +116,17 @@ static json_t *inspect_ci(Action *action, const json_t *argument) {
     json_auto_t *ci = json_pack("{s:[]}", "runs");
     int logs_left = MAX_LOGS;
     for (size_t i = 0; i < json_array_size(runs); i++) {
-        json_t *entry = describe_run(action, json_array_get(runs, i), json_at(argument, "known_jobs"), &logs_left);
+        json_t *entry = describe_run(action, json_array_get(runs, i),
+                                     json_at(argument, "known_jobs"), &logs_left);
         if (json_array_append_new(json_at(ci, "runs"), entry) != 0)
             return NULL;
     }
-    bool whole = runs &&
-        put(ci, "check_runs", optional(action, github_list(action, "check_runs", "commits/%s/check-runs", sha))) &&
-        put(ci, "statuses", optional(action, github_list(action, "statuses", "commits/%s/status", sha)));
+    bool whole =
+        runs &&
+        put(ci, "check_runs",
+            optional(action, github_list(action, "check_runs", "commits/%s/check-runs", sha))) &&
+        put(ci, "statuses",
+            optional(action, github_list(action, "statuses", "commits/%s/status", sha)));
     return whole ? json_incref(ci) : NULL;
 }
 
@@ -126,7 +138,8 @@ static json_t *pluck(const json_t *objects, const char *key) {
 }
 
 static json_t *inspect_changed_files(Action *action, const json_t *argument) {
-    json_auto_t *files = github_list(action, NULL, "pulls/" ID "/files", json_integer_at(argument, "pr"));
+    json_auto_t *files =
+        github_list(action, NULL, "pulls/" ID "/files", json_integer_at(argument, "pr"));
     return files ? pluck(files, "filename") : NULL;
 }
 
@@ -134,12 +147,13 @@ static json_t *inspect_people(Action *action, const json_t *argument) {
     json_auto_t *people = json_object();
     size_t index;
     json_t *login;
-    json_array_foreach(json_at(argument, "logins"), index, login) {
+    json_array_foreach (json_at(argument, "logins"), index, login) {
         g_autofree char *escaped = github_escape(json_text_at(login, ""));
         json_auto_t *reply = github_get(action, "collaborators/%s/permission", escaped);
         if (!reply && !github_forgive(action, 404))
             return NULL;
-        put(people, json_text_at(login, ""), json_string(reply ? json_text_at(reply, "permission") : "none"));
+        put(people, json_text_at(login, ""),
+            json_string(reply ? json_text_at(reply, "permission") : "none"));
     }
     return json_incref(people);
 }
@@ -155,7 +169,7 @@ static json_t *activity_since(Action *action, const char *branch, const char *si
             return NULL;
         size_t index;
         json_t *item;
-        json_array_foreach(page.body, index, item) {
+        json_array_foreach (page.body, index, item) {
             if (g_str_equal(json_text_at(item, "after"), since))
                 return json_incref(activity);
             json_array_append(activity, item);
@@ -174,16 +188,19 @@ static json_t *inspect_pushes(Action *action, const json_t *argument) {
     json_auto_t *pushes = json_array();
     size_t index;
     json_t *item;
-    json_array_foreach(activity, index, item) {
+    json_array_foreach (activity, index, item) {
         const char *before = json_text_at(item, "before");
         const char *after = json_text_at(item, "after");
-        bool clean = index < MAX_MERGES_CHECKED && g_str_equal(json_text_at(item, "activity_type"), "push") &&
-                     git_is_clean_merge(action, branch, before, after, json_text_at(argument, "base"));
+        bool clean =
+            index < MAX_MERGES_CHECKED &&
+            g_str_equal(json_text_at(item, "activity_type"), "push") &&
+            git_is_clean_merge(action, branch, before, after, json_text_at(argument, "base"));
         if (action->error)
             return NULL;
-        json_array_append_new(pushes, json_pack("{s:s, s:s, s:{s:s, s:s}, s:b}", "before", before, "after", after,
-                                                "actor", "login", json_text_at(item, "actor.login"), "type",
-                                                json_text_at(item, "actor.type"), "clean_merge", clean));
+        json_array_append_new(
+            pushes, json_pack("{s:s, s:s, s:{s:s, s:s}, s:b}", "before", before, "after", after,
+                              "actor", "login", json_text_at(item, "actor.login"), "type",
+                              json_text_at(item, "actor.type"), "clean_merge", clean));
     }
     return json_incref(pushes);
 }
@@ -192,9 +209,11 @@ static json_t *inspect_rules(Action *action, const json_t *argument) {
     json_auto_t *rules = json_object();
     const char *side;
     json_t *branch;
-    json_object_foreach((json_t *)argument, side, branch) {
+    json_object_foreach ((json_t *)argument, side, branch) {
         g_autofree char *escaped = github_escape(json_text_at(branch, ""));
-        if (*escaped && !put(rules, side, optional(action, github_list(action, NULL, "rules/branches/%s", escaped))))
+        if (*escaped &&
+            !put(rules, side,
+                 optional(action, github_list(action, NULL, "rules/branches/%s", escaped))))
             return NULL;
     }
     return json_incref(rules);
@@ -210,31 +229,28 @@ static json_t *inspect_ci_signs(Action *action, const json_t *argument) {
         "  root: object(expression: $root) { ... on Tree { entries { name } } }"
         "  pullRequests(last: 10) {"
         "   nodes { commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } } } } }",
-        json_pack("{s:s, s:s, s:s+, s:s+}", "owner", action->owner, "repo", action->repo, "workflows", sha,
-                  ":.github/workflows", "root", sha, ":"));
+        json_pack("{s:s, s:s, s:s+, s:s+}", "owner", action->owner, "repo", action->repo,
+                  "workflows", sha, ":.github/workflows", "root", sha, ":"));
     if (!data)
         return NULL;
     int recent = 0;
     size_t index;
     json_t *pull_request;
-    json_array_foreach(json_at(data, "repository.pullRequests.nodes"), index, pull_request)
+    json_array_foreach (json_at(data, "repository.pullRequests.nodes"), index, pull_request)
         recent += json_is_object(json_at(pull_request, "commits.nodes.0.commit.statusCheckRollup"));
-    return json_pack("{s:o, s:o, s:i}", "workflows", pluck(json_at(data, "repository.workflows.entries"), "name"),
-                     "root", pluck(json_at(data, "repository.root.entries"), "name"), "recent", recent);
+    return json_pack("{s:o, s:o, s:i}", "workflows",
+                     pluck(json_at(data, "repository.workflows.entries"), "name"), "root",
+                     pluck(json_at(data, "repository.root.entries"), "name"), "recent", recent);
 }
 
 static const struct {
     const char *key;
     json_t *(*read)(Action *action, const json_t *argument);
 } parts[] = {
-    {"files", inspect_files},
-    {"ci", inspect_ci},
-    {"base_ci", inspect_ci},
-    {"changed_files", inspect_changed_files},
-    {"people", inspect_people},
-    {"pushes", inspect_pushes},
-    {"rules", inspect_rules},
-    {"ci_signs", inspect_ci_signs},
+    {"files", inspect_files},   {"ci", inspect_ci},
+    {"base_ci", inspect_ci},    {"changed_files", inspect_changed_files},
+    {"people", inspect_people}, {"pushes", inspect_pushes},
+    {"rules", inspect_rules},   {"ci_signs", inspect_ci_signs},
 };
 
 json_t *perform_inspect(Action *action) {

@@ -16,7 +16,8 @@
 
 static bool download(Action *action, json_int_t job, BodySink sink, void *context) {
     g_autofree char *path = g_strdup_printf("actions/jobs/%" JSON_INTEGER_FORMAT "/logs", job);
-    json_auto_t *empty = github_fetch(action, &(GithubRequest){.path = path, .sink = sink, .sink_context = context});
+    json_auto_t *empty =
+        github_fetch(action, &(GithubRequest){.path = path, .sink = sink, .sink_context = context});
     return empty != NULL;
 }
 
@@ -49,7 +50,8 @@ json_t *github_cut_log(Action *action, json_int_t job) {
 }
 
 static bool write_file(const char *bytes, size_t length, void *file) {
-    if (ftell(file) > MAX_SAVED_BYTES && (fseek(file, 0, SEEK_SET) != 0 || ftruncate(fileno(file), 0) != 0))
+    if (ftell(file) > MAX_SAVED_BYTES &&
+        (fseek(file, 0, SEEK_SET) != 0 || ftruncate(fileno(file), 0) != 0))
         return false;
     return fwrite(bytes, 1, length, file) == length;
 }

@@ -20,7 +20,8 @@ const char *pace_setup(void) {
 bool pace_await_write(Action *action, const char *credential) {
     json_int_t now = g_get_monotonic_time() / 1000;
     g_mutex_lock(&lock);
-    json_int_t turn = MAX(now, json_integer_value(json_object_get(next_write_by_credential, credential)));
+    json_int_t turn =
+        MAX(now, json_integer_value(json_object_get(next_write_by_credential, credential)));
     json_object_set_new(next_write_by_credential, credential, json_integer(turn + write_gap_ms));
     g_mutex_unlock(&lock);
     return action_sleep(action, (int)(turn - now));
@@ -28,7 +29,8 @@ bool pace_await_write(Action *action, const char *credential) {
 
 /* Replies overtake each other, and within one window the lowest figure is the latest. */
 static bool is_news(const json_t *known, json_int_t remaining, json_int_t reset) {
-    return reset != json_integer_at(known, "reset") || remaining < json_integer_at(known, "remaining");
+    return reset != json_integer_at(known, "reset") ||
+           remaining < json_integer_at(known, "remaining");
 }
 
 void pace_note_reply(const char *credential, const char *owner, const HttpReply *reply) {
@@ -43,7 +45,8 @@ void pace_note_reply(const char *credential, const char *owner, const HttpReply 
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
     if (!is_news(json_object_get(budgets, key), remaining, reset))
         return;
-    json_auto_t *budget = json_pack("{s:s, s:s, s:s, s:I, s:I, s:I}", "credential", credential, "owner", owner,
+    json_auto_t *budget =
+        json_pack("{s:s, s:s, s:s, s:I, s:I, s:I}", "credential", credential, "owner", owner,
                   "resource", resource, "remaining", remaining, "limit", limit, "reset", reset);
     json_object_set(budgets, key, budget);
     json_object_set(unshared, key, budget);
@@ -56,7 +59,7 @@ json_t *pace_take_budgets(void) {
     json_t *changed = json_array();
     const char *key;
     json_t *budget;
-    json_object_foreach(unshared, key, budget)
+    json_object_foreach (unshared, key, budget)
         json_array_append(changed, budget);
     json_object_clear(unshared);
     return changed;

@@ -11,7 +11,8 @@ static bool ends_with_marker(const char *body, const char *marker) {
 }
 
 static json_t *marked(const char *body, const char *marker) {
-    return ends_with_marker(body, marker) ? json_string(body) : json_sprintf("%s\n\n%s", body, marker);
+    return ends_with_marker(body, marker) ? json_string(body)
+                                          : json_sprintf("%s\n\n%s", body, marker);
 }
 
 json_t *post_comment(Action *action, json_int_t number, const char *body, const char *marker) {
@@ -21,11 +22,12 @@ json_t *post_comment(Action *action, json_int_t number, const char *body, const 
         return NULL;
     size_t index;
     json_t *comment;
-    json_array_foreach(comments, index, comment)
+    json_array_foreach (comments, index, comment)
         if (g_ascii_strcasecmp(json_text_at(comment, "user.login"), login) == 0 &&
             ends_with_marker(json_text_at(comment, "body"), marker))
             return json_integer(json_integer_at(comment, "id"));
-    json_auto_t *posted = github_write(action, "POST", json_pack("{s:o}", "body", marked(body, marker)), COMMENTS, number);
+    json_auto_t *posted = github_write(
+        action, "POST", json_pack("{s:o}", "body", marked(body, marker)), COMMENTS, number);
     return posted ? json_integer(json_integer_at(posted, "id")) : NULL;
 }
 
@@ -34,11 +36,13 @@ static json_t *id_of(const json_t *comment) {
     return json_integer(g_ascii_strtoll(json_text_at(comment, "fullDatabaseId"), NULL, 10));
 }
 
-static json_t *reply_once(Action *action, const json_t *thread, const char *body, const char *marker) {
+static json_t *reply_once(Action *action, const json_t *thread, const char *body,
+                          const char *marker) {
     size_t index;
     json_t *comment;
-    json_array_foreach(json_at(thread, "comments.nodes"), index, comment)
-        if (json_is_true(json_at(comment, "viewerDidAuthor")) && ends_with_marker(json_text_at(comment, "body"), marker))
+    json_array_foreach (json_at(thread, "comments.nodes"), index, comment)
+        if (json_is_true(json_at(comment, "viewerDidAuthor")) &&
+            ends_with_marker(json_text_at(comment, "body"), marker))
             return id_of(comment);
     json_auto_t *data = github_mutate(
         action,
@@ -49,20 +53,24 @@ static json_t *reply_once(Action *action, const json_t *thread, const char *body
     return data ? id_of(json_at(data, "addPullRequestReviewThreadReply.comment")) : NULL;
 }
 
-json_t *post_in_thread(Action *action, const char *thread, const char *body, const char *marker, bool resolve) {
-    json_auto_t *data = github_query(action,
+json_t *post_in_thread(Action *action, const char *thread, const char *body, const char *marker,
+                       bool resolve) {
+    json_auto_t *data = github_query(
+        action,
         "query($id: ID!) { node(id: $id) { ... on PullRequestReviewThread {"
         " id isResolved comments(last: 100) { nodes { fullDatabaseId body viewerDidAuthor } } } } }",
         json_pack("{s:s}", "id", thread));
     if (!data) {
-        bool gone = g_str_equal(json_text_at(action->error, "type"), "NOT_FOUND") && github_forgive(action, 200);
+        bool gone = g_str_equal(json_text_at(action->error, "type"), "NOT_FOUND") &&
+                    github_forgive(action, 200);
         return gone ? json_null() : NULL;
     }
     json_auto_t *id = reply_once(action, json_at(data, "node"), body, marker);
     if (!id || !resolve || json_is_true(json_at(data, "node.isResolved")))
         return json_incref(id);
     json_auto_t *resolved = github_mutate(
-        action, "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }",
+        action,
+        "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }",
         json_pack("{s:s}", "id", thread));
     return resolved ? json_incref(id) : NULL;
 }

@@ -8,6 +8,7 @@
 json_t *post_comment(Action *action, json_int_t number, const char *body, const char *marker);
 
 /* Replies in a review thread. Returns the comment's id, or JSON null if the thread is gone. */
-json_t *post_in_thread(Action *action, const char *thread, const char *body, const char *marker, bool resolve);
+json_t *post_in_thread(Action *action, const char *thread, const char *body, const char *marker,
+                       bool resolve);
 
 #endif

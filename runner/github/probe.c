@@ -53,7 +53,8 @@ static void append_fragments(GString *query) {
         if (strncmp(query->str + at, "...", 3) != 0 || !g_ascii_isupper(query->str[at + 3]))
             continue;
         const char *name = query->str + at + 3;
-        g_autofree char *heading = g_strdup_printf("fragment %.*s on ", (int)strcspn(name, " \n}"), name);
+        g_autofree char *heading =
+            g_strdup_printf("fragment %.*s on ", (int)strcspn(name, " \n}"), name);
         const char *start = strstr(pull_request_fragments, heading);
         if (!start || strstr(query->str, heading))
             continue;
@@ -76,8 +77,9 @@ static bool read_watched(Probe *probe) {
     bool changed = false;
     size_t index;
     json_t *watch;
-    json_array_foreach(watched, index, watch) {
-        GithubRequest request = {.path = json_text_at(watch, "path"), .etag = json_text_at(watch, "etag")};
+    json_array_foreach (watched, index, watch) {
+        GithubRequest request = {.path = json_text_at(watch, "path"),
+                                 .etag = json_text_at(watch, "etag")};
         g_auto(GithubReply) reply = {0};
         if (!github_send(action, &request, &reply) && !github_forgive(action, 403) &&
             !github_forgive(action, 404) && !github_forgive(action, 422))
@@ -103,16 +105,19 @@ static json_t *ask(Probe **probes, size_t count) {
     for (size_t position = 0; position < count; position++) {
         for (size_t subject = 0; subject < G_N_ELEMENTS(subjects); subject++) {
             char alias[ALIAS_SIZE];
-            json_int_t number = json_integer_at(probes[position]->action->args, subjects[subject].argument);
+            json_int_t number =
+                json_integer_at(probes[position]->action->args, subjects[subject].argument);
             if (number == 0)
                 continue;
-            json_object_set_new(variables, alias_of(alias, subject, position), json_integer(number));
+            json_object_set_new(variables, alias_of(alias, subject, position),
+                                json_integer(number));
             g_string_append_printf(query, ", $%s: Int!", alias);
-            g_string_append_printf(fields, "\n%s: %s(number: $%s) { %s }", alias, subjects[subject].field,
-                                   alias, subjects[subject].selection);
+            g_string_append_printf(fields, "\n%s: %s(number: $%s) { %s }", alias,
+                                   subjects[subject].field, alias, subjects[subject].selection);
         }
     }
-    g_string_append_printf(query, ") { repository(owner: $owner, name: $repo) { %s } }", fields->str);
+    g_string_append_printf(query, ") { repository(owner: $owner, name: $repo) { %s } }",
+                           fields->str);
     append_fragments(query);
     json_auto_t *reply = github_query_partial(probes[0]->action, query->str, variables);
     if (reply && !json_is_object(json_at(reply, "data.repository")))
@@ -193,7 +198,8 @@ static json_t *ask_page(Probe *probe, const char *selection, const char *cursor)
 static bool read_later_pages(Probe *probe, const char *path, const char *selection) {
     const json_t *pull_request = json_at(probe->result, "pullRequest");
     json_t *list = json_at(pull_request, path);
-    for (int pages = 0; pages < MAX_LATER_PAGES && json_is_true(json_at(list, "pageInfo.hasNextPage")); pages++) {
+    for (int pages = 0;
+         pages < MAX_LATER_PAGES && json_is_true(json_at(list, "pageInfo.hasNextPage")); pages++) {
         json_auto_t *reply = ask_page(probe, selection, json_text_at(list, "pageInfo.endCursor"));
         if (!reply)
             return false;
@@ -201,7 +207,8 @@ static bool read_later_pages(Probe *probe, const char *path, const char *selecti
         const json_t *later = json_at(reply, "data.repository.pullRequest");
         const json_t *page = json_at(later, path);
         const json_t *head = json_at(later, HEAD_PATH ".oid");
-        if (!json_is_object(page) || (head && !json_equal(head, json_at(pull_request, HEAD_PATH ".oid"))))
+        if (!json_is_object(page) ||
+            (head && !json_equal(head, json_at(pull_request, HEAD_PATH ".oid"))))
             break;
         json_array_extend(json_at(list, "nodes"), json_at(page, "nodes"));
         json_object_set(list, "pageInfo", json_at(page, "pageInfo"));
@@ -211,11 +218,13 @@ static bool read_later_pages(Probe *probe, const char *path, const char *selecti
 
 static json_t *newest_deployment(Action *action, const char *sha, const char *environment) {
     g_autofree char *escaped = github_escape(environment);
-    json_auto_t *deployments = github_get(action, "deployments?sha=%s&environment=%s&per_page=1", sha, escaped);
+    json_auto_t *deployments =
+        github_get(action, "deployments?sha=%s&environment=%s&per_page=1", sha, escaped);
     if (json_array_size(deployments) == 0)
         return deployments ? json_null() : NULL;
-    json_auto_t *statuses = github_get(action, "deployments/%" JSON_INTEGER_FORMAT "/statuses?per_page=1",
-                                       json_integer_at(deployments, "0.id"));
+    json_auto_t *statuses =
+        github_get(action, "deployments/%" JSON_INTEGER_FORMAT "/statuses?per_page=1",
+                   json_integer_at(deployments, "0.id"));
     if (json_array_size(statuses) == 0)
         return statuses ? json_object() : NULL;
     return json_incref(json_array_get(statuses, 0));
@@ -228,7 +237,8 @@ static void complete(Probe *probe) {
     const char *environment = json_text_at(probe->action->args, "environment");
     const char *head = json_text_at(probe->result, "pullRequest.headRefOid");
     if (*environment && *head)
-        json_object_set_new(probe->result, "deployment", newest_deployment(probe->action, head, environment));
+        json_object_set_new(probe->result, "deployment",
+                            newest_deployment(probe->action, head, environment));
 }
 
 void perform_probes(Action **actions, json_t **results, size_t count) {

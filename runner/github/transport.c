@@ -52,7 +52,8 @@ static size_t take_body(char *bytes, size_t size, size_t count, void *context) {
     return length;
 }
 
-static struct curl_slist *add_header(struct curl_slist *headers, const char *start, const char *value) {
+static struct curl_slist *add_header(struct curl_slist *headers, const char *start,
+                                     const char *value) {
     if (!value || !*value || strpbrk(value, "\r\n"))
         return headers;
     g_autofree char *line = g_strconcat(start, value, NULL);
@@ -99,7 +100,8 @@ static CURLcode drive(CURLM *multi, int cancel_fd) {
     struct curl_waitfd cancel = {.fd = cancel_fd, .events = CURL_WAIT_POLLIN};
     int active = 0;
     while (curl_multi_perform(multi, &active) == CURLM_OK && active)
-        if (curl_multi_poll(multi, &cancel, cancel_fd >= 0, 1000, NULL) != CURLM_OK || cancel.revents)
+        if (curl_multi_poll(multi, &cancel, cancel_fd >= 0, 1000, NULL) != CURLM_OK ||
+            cancel.revents)
             break;
     const CURLMsg *done = curl_multi_info_read(multi, &active);
     return done ? done->data.result : CURLE_ABORTED_BY_CALLBACK;

@@ -27,19 +27,22 @@ json_t *perform_rerun(Action *action) {
     if (!g_str_equal(json_text_at(run, "status"), "completed") ||
         json_integer_at(run, "run_attempt") != json_integer_at(action->args, "attempt"))
         return json_object();
-    return done(github_write(action, "POST", json_object(), "actions/runs/" ID "/rerun-failed-jobs", id));
+    return done(
+        github_write(action, "POST", json_object(), "actions/runs/" ID "/rerun-failed-jobs", id));
 }
 
 json_t *perform_reply(Action *action) {
     json_auto_t *ids = json_array();
     size_t index;
     json_t *reply;
-    json_array_foreach(json_at(action->args, "replies"), index, reply) {
+    json_array_foreach (json_at(action->args, "replies"), index, reply) {
         const char *thread = json_text_at(reply, "thread");
         const char *body = json_text_at(reply, "body");
         const char *marker = json_text_at(reply, "marker");
-        json_t *id = *thread ? post_in_thread(action, thread, body, marker, json_is_true(json_at(reply, "resolve")))
-                             : post_comment(action, json_integer_at(action->args, "pr"), body, marker);
+        json_t *id = *thread
+                         ? post_in_thread(action, thread, body, marker,
+                                          json_is_true(json_at(reply, "resolve")))
+                         : post_comment(action, json_integer_at(action->args, "pr"), body, marker);
         if (json_array_append_new(ids, id) != 0)
             return NULL;
     }
@@ -60,13 +63,14 @@ json_t *perform_request_review(Action *action) {
     json_auto_t *missing = json_array();
     size_t index;
     json_t *login;
-    json_array_foreach(json_at(action->args, "logins"), index, login)
+    json_array_foreach (json_at(action->args, "logins"), index, login)
         if (!has_login(json_at(pull_request, "requested_reviewers"), json_text_at(login, "")))
             json_array_append(missing, login);
     if (json_array_size(missing) == 0)
         return json_object();
     return done(github_write(action, "POST", json_pack("{s:O}", "reviewers", missing),
-                             "pulls/" ID "/requested_reviewers", json_integer_at(action->args, "pr")));
+                             "pulls/" ID "/requested_reviewers",
+                             json_integer_at(action->args, "pr")));
 }
 
 json_t *perform_mark_ready(Action *action) {
@@ -75,18 +79,20 @@ json_t *perform_mark_ready(Action *action) {
         return NULL;
     if (!json_is_true(json_at(pull_request, "draft")))
         return json_object();
-    return done(github_mutate(action,
-                              "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id})"
-                              " { pullRequest { id } } }",
-                              json_pack("{s:s}", "id", json_text_at(action->args, "node"))));
+    return done(github_mutate(
+        action,
+        "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id})"
+        " { pullRequest { id } } }",
+        json_pack("{s:s}", "id", json_text_at(action->args, "node"))));
 }
 
 static json_t *create_pull_request(Action *action, bool draft) {
     const json_t *args = action->args;
     return github_write(action, "POST",
-                        json_pack("{s:s, s:s, s:s, s:s, s:b}", "head", json_text_at(args, "branch"), "base",
-                                  json_text_at(args, "base_branch"), "title", json_text_at(args, "title"),
-                                  "body", json_text_at(args, "body"), "draft", draft),
+                        json_pack("{s:s, s:s, s:s, s:s, s:b}", "head", json_text_at(args, "branch"),
+                                  "base", json_text_at(args, "base_branch"), "title",
+                                  json_text_at(args, "title"), "body", json_text_at(args, "body"),
+                                  "draft", draft),
                         "pulls");
 }
 
@@ -96,7 +102,8 @@ static bool drafts_are_unsupported(Action *action) {
 }
 
 json_t *perform_open_pr(Action *action) {
-    g_autofree char *head = g_strconcat(action->owner, ":", json_text_at(action->args, "branch"), NULL);
+    g_autofree char *head =
+        g_strconcat(action->owner, ":", json_text_at(action->args, "branch"), NULL);
     g_autofree char *escaped = github_escape(head);
     json_auto_t *existing = github_get(action, "pulls?state=all&head=%s", escaped);
     if (!existing)
@@ -106,19 +113,22 @@ json_t *perform_open_pr(Action *action) {
         pull_request = create_pull_request(action, true);
     if (!pull_request && drafts_are_unsupported(action))
         pull_request = create_pull_request(action, false);
-    return pull_request ? json_pack("{s:I}", "number", json_integer_at(pull_request, "number")) : NULL;
+    return pull_request ? json_pack("{s:I}", "number", json_integer_at(pull_request, "number"))
+                        : NULL;
 }
 
 json_t *perform_dispatch(Action *action) {
     g_autofree char *file = g_path_get_basename(json_text_at(action->args, "workflow"));
     g_autofree char *workflow = github_escape(file);
-    json_auto_t *runs = github_get(action, "actions/workflows/%s/runs?event=workflow_dispatch&head_sha=%s",
-                                   workflow, json_text_at(action->args, "head"));
+    json_auto_t *runs =
+        github_get(action, "actions/workflows/%s/runs?event=workflow_dispatch&head_sha=%s",
+                   workflow, json_text_at(action->args, "head"));
     if (!runs)
         return NULL;
     if (json_at(runs, "workflow_runs.0"))
         return json_object();
-    return done(github_write(action, "POST", json_pack("{s:s}", "ref", json_text_at(action->args, "branch")),
+    return done(github_write(action, "POST",
+                             json_pack("{s:s}", "ref", json_text_at(action->args, "branch")),
                              "actions/workflows/%s/dispatches", workflow));
 }
 
@@ -133,14 +143,16 @@ static json_t *enqueue(Action *action) {
 
 static json_t *merge_now(Action *action) {
     g_autofree char *method = g_ascii_strdown(json_text_at(action->args, "method"), -1);
-    return github_write(action, "PUT",
-                        json_pack("{s:s, s:s}", "sha", json_text_at(action->args, "head"), "merge_method", method),
-                        "pulls/" ID "/merge", json_integer_at(action->args, "pr"));
+    return github_write(
+        action, "PUT",
+        json_pack("{s:s, s:s}", "sha", json_text_at(action->args, "head"), "merge_method", method),
+        "pulls/" ID "/merge", json_integer_at(action->args, "pr"));
 }
 
 json_t *perform_merge(Action *action) {
     json_auto_t *data = github_query(
-        action, "query($id: ID!) { node(id: $id) { ... on PullRequest { state mergeQueueEntry { state } } } }",
+        action,
+        "query($id: ID!) { node(id: $id) { ... on PullRequest { state mergeQueueEntry { state } } } }",
         json_pack("{s:s}", "id", json_text_at(action->args, "node")));
     if (!data)
         return NULL;

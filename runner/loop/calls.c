@@ -44,8 +44,8 @@ static bool succeeded(const PGconn *connection, PGresult *result, DbError *error
     return good != NULL;
 }
 
-static bool register_runner(PGconn *connection, const json_t *info, DbError *error) {
-    json_auto_t *versioned = json_deep_copy(info);
+static bool register_runner(PGconn *connection, const LoopOptions *options, DbError *error) {
+    json_auto_t *versioned = json_deep_copy(options->info);
     json_object_set_new(versioned, "version", json_string(SHIP_VERSION));
     g_autoptr(GString) text = g_string_new(NULL);
     json_append_clean(text, versioned);
@@ -54,22 +54,25 @@ static bool register_runner(PGconn *connection, const json_t *info, DbError *err
         connection,
         PQexecParams(connection, "SELECT public.ship_register($1)", 1, NULL, params, NULL, NULL, 0),
         error);
-    if (id)
-        runner_id = g_ascii_strtoll(PQgetvalue(id, 0, 0), NULL, 10);
-    return id != NULL;
+    if (!id)
+        return false;
+    runner_id = g_ascii_strtoll(PQgetvalue(id, 0, 0), NULL, 10);
+    return !options->after_register || options->after_register(PQgetvalue(id, 0, 0), error);
 }
 
-PGconn *calls_connect(const json_t *info, DbError *error) {
+PGconn *calls_connect(const LoopOptions *options, DbError *error) {
     /* Someone's open transaction on one session must not hold up all the others. */
-    const char *setup = "SET lock_timeout = '1s'; SET default_transaction_isolation = 'read committed';"
-                        "LISTEN ship_work; LISTEN ship_cancel";
+    const char *setup =
+        "SET lock_timeout = '1s'; SET default_transaction_isolation = 'read committed';"
+        "LISTEN ship_work; LISTEN ship_cancel";
     g_autoptr(PGconn) connection = db_connect(error);
     if (!connection || !db_check_listening(connection, error) ||
         !succeeded(connection, PQexec(connection, setup), error) ||
-        !register_runner(connection, info, error))
+        !register_runner(connection, options, error))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
-        if (!succeeded(connection, PQprepare(connection, statements[i].name, statements[i].sql, 0, NULL),
+        if (!succeeded(connection,
+                       PQprepare(connection, statements[i].name, statements[i].sql, 0, NULL),
                        error))
             return NULL;
     return g_steal_pointer(&connection);
@@ -94,7 +97,8 @@ static void append_int32(GString *bytes, size_t value) {
 
 /* A text[] in binary form, which neither side has to escape. */
 static GString *report_array(const GPtrArray *reports) {
-    const size_t header[] = {1 /* dimension */, 0 /* nulls */, TEXT_OID, reports->len, 1 /* first index */};
+    const size_t header[] = {1 /* dimension */, 0 /* nulls */, TEXT_OID, reports->len,
+                             1 /* first index */};
     GString *array = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(header); i++)
         append_int32(array, header[i]);
@@ -127,7 +131,8 @@ static bool send_claim(PGconn *connection, int quick, int heavy) {
 static PGresult *finish_pipeline(PGconn *connection, bool sent, DbError *error) {
     g_autoptr(PGresult) last = NULL;
     bool failed = false;
-    for (sent = sent && PQpipelineSync(connection); sent && PQstatus(connection) == CONNECTION_OK;) {
+    for (sent = sent && PQpipelineSync(connection);
+         sent && PQstatus(connection) == CONNECTION_OK;) {
         g_autoptr(PGresult) result = PQgetResult(connection);
         if (!result)
             continue;
@@ -166,14 +171,16 @@ PGresult *calls_heartbeat(PGconn *connection, const GPtrArray *held, DbError *er
     g_autofree char *ids = uuid_array(held, offsetof(Action, id));
     g_autofree char *leases = uuid_array(held, offsetof(Action, lease));
     const char *params[] = {number(runner, runner_id), ids, leases};
-    return checked(connection, PQexecPrepared(connection, "heartbeat", 3, params, NULL, NULL, 0), error);
+    return checked(connection, PQexecPrepared(connection, "heartbeat", 3, params, NULL, NULL, 0),
+                   error);
 }
 
 bool calls_budget(PGconn *connection, const json_t *budgets, DbError *error) {
     g_autoptr(GString) text = g_string_new(NULL);
     json_append_clean(text, budgets);
     const char *params[] = {text->str};
-    return succeeded(connection, PQexecPrepared(connection, "budget", 1, params, NULL, NULL, 0), error);
+    return succeeded(connection, PQexecPrepared(connection, "budget", 1, params, NULL, NULL, 0),
+                     error);
 }
 
 /* While the database is away this keeps asking, until the lease runs out and cancels the action. */
@@ -187,7 +194,8 @@ bool action_confirm(Action *action) {
     for (int wait = 0; action_sleep(action, wait); wait = CONFIRM_RETRY_MS) {
         char runner[NUMBER_SIZE];
         DbError error;
-        g_autofree char *lost = db_value(&error, HEARTBEAT, DB_PARAMS(number(runner, runner_id), id, lease));
+        g_autofree char *lost =
+            db_value(&error, HEARTBEAT, DB_PARAMS(number(runner, runner_id), id, lease));
         if (lost && !*lost)
             return true;
         if (lost) {

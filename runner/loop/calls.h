@@ -5,7 +5,7 @@
 #include "loop/held.h"
 
 /* Connects, registers and listens. NULL after filling in the error. */
-PGconn *calls_connect(const json_t *info, DbError *error);
+PGconn *calls_connect(const LoopOptions *options, DbError *error);
 
 /* Reports these, if any, and claims, in one round trip and one commit. Returns the claimed rows. */
 PGresult *calls_report_and_claim(PGconn *connection, const GPtrArray *reports, int quick, int heavy,

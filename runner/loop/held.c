@@ -65,7 +65,8 @@ static void arm(const Held *held) {
 static bool begin(Holdings *holdings, Held *held) {
     Action *action = &held->action;
     g_mutex_lock(&holdings->lock);
-    bool wanted = held->expires_at > g_get_monotonic_time() && !g_atomic_int_get(&holdings->draining);
+    bool wanted =
+        held->expires_at > g_get_monotonic_time() && !g_atomic_int_get(&holdings->draining);
     if (wanted)
         action->cancel_fd = held->kind->lane == LANE_PROBE
                                 ? holdings->stop_fd
@@ -163,8 +164,9 @@ static void held_free(void *pointer) {
 }
 
 Holdings *holdings_new(const ActionKind *kinds, int agent_slots, int wake_fd) {
-    const int threads[LANE_COUNT] = {[LANE_PROBE] = 16, [LANE_READ] = 16, [LANE_WRITE] = 8,
-                                     [LANE_POST] = 4,   [LANE_GIT] = 4,   [LANE_AGENT] = MAX(agent_slots, 1)};
+    const int threads[LANE_COUNT] = {
+        [LANE_PROBE] = 16, [LANE_READ] = 16, [LANE_WRITE] = 8,
+        [LANE_POST] = 4,   [LANE_GIT] = 4,   [LANE_AGENT] = MAX(agent_slots, 1)};
     Holdings *holdings = g_new0(Holdings, 1);
     holdings->kinds = kinds;
     holdings->by_lease = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, held_free);

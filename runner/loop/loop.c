@@ -70,7 +70,7 @@ static void reconnect_later(Loop *loop, const DbError *error) {
 
 static void reconnect(Loop *loop) {
     DbError error;
-    loop->connection = calls_connect(loop->options.info, &error);
+    loop->connection = calls_connect(&loop->options, &error);
     if (!loop->connection) {
         reconnect_later(loop, &error);
         return;
@@ -199,7 +199,8 @@ static void report_and_claim(Loop *loop) {
         return;
 
     DbError error;
-    g_autoptr(PGresult) claimed = calls_report_and_claim(loop->connection, batch, quick, heavy, &error);
+    g_autoptr(PGresult) claimed =
+        calls_report_and_claim(loop->connection, batch, quick, heavy, &error);
     if (!claimed) {
         keep_failed_batch(loop, batch, &error);
         return;
@@ -274,7 +275,8 @@ static gint64 next_due(const Loop *loop) {
 
 static void wait_for_work(Loop *loop) {
     gint64 due = next_due(loop);
-    gint64 wait = due == NEVER ? -1 : MAX(due - g_get_monotonic_time() + MILLISECOND - 1, 0) / MILLISECOND;
+    gint64 wait =
+        due == NEVER ? -1 : MAX(due - g_get_monotonic_time() + MILLISECOND - 1, 0) / MILLISECOND;
     struct pollfd sources[] = {{.fd = wake_fd, .events = POLLIN},
                                {.fd = PQsocket(loop->connection), .events = POLLIN}};
     if (poll(sources, G_N_ELEMENTS(sources), (int)MIN(wait, G_MAXINT)) <= 0)
@@ -313,7 +315,7 @@ static void heed_stops(Loop *loop) {
 }
 
 Loop *loop_open(const LoopOptions *options, DbError *error) {
-    PGconn *connection = calls_connect(options->info, error);
+    PGconn *connection = calls_connect(options, error);
     if (!connection)
         return NULL;
     if (wake_fd < 0)

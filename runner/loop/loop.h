@@ -6,6 +6,7 @@
 #include "db/db.h"
 
 #define LOOP_BATCH_MAX 10
+#define LOOP_PROBE_SLOTS 256
 
 /* Each lane has threads of its own, so that slow work of one sort never delays another. */
 typedef enum Lane {
@@ -38,6 +39,8 @@ typedef struct LoopOptions {
     json_t *info;
     /* If set: the argument for ship_budget when it has changed, or else NULL. */
     json_t *(*take_budgets)(void);
+    /* If set: called after each registration, with the new runner id. */
+    bool (*after_register)(const char *runner, DbError *error);
 } LoopOptions;
 
 typedef struct Loop Loop;

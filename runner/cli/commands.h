@@ -1,0 +1,11 @@
+/* The commands of `ship`, one a file. */
+#ifndef SHIP_CLI_COMMANDS_H
+#define SHIP_CLI_COMMANDS_H
+
+#include "cli/cli.h"
+
+int cli_run(const Command *command, int argc, char **argv);
+int cli_serve(const Command *command, int argc, char **argv);
+int cli_config(const Command *command, int argc, char **argv);
+
+#endif

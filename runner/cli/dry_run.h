@@ -1,0 +1,8 @@
+/* `ship run --dry-run`: performs the reads that ship_rehearse asks for, and prints its verdict. */
+#ifndef SHIP_CLI_DRY_RUN_H
+#define SHIP_CLI_DRY_RUN_H
+
+/* Returns the exit code. */
+int dry_run(const char *ref);
+
+#endif

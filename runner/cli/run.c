@@ -1,0 +1,81 @@
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/dry_run.h"
+#include "cli/progress.h"
+#include "cli/work.h"
+#include "text/duration.h"
+#include "text/ref.h"
+
+static char *start_session(const char *ref, bool mission, const char *deadline, DbError *error) {
+    if (mission)
+        return db_value(error, "SELECT public.ship_mission($1, deadline => $2::interval)",
+                        DB_PARAMS(ref, deadline));
+    return db_value(error, "SELECT public.ship_start($1, $2::interval)", DB_PARAMS(ref, deadline));
+}
+
+static void *run_loop(void *loop) {
+    loop_run(loop);
+    return NULL;
+}
+
+static int shepherd(LoopOptions *options, const char *ref, bool mission, const char *deadline,
+                    bool wait) {
+    DbError error;
+    g_autofree char *session = start_session(ref, mission, deadline, &error);
+    if (!session)
+        return cli_fail_db(&error);
+    json_object_set_new(options->info, "only", json_string(session));
+    work_catch_signals();
+    Loop *loop = loop_open(options, &error);
+    if (!loop)
+        return cli_fail_db(&error);
+
+    GThread *worker = g_thread_new("loop", run_loop, loop);
+    int code = progress_follow(session, wait);
+    if (!work_was_interrupted())
+        loop_stop();
+    g_thread_join(worker);
+    return code;
+}
+
+int cli_run(const Command *command, int argc, char **argv) {
+    g_autofree char *deadline = NULL;
+    gboolean mission = FALSE;
+    gboolean wait = FALSE;
+    gboolean dry = FALSE;
+    const GOptionEntry entries[] = {
+        {"deadline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&deadline,
+         "Give up after this long, such as 90m or 2h", "TIME"},
+        {"mission", 0, 0, G_OPTION_ARG_NONE, &mission,
+         "REF is a ticket (an issue's URL needs no option)", NULL},
+        {"wait", 0, 0, G_OPTION_ARG_NONE, &wait, "Stay while only a review is missing", NULL},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &dry,
+         "Say what ship would do and why, and change nothing", NULL},
+        {0},
+    };
+    cli_parse(command, entries, &argc, &argv, 1, 1);
+
+    Ref ref;
+    const char *fault = ref_parse(argv[1], strlen(argv[1]), &ref);
+    if (fault)
+        return cli_fail(EXIT_USAGE, "%s", fault);
+    mission = mission || ref.kind == REF_TICKET;
+    if (dry && mission)
+        return cli_fail(EXIT_USAGE,
+                        "a dry run needs a pull request. A ticket has nothing to judge yet.");
+    int64_t milliseconds = 0;
+    fault = deadline ? duration_parse((Span){deadline, strlen(deadline)}, &milliseconds) : NULL;
+    if (fault)
+        return cli_fail(EXIT_USAGE, "--deadline %s: %s", deadline, fault);
+    g_autofree char *interval =
+        deadline ? g_strdup_printf("%" G_GINT64_FORMAT " ms", milliseconds) : NULL;
+
+    LoopOptions options;
+    fault = work_prepare(&options);
+    if (fault)
+        return cli_fail(EXIT_USAGE, "%s", fault);
+    int code = dry ? dry_run(argv[1]) : shepherd(&options, argv[1], mission, interval, wait);
+    json_decref(options.info);
+    return code;
+}

@@ -1,0 +1,60 @@
+#include "cli/work.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "git/git.h"
+#include "github/client.h"
+#include "github/pace.h"
+#include "performers.h"
+#include "secrets.h"
+#include "setting.h"
+
+/* Past the loop's own bounds, for when a frozen database keeps it from seeing them. */
+#define LAST_RESORT_S 15
+
+static atomic_int signals;
+static int drain_seconds;
+
+const char *work_prepare(LoopOptions *options) {
+    *options = (LoopOptions){
+        .kinds = performers, .probe_slots = LOOP_PROBE_SLOTS, .take_budgets = pace_take_budgets};
+    const char *fault = github_setup();
+    if (!fault)
+        fault = setting_integer("SHIP_MAX_AGENTS", 2, 0, 256, &options->agent_slots);
+    if (!fault)
+        fault = setting_integer("SHIP_DRAIN_SECONDS", 60, 0, 86400, &drain_seconds);
+    if (fault)
+        return fault;
+    options->drain_seconds = drain_seconds;
+    options->info = json_pack("{s:o, s:b, s:b, s:b}", "name",
+                              json_sprintf("%s:%d", g_get_host_name(), getpid()), "webhooks", false,
+                              "signs", git_signs_commits(), "notifies",
+                              secret_from_environment("SHIP_NOTIFY_URL") != NULL);
+    return NULL;
+}
+
+static void on_signal(int number) {
+    if (number == SIGPIPE)
+        return;
+    alarm(LAST_RESORT_S + (signals++ == 0 ? (unsigned)drain_seconds : 0));
+    loop_stop();
+}
+
+/* SIGPIPE is caught because programs that ship starts would inherit SIG_IGN. */
+void work_catch_signals(void) {
+    const int numbers[] = {SIGTERM, SIGINT, SIGHUP, SIGPIPE};
+    struct sigaction handler = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        struct sigaction before;
+        sigaction(numbers[i], NULL, &before);
+        bool under_nohup = numbers[i] == SIGHUP && before.sa_handler == SIG_IGN;
+        if (!under_nohup)
+            sigaction(numbers[i], &handler, NULL);
+    }
+}
+
+bool work_was_interrupted(void) {
+    return signals > 0;
+}

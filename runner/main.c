@@ -1,0 +1,70 @@
+#include <locale.h>
+#include <malloc.h>
+
+#include "cli/commands.h"
+#include "log.h"
+
+#define RETURN_TO_SYSTEM_BYTES (1 << 20)
+
+static const Command commands[] = {
+    {"run", "REF", "Take one pull request or ticket to merge-ready, in the foreground", cli_run},
+    {"serve", "", "Work on every session until stopped", cli_serve},
+    {"config", "FILE", "Check a ship.yml, and print its effective settings", cli_config},
+};
+
+static void print_help(FILE *stream) {
+    cli_print(stream, STYLE_PLAIN,
+              "ship takes pull requests and tickets to merge-ready with a coding agent.\n\n"
+              "Usage: ship COMMAND [OPTION...]\n\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *usage = g_strjoin(" ", commands[i].name, commands[i].operands, NULL);
+        cli_print(stream, STYLE_BOLD, "  %-19s", usage);
+        cli_print(stream, STYLE_PLAIN, "%s\n", commands[i].summary);
+    }
+    cli_print(
+        stream, STYLE_PLAIN,
+        "\nA REF is a GitHub URL, or owner/repo#12. For a command's options: ship COMMAND --help\n\n"
+        "Environment:\n"
+        "  DATABASE_URL       The database that has the extension (or libpq's PG variables)\n"
+        "  GITHUB_TOKEN       Or GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY\n"
+        "  GITHUB_API_URL     For Enterprise Server: https://HOST/api/v3\n"
+        "  SHIP_LOG           debug, info, warn or error\n\n"
+        "Exit codes:\n"
+        "  0 done, ready or merged    3 only a review is missing     6 no database\n"
+        "  1 failed                   4 handed over to a person      7 no such session\n"
+        "  2 bad usage or settings    5 closed, aborted or too late  130 interrupted\n");
+}
+
+static int run_command(int argc, char **argv) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_ascii_strcasecmp(argv[0], commands[i].name) == 0)
+            return commands[i].run(&commands[i], argc, argv);
+    return cli_fail(EXIT_USAGE, "there is no command \"%s\". See ship --help.", argv[0]);
+}
+
+int main(int argc, char **argv) {
+    /* The character set alone: numbers and messages must not vary with the locale. */
+    (void)setlocale(LC_CTYPE, "");
+    /* Otherwise one large log would raise this threshold, and its memory would stay for good. */
+    mallopt(M_MMAP_THRESHOLD, RETURN_TO_SYSTEM_BYTES);
+
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (g_str_equal(argv[1], "help") && argc > 2)
+        return run_command(2, (char *[]){argv[2], "--help", NULL});
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+        print_help(stdout);
+        return EXIT_OK;
+    }
+    if (g_strv_contains((const char *[]){"--version", "-V", "version", NULL}, argv[1])) {
+        cli_print(stdout, STYLE_PLAIN, "ship " SHIP_VERSION "\n");
+        return EXIT_OK;
+    }
+    if (!log_setup(g_ascii_strcasecmp(argv[1], "serve") == 0 ? LOG_LEVEL_INFO : LOG_LEVEL_WARN))
+        return cli_fail(EXIT_USAGE, "SHIP_LOG must be debug, info, warn or error.");
+    int code = run_command(argc - 1, argv + 1);
+    db_close();
+    return code;
+}

@@ -1,0 +1,21 @@
+#include "performers.h"
+
+#include "agent/agent.h"
+#include "git/git.h"
+#include "github/actions.h"
+
+const ActionKind performers[] = {
+    {"probe", LANE_PROBE, NULL, perform_probes},
+    {"inspect", LANE_READ, perform_inspect, NULL},
+    {"agent", LANE_AGENT, perform_agent, NULL},
+    {"merge_base", LANE_GIT, perform_merge_base, NULL},
+    {"push", LANE_GIT, perform_push, NULL},
+    {"rerun", LANE_WRITE, perform_rerun, NULL},
+    {"reply", LANE_WRITE, perform_reply, NULL},
+    {"request_review", LANE_WRITE, perform_request_review, NULL},
+    {"mark_ready", LANE_WRITE, perform_mark_ready, NULL},
+    {"open_pr", LANE_WRITE, perform_open_pr, NULL},
+    {"dispatch", LANE_WRITE, perform_dispatch, NULL},
+    {"merge", LANE_WRITE, perform_merge, NULL},
+    {0},
+};
