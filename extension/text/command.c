@@ -10,6 +10,7 @@
 /* GitHub allows 65,536 characters, of up to four bytes each. */
 #define MAX_COMMENT_BYTES ((size_t)256 * 1024)
 #define MAX_INSTRUCTION_BYTES ((size_t)64 * 1024)
+#define MAX_VERB_BYTES 100
 #define DEADLINE_FLAGS                                                                             \
     WORDS("--deadline", "—deadline", "–deadline", "-deadline", "/deadline", "deadline")
 
@@ -87,47 +88,51 @@ static ChatCommand read_prefixed(Span line) {
     return span_take(&line, "bot:") ? read_verb(span_trim(line), true) : (ChatCommand){0};
 }
 
-static bool is_greeting(Span text) {
-    while (text.length > 0) {
-        Span word = span_take_field(&text, " \t,");
-        if (word.length > 0 && !span_is_any(word, WORDS("hey", "hi", "hello", "please", "ok",
-                                                        "okay", "now", "also", "and")))
-            return false;
-    }
+static bool is_greeting(Span word) {
+    span_take_end(&word, WORDS(","));
+    return span_starts(word, "@") || span_is_any(word, WORDS("hey", "hi", "hello", "please", "ok",
+                                                             "okay", "now", "also", "and"));
+}
+
+/* Leaves what follows the trigger phrase, if the text starts with it as a whole word. */
+static bool take_mention(Span *text, Span trigger) {
+    if (span_find(span_first(*text, trigger.length), trigger) != 0)
+        return false;
+    Span after = span_from(*text, trigger.length);
+    span_take(&after, "[bot]");
+    if (!span_take_any(&after, WORDS(",", ":")) && after.length > 0 &&
+        span_trim_start(span_first(after, 3)).start == after.start)
+        return false;
+    *text = span_trim_start(after);
     return true;
 }
 
-static bool ends_mention(Span after) {
-    return after.length == 0 || ascii_among(after.start[0], ",:") ||
-           span_trim_start(span_first(after, 2)).start != after.start;
+static bool is_request(Span text) {
+    return span_like(text, WORDS("please *", "can you *", "could you *"));
 }
 
 /*
- * Finds the trigger phrase where it addresses ship: at the start of the line or of a sentence, or
- * after a greeting, and outside inline code.
+ * Finds the trigger phrase where it addresses ship, outside inline code: at the start of a
+ * sentence, before a polite request, or between a comma and a bare verb.
  */
 static bool find_mention(Span line, Span trigger, Span *after) {
-    size_t sentence = 0;
     bool in_code = false;
-    bool only_greeted = true;
-    line = span_trim_start(line);
-    for (size_t i = 0; trigger.length > 0 && i < line.length; i++) {
-        bool starts_word = i == 0 || ascii_among(line.start[i - 1], " \t");
-        if (starts_word && i > 1 && ascii_among(line.start[i - 2], ".!?")) {
-            sentence = i;
-            only_greeted = true;
-        }
-        if (starts_word && only_greeted && !in_code) {
-            only_greeted = is_greeting(span_from(span_first(line, i), sentence));
-            sentence = i;
-            *after = span_from(line, i + trigger.length);
-            span_take(after, "[bot]");
-            if (only_greeted &&
-                span_find(span_first(span_from(line, i), trigger.length), trigger) == 0 &&
-                ends_mention(*after))
-                return true;
-        }
-        in_code ^= line.start[i] == '`' && span_at(line, i + 1) != '`';
+    bool starts_sentence = true;
+    bool follows_comma = false;
+    for (line = span_trim(line); line.length > 0 && trigger.length > 0;
+         line = span_trim_start(line)) {
+        *after = line;
+        if (!in_code && take_mention(after, trigger) &&
+            (starts_sentence || is_request(*after) ||
+             (follows_comma && after->length < MAX_VERB_BYTES &&
+              read_verb(without_courtesies(*after), false).verb)))
+            return true;
+        Span word = span_take_until(&line, " \t");
+        for (size_t i = 0; i < word.length; i++)
+            in_code ^= word.start[i] == '`' && span_at(word, i + 1) != '`';
+        starts_sentence =
+            span_like(word, WORDS("*.", "*!", "*?")) || (starts_sentence && is_greeting(word));
+        follows_comma = span_ends(word, ",");
     }
     return false;
 }
@@ -150,8 +155,7 @@ static ChatCommand read_line(Span line, Span trigger, Span *words) {
     ChatCommand command = read_prefixed(line);
     if (found(command) || !find_mention(line, trigger, words))
         return command;
-    span_take_any(words, WORDS(",", ":"));
-    *words = span_trim_start(*words);
+
     return read_addressed(*words);
 }
 
@@ -188,8 +192,9 @@ static bool step(Markdown *markdown, Span line) {
     }
     hide_comments(markdown, line);
     Span text = span_trim(buffer_span(&markdown->visible));
-    bool is_literal = markdown->in_literal_html ||
-                      span_like(text, WORDS("<pre>*", "<pre *", "<code>*", "<blockquote*"));
+    bool is_literal =
+        markdown->in_literal_html ||
+        span_like(text, WORDS("<pre>*", "<pre *", "<code>*", "*<pre>", "<blockquote*"));
     markdown->in_literal_html =
         is_literal && !span_like(text, WORDS("*</pre>*", "*</code>*", "*</blockquote>*"));
     markdown->in_paragraph = text.length > 0 && !span_starts(text, "#");

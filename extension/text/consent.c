@@ -84,18 +84,25 @@ static bool take_sentence(Span *text, Sentence *sentence) {
     return sentence->count > 0 || text->length > 0;
 }
 
+static bool has_word(const Sentence *sentence, size_t from, Words words) {
+    for (size_t i = from; i < sentence->count; i++)
+        if (!sentence->quoted[i] && span_is_any(sentence->words[i], words))
+            return true;
+    return false;
+}
+
+/* "Never weaken, skip or delete tests" is one clause, but "Not needed, remove it" is two. */
 static bool is_negated(const Sentence *sentence, size_t verb) {
+    bool in_list = sentence->ends_clause[verb] || has_word(sentence, 0, WORDS("or", "nor"));
+    bool in_clause = true;
+    if (span_is_any(sentence->words[0], WORDS("should", "shall")))
+        return true;
     for (size_t i = verb; i-- > 0;) {
-        /* "Do not weaken, skip or delete tests" is one clause; "not needed, remove it" is two. */
-        bool in_list =
-            i > 0 && span_like(sentence->words[i - 1], WORDS("not", "*n't", "never", "without")) &&
-            verb + 1 < sentence->count &&
-            (sentence->ends_clause[verb] || span_is(sentence->words[verb + 1], "or") ||
-             span_is(sentence->words[verb - 1], "or"));
-        if (sentence->ends_clause[i] && !in_list &&
-            !span_is_any(sentence->words[i], WORDS(REMOVE, SKIP, LOOSEN, "ever")))
-            return false;
-        if (span_like(sentence->words[i], negations))
+        Span word = sentence->words[i];
+        if (sentence->ends_clause[i] && span_like(word, WORDS("not", "do*n*t", "never")))
+            return true;
+        in_clause &= in_list || !sentence->ends_clause[i];
+        if (in_clause && span_like(word, negations))
             return true;
     }
     return false;
@@ -171,7 +178,7 @@ static size_t clause_end(const Sentence *sentence, size_t from) {
         if (sentence->quoted[i + 1] || is_identifier(next))
             continue;
         if (span_is_any(next, WORDS("because", "but", "then", "until", "so", "since", "fix", "keep",
-                                    "not", "except")) ||
+                                    "not")) ||
             (sentence->ends_clause[i] && !span_is(next, "and")))
             return i + 1;
     }
@@ -202,6 +209,9 @@ static bool read_request(const Sentence *sentence, size_t verb, const Phrase *ph
     if (noun == (points_back ? verb : sentence->count))
         return false;
     *request = (Request){.weakenings = phrase->weakenings, .forbids = is_negated(sentence, verb)};
+    /* A request with exceptions is not plain enough to act on. */
+    if (!request->forbids && has_word(sentence, noun, WORDS("except", "besides", "excluding")))
+        return false;
     if (phrase->weakenings & (WEAKENING_SHIP | WEAKENING_COVERAGE))
         return true;
     add_identifiers(sentence, points_back ? 0 : verb + 1,
@@ -219,6 +229,8 @@ static bool acts_as_verb(const Sentence *sentence, size_t at) {
     if (sentence->quoted[at] ||
         (at > 0 && span_is_any(sentence->words[at - 1], WORDS("the", "a", "this", "that", "is",
                                                               "are", "was", "keeps", "you're"))))
+        return false;
+    if (at == 0 && span_ends(word, "ing"))
         return false;
     if (span_is(word, "mark"))
         return span_like(

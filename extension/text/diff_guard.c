@@ -32,14 +32,15 @@ static const Rule rules[] = {
     {weigh_focus, "runs only some of its tests", TESTS, 0, '+'},
     {weigh_test_cases, "removes or comments out a test", TESTS, WEAKENING_REMOVE_TESTS, '-'},
     {weigh_assertions, "removes an assertion without replacing it", TESTS, WEAKENING_REMOVE_ASSERTIONS, '-'},
-    {weigh_tolerance, "lets a failure pass", TOOLS, LOOSENING, '+'},
+    {weigh_tolerance, "lets a failure pass", TOOLS | FILE_TEST, LOOSENING, '+'},
     {weigh_switches_off, "switches a check off", TOOLS, LOOSENING, '+'},
-    {weigh_checks, "no longer runs a check", TOOLS, LOOSENING, '-'},
+    {weigh_checks, "no longer runs a check", TOOLS | FILE_TEST, LOOSENING | WEAKENING_REMOVE_TESTS, '-'},
     {weigh_jobs, "removes a job", FILE_CI, WEAKENING_CI, '-'},
     {weigh_steps, "removes a step", FILE_CI, WEAKENING_CI, '-'},
     {weigh_triggers, "removes a trigger", FILE_CI, WEAKENING_CI, '-'},
     {weigh_matrix, "covers fewer jobs", FILE_CI, WEAKENING_CI, '-'},
     {weigh_exclusions, "excludes more from a check", TOOLS, LOOSENING | WEAKENING_SKIP_TESTS, '+'},
+    {weigh_whole_suites, "narrows which tests run", TOOLS, LOOSENING | WEAKENING_SKIP_TESTS, '-'},
     {weigh_strictness, "makes a check less strict", TOOLS, LOOSENING, '-'},
     {weigh_thresholds, "lowers a coverage threshold", TOOLS, WEAKENING_COVERAGE, '-'},
 };
@@ -103,7 +104,8 @@ static bool apply_rule(Review *review, const Rule *rule, const DiffFile *file) {
     const DiffLine *first = NULL;
     long balance = 0;
     for (const DiffLine *line = file->lines; line < file->lines + file->line_count; line++) {
-        if (!is_change(line) || ((file->role & TOOLS) && span_like(line->text, WORDS("#*", "//*"))))
+        if (!is_change(line) ||
+            ((rule->roles & TOOLS) && span_like(line->text, WORDS("#*", "//*"))))
             continue;
         long weight = rule->weigh(file, line);
         if (line->sign != rule->harmful_sign) {
@@ -139,7 +141,22 @@ static bool is_lost(const DiffFile *file, FileRole old_role) {
            (file_is_named_as_test(file->old_path) && !file_is_named_as_test(file->new_path));
 }
 
-static void review_loss(Review *review, const DiffFile *file, FileRole old_role) {
+static bool each_test_is_requested(const Review *review, DiffFile *file) {
+    bool has_tests = false;
+    test_lines_annotate(file);
+    for (const DiffLine *line = file->lines; line < file->lines + file->line_count; line++) {
+        if (weigh_test_cases(file, line) == 0)
+            continue;
+        if (!is_requested(review, WEAKENING_REMOVE_TESTS, file, line))
+            return false;
+        has_tests = true;
+    }
+    return has_tests;
+}
+
+static void review_loss(Review *review, DiffFile *file, FileRole old_role) {
+    if (file->deleted && old_role == FILE_TEST && each_test_is_requested(review, file))
+        return;
     unsigned allowed_by = WEAKENING_REMOVE_TESTS;
     if (old_role != FILE_TEST)
         allowed_by = old_role == FILE_CI ? WEAKENING_CI : WEAKENING_SHIP;

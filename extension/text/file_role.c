@@ -22,8 +22,8 @@ static const char *const settings_names[] = {
     ".coveragerc", ".flake8", "mypy.ini", "*ruff.toml", "*codecov.yml", "*codecov.yaml",
     ".golangci.*", "Cargo.toml", "nextest.toml", ".rspec", ".simplecov", "spec_helper.rb",
     "Rakefile", "pom.xml", "build.gradle*", "phpunit.xml*", "*.runsettings", "Makefile", "*.mk",
-    "justfile", "CMakeLists.txt", ".pre-commit-config.yaml", "test.sh", "check.sh", "lint.sh",
-    "ci.sh", "run*tests.sh", NULL};
+    "justfile", "CMakeLists.txt", ".pre-commit-config.yaml", "check.sh", "lint.sh",
+    "ci.sh", NULL};
 /* clang-format on */
 
 static Span after_last(Span text, char separator) {
@@ -53,8 +53,9 @@ bool file_is_named_as_test(Span path) {
     Span rest = name;
     return is_code(name) &&
            (span_like(name, WORDS("test_*", "test-*", "test.*", "tests.*", "*_test.*", "*_tests.*",
-                                  "*-test.*", "*.test.*", "*.spec.*", "*_spec.*", "*.e2e-spec.*",
-                                  "*.cy.*", "*_unittest.*", "*.bats", "*.feature")) ||
+                                  "*-test.*", "*-tests.*", "runtests.*", "*.test.*", "*.spec.*",
+                                  "*_spec.*", "*.e2e-spec.*", "*.cy.*", "*_unittest.*", "*.bats",
+                                  "*.feature")) ||
             has_class_suffix(span_take_until(&rest, ".")));
 }
 

@@ -108,7 +108,7 @@ static bool needs_break(char before, Span text) {
     case '&':
         return next == '#' || span_starts(after, "commat;") || span_starts(after, "num;");
     case '/':
-        return ascii_space(before) && is_slash_command(after);
+        return (ascii_space(before) || (unsigned char)before >= 0x80U) && is_slash_command(after);
     default:
         return !ascii_alnum(before) && ascii_among(ascii_lower(text.start[0]), "cfr") &&
                closes_issue(text);

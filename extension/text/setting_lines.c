@@ -12,6 +12,9 @@ static const char *const check_words[] = {
 static const char *const idle_commands[] = {
     "", "echo", "echo *", "printf *", "true", ":", "exit 0", "node -e *", NULL};
 
+static const char *const shell_assertions[] = {
+    "[ *", "[[ *", "if [*", "if ! *", "grep *", "*| grep *", "diff *", "cmp *", "*exit 1*", "*|| fail*", NULL};
+
 /* Commands whose failure says nothing about the code. */
 static const char *const chores[] = {
     "rm *", "rmdir *", "mkdir *", "kill *", "pkill *", "cp *", "mv *", "cat *", "ls *", "tail *",
@@ -92,6 +95,10 @@ static bool sets(Span text, Words keys, Words values) {
     return span_is_any(take_key(&text), keys) && span_like(text, values);
 }
 
+static bool is_shell_script(const DiffFile *file) {
+    return span_ends(file->new_path, ".sh");
+}
+
 static bool is_package_script(const DiffFile *file, const DiffLine *line) {
     Span value = line->text;
     Span key = take_key(&value);
@@ -137,7 +144,7 @@ static bool has_check_word(Span command) {
     return false;
 }
 
-long weigh_checks(const DiffFile *file, const DiffLine *line) {
+static long count_checks(const DiffFile *file, const DiffLine *line) {
     Span commands = command_on(file, line);
     bool is_script = is_package_script(file, line);
     long count = 0;
@@ -151,9 +158,44 @@ long weigh_checks(const DiffFile *file, const DiffLine *line) {
     return count;
 }
 
+long weigh_checks(const DiffFile *file, const DiffLine *line) {
+    if (!is_shell_script(file))
+        return count_checks(file, line);
+    return count_checks(file, line) > 0 || span_like(line->text, shell_assertions);
+}
+
+static bool picks_tests(Span command) {
+    Span program = span_take_field(&command, " ");
+    if (span_is_any(program, WORDS("sh", "bash")))
+        return false;
+    while (command.length > 0) {
+        Span word = span_take_field(&command, " ");
+        if (span_like(word, WORDS("-k", "-run", "-run=*", "--grep*", "--filter*", "--tests",
+                                  "-Dtest=*", "--test*name*pattern*", "*::*")) ||
+            (file_is_named_as_test(word) && !span_has(word, "*") && !span_ends(word, ".sh")))
+            return true;
+    }
+    return false;
+}
+
+long weigh_whole_suites(const DiffFile *file, const DiffLine *line) {
+    if (picks_tests(command_on(file, line)))
+        return 0;
+    return line->sign == '+' ? weigh_checks(file, line) : count_checks(file, line) > 0;
+}
+
+static bool exits_early(const DiffFile *file, const DiffLine *line) {
+    return line->indent == 0 && span_like(line->text, WORDS("exit", "exit 0", "exit 0 *")) &&
+           line + 1 < file->lines + file->line_count && line[1].sign == ' ';
+}
+
 long weigh_tolerance(const DiffFile *file, const DiffLine *line) {
     Span text = line->text;
     Span command = bare_command(command_on(file, line));
+    if (is_shell_script(file) && exits_early(file, line))
+        return 1;
+    if (file->role == FILE_TEST && !is_shell_script(file))
+        return 0;
     if (sets(text,
              WORDS("continue-on-error", "continueOnError", "allow_failure", "allow_failures",
                    "soft_fail", "ignoreFailures", "testFailureIgnore", "ignore_errors",
@@ -246,6 +288,8 @@ static long count_excluded(Span list) {
 long weigh_exclusions(const DiffFile *file, const DiffLine *line) {
     Span value = line->text;
     long count = 0;
+    if (span_is(file_name(file->new_path), "Cargo.toml"))
+        return 0; /* there, "exclude" is about packaging */
     if (span_is_any(take_key(&value), exclusion_keys))
         return count_excluded(value);
     if (span_is_any(key_of(line->parent), exclusion_keys) ||

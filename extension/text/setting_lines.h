@@ -11,6 +11,7 @@ void setting_lines_annotate(DiffFile *file);
 long weigh_tolerance(const DiffFile *file, const DiffLine *line);
 long weigh_switches_off(const DiffFile *file, const DiffLine *line);
 long weigh_checks(const DiffFile *file, const DiffLine *line);
+long weigh_whole_suites(const DiffFile *file, const DiffLine *line);
 long weigh_steps(const DiffFile *file, const DiffLine *line);
 long weigh_jobs(const DiffFile *file, const DiffLine *line);
 long weigh_triggers(const DiffFile *file, const DiffLine *line);

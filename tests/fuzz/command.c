@@ -1,0 +1,25 @@
+#include "text/command.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "text/duration.h"
+
+static void check(ChatCommand command) {
+    bool instructs = command.verb && strcmp(command.verb, "instruct") == 0;
+    assert(!(command.verb && command.problem));
+    assert(instructs == (command.instruction != NULL));
+    assert(command.deadline_ms == 0 || (command.verb && strcmp(command.verb, "ship") == 0));
+    free(command.instruction);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Span text = {(const char *)data, size};
+    int64_t milliseconds = 0;
+    const char *problem = duration_parse(text, &milliseconds);
+    assert(problem || (milliseconds >= 1000 && milliseconds <= 366LL * 86400000));
+    check(command_in_comment(text, span_of("@ship")));
+    check(command_in_label(text));
+    return 0;
+}
