@@ -3,6 +3,7 @@
 #include "agent/agent.h"
 #include "git/git.h"
 #include "github/actions.h"
+#include "github/tasks.h"
 
 const ActionKind performers[] = {
     {"probe", LANE_PROBE, NULL, perform_probes},
@@ -17,5 +18,11 @@ const ActionKind performers[] = {
     {"open_pr", LANE_WRITE, perform_open_pr, NULL},
     {"dispatch", LANE_WRITE, perform_dispatch, NULL},
     {"merge", LANE_WRITE, perform_merge, NULL},
+    {"comment", LANE_POST, perform_comment, NULL},
+    {"post", LANE_POST, perform_post, NULL},
+    {"authorize", LANE_READ, perform_authorize, NULL},
+    {"poll", LANE_READ, perform_poll, NULL},
+    {"discover", LANE_READ, perform_discover, NULL},
+    {"notify", LANE_READ, perform_notify, NULL},
     {0},
 };

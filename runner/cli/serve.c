@@ -5,8 +5,11 @@
 #include "log.h"
 #include "secrets.h"
 
+static char **repo_options;
+
 static bool watch_repositories(const char *runner, DbError *error) {
-    const char *named = g_getenv("SHIP_REPOS");
+    g_autofree char *named =
+        repo_options ? g_strjoinv(",", repo_options) : g_strdup(g_getenv("SHIP_REPOS"));
     g_autoptr(PGresult) result =
         db_query(error, "SELECT public.ship_watch($1, regexp_split_to_array($2, '[,\\s]+'), $3)",
                  DB_PARAMS(runner, named ? named : "", github_is_app() ? "true" : "false"));
@@ -38,6 +41,9 @@ int cli_serve(const Command *command, int argc, char **argv) {
     const GOptionEntry entries[] = {
         {"listen", 0, 0, G_OPTION_ARG_FILENAME, (void *)&listen,
          "Serve webhooks, the API and the console there", "HOST:PORT"},
+        {"repo", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&repo_options,
+         "Take commands from this repository (repeat it for more), in place of SHIP_REPOS",
+         "OWNER/REPO"},
         {0},
     };
     cli_parse(command, entries, &argc, &argv, 0, 0);

@@ -15,20 +15,49 @@ static json_t *marked(const char *body, const char *marker) {
                                           : json_sprintf("%s\n\n%s", body, marker);
 }
 
-json_t *post_comment(Action *action, json_int_t number, const char *body, const char *marker) {
+/* The comment of ship's that ends with the marker. NULL if there is none, or on failure. */
+static json_t *find_comment(Action *action, json_int_t number, const char *marker) {
     const char *login = github_login(action);
     json_auto_t *comments = login ? github_list(action, NULL, COMMENTS, number) : NULL;
-    if (!comments)
-        return NULL;
     size_t index;
     json_t *comment;
     json_array_foreach (comments, index, comment)
         if (g_ascii_strcasecmp(json_text_at(comment, "user.login"), login) == 0 &&
             ends_with_marker(json_text_at(comment, "body"), marker))
-            return json_integer(json_integer_at(comment, "id"));
+            return json_incref(comment);
+    return NULL;
+}
+
+static json_t *rest_id_of(const json_t *comment) {
+    return comment ? json_integer(json_integer_at(comment, "id")) : NULL;
+}
+
+static json_t *create_comment(Action *action, json_int_t number, const char *body,
+                              const char *marker) {
     json_auto_t *posted = github_write(
         action, "POST", json_pack("{s:o}", "body", marked(body, marker)), COMMENTS, number);
-    return posted ? json_integer(json_integer_at(posted, "id")) : NULL;
+    return rest_id_of(posted);
+}
+
+json_t *post_comment(Action *action, json_int_t number, const char *body, const char *marker) {
+    json_auto_t *found = find_comment(action, number, marker);
+    return found || action->error ? rest_id_of(found)
+                                  : create_comment(action, number, body, marker);
+}
+
+json_t *post_edit(Action *action, json_int_t id, const char *body) {
+    json_auto_t *edited = github_write(action, "PATCH", json_pack("{s:s}", "body", body),
+                                       "issues/comments/%" JSON_INTEGER_FORMAT, id);
+    return rest_id_of(edited);
+}
+
+json_t *post_or_edit(Action *action, json_int_t number, const char *body, const char *marker) {
+    json_auto_t *found = find_comment(action, number, marker);
+    if (!found)
+        return action->error ? NULL : create_comment(action, number, body, marker);
+    return g_str_equal(json_text_at(found, "body"), body)
+               ? rest_id_of(found)
+               : post_edit(action, json_integer_at(found, "id"), body);
 }
 
 /* GraphQL sends a BigInt as a string. */

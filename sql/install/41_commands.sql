@@ -71,7 +71,8 @@ COMMENT ON FUNCTION ship_internal.waiting_commands IS 'The commands that an auth
 
 CREATE FUNCTION ship_internal.prepare_authorize(task ship_internal.tasks) RETURNS jsonb
 LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object('number', task.args->'number', 'logins', jsonb_agg(DISTINCT c.actor),
+    SELECT jsonb_build_object('number', task.args->'number',
+        'people', jsonb_build_object('logins', jsonb_agg(DISTINCT c.actor)),
         'labels', coalesce(jsonb_agg(DISTINCT c.label) FILTER (WHERE c.label IS NOT NULL), '[]'),
         'commands', jsonb_agg(c.source || ':' || c.github_id))
     FROM (SELECT * FROM ship_internal.waiting_commands(task) LIMIT 20) c

@@ -1,0 +1,14 @@
+/* The performers of tasks: work beside a session's own action. docs/protocol.md describes each. */
+#ifndef SHIP_GITHUB_TASKS_H
+#define SHIP_GITHUB_TASKS_H
+
+#include "action.h"
+
+json_t *perform_comment(Action *action);
+json_t *perform_post(Action *action);
+json_t *perform_authorize(Action *action);
+json_t *perform_poll(Action *action);
+json_t *perform_discover(Action *action);
+json_t *perform_notify(Action *action);
+
+#endif
