@@ -65,7 +65,7 @@ int cli_run(const Command *command, int argc, char **argv) {
         return cli_fail(EXIT_USAGE,
                         "a dry run needs a pull request. A ticket has nothing to judge yet.");
     int64_t milliseconds = 0;
-    fault = deadline ? duration_parse((Span){deadline, strlen(deadline)}, &milliseconds) : NULL;
+    fault = deadline ? duration_parse(span_of(deadline), &milliseconds) : NULL;
     if (fault)
         return cli_fail(EXIT_USAGE, "--deadline %s: %s", deadline, fault);
     g_autofree char *interval =

@@ -2,6 +2,7 @@
 
 #include <openssl/evp.h>
 #include <openssl/pem.h>
+#include <openssl/rsa.h>
 #include <string.h>
 
 #include "github/access.h"
@@ -111,8 +112,8 @@ bool auth_for_app(Action *action, Credential *credential) {
         return false;
     }
     g_autoptr(GString) jwt = unsigned_jwt();
-    size_t length = (size_t)EVP_PKEY_size(app_key);
-    g_autofree unsigned char *signature = g_malloc(length);
+    unsigned char signature[OPENSSL_RSA_MAX_MODULUS_BITS / 8];
+    size_t length = sizeof signature;
     EVP_MD_CTX *signer = EVP_MD_CTX_new();
     bool is_signed =
         EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, app_key) == 1 &&
