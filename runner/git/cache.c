@@ -1,0 +1,128 @@
+#include "git/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "git/janitor.h"
+
+#define LOCK_POLL_US 10000
+
+const char *cache_folder(void) {
+    static char *folder;
+    if (g_once_init_enter(&folder)) {
+        const char *chosen = g_getenv("SHIP_CACHE_DIR");
+        char *path = chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
+                                       : g_build_filename(g_get_user_cache_dir(), "ship", NULL);
+        g_once_init_leave(&folder, path);
+    }
+    return folder;
+}
+
+static bool fail_on(Action *action, const char *path) {
+    action_fail(action, "runner",
+                "Could not write %s: %s. Make room there, or set SHIP_CACHE_DIR to another folder.",
+                path, g_strerror(errno));
+    return false;
+}
+
+bool cache_make_folder(Action *action, const char *parent, const char *name) {
+    g_autofree char *path = g_build_filename(parent, name, NULL);
+    return g_mkdir_with_parents(path, 0700) == 0 || fail_on(action, path);
+}
+
+bool cache_write(Action *action, const char *parent, const char *name, const char *text) {
+    g_autofree char *path = g_build_filename(parent, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return cache_make_folder(action, folder, NULL) &&
+           (g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL) ||
+            fail_on(action, path));
+}
+
+bool cache_discard(int folder_fd, const char *name) {
+    if (unlinkat(folder_fd, name, 0) == 0 || errno == ENOENT)
+        return true;
+    if (errno != EISDIR)
+        return false;
+    g_autofree char *id = g_uuid_string_random();
+    g_autofree char *target = g_build_filename(cache_folder(), "trash", id, NULL);
+    /* Moving a folder takes the right to write it. */
+    fchmodat(folder_fd, name, 0700, 0);
+    return renameat(folder_fd, name, AT_FDCWD, target) == 0;
+}
+
+int cache_lock(Action *action, const char *path, int operation) {
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        fail_on(action, path);
+        return -1;
+    }
+    while (flock(fd, operation | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK)
+            fail_on(action, path);
+        else if (action_cancelled(action))
+            action_fail(action, "released", "Cancelled while waiting for the repository's mirror.");
+        else {
+            g_usleep(LOCK_POLL_US);
+            continue;
+        }
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+static bool take_free_desk(Desk *desk, Action *action, const char *pool) {
+    for (int n = 0;; n++) {
+        g_autofree char *lock = g_strdup_printf("%s/%s-%d.lock", desk->repository, pool, n);
+        int fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        if (fd < 0)
+            return fail_on(action, lock);
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0) {
+            desk->lock = fd;
+            desk->path = g_strdup_printf("%s/%s-%d", desk->repository, pool, n);
+            desk->scratch = g_build_filename(desk->path, "scratch", NULL);
+            return true;
+        }
+        close(fd);
+    }
+}
+
+bool desk_take(Desk *desk, Action *action, const char *pool) {
+    g_autofree char *name = g_strconcat(action->owner, "@", action->repo, NULL);
+    g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), "/", '_');
+    *desk = (Desk){.repository_lock = -1, .lock = -1};
+    desk->repository = g_build_filename(cache_folder(), "repos", key, NULL);
+    if (!cache_make_folder(action, cache_folder(), "repos") ||
+        !cache_make_folder(action, cache_folder(), "trash"))
+        return false;
+
+    g_autofree char *lock = g_strconcat(desk->repository, ".lock", NULL);
+    desk->repository_lock = cache_lock(action, lock, LOCK_SH);
+    if (desk->repository_lock < 0)
+        return false;
+    futimens(desk->repository_lock, NULL);
+    return cache_make_folder(action, desk->repository, "cache") &&
+           take_free_desk(desk, action, pool) &&
+           (cache_discard(AT_FDCWD, desk->scratch) || fail_on(action, desk->scratch)) &&
+           cache_make_folder(action, desk->scratch, NULL);
+}
+
+void desk_leave(Desk *desk) {
+    if (desk->lock >= 0) {
+        cache_discard(AT_FDCWD, desk->scratch);
+        close(desk->lock);
+    }
+    if (desk->repository_lock >= 0) {
+        close(desk->repository_lock);
+        janitor_call();
+    }
+    g_free(desk->repository);
+    g_free(desk->path);
+    g_free(desk->scratch);
+}

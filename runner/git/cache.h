@@ -1,0 +1,39 @@
+/*
+ * The runner's folder on disk, which several runners may share:
+ *
+ *   repos/OWNER@REPO.lock        held, shared, while the repository is in use; its time orders eviction
+ *   repos/OWNER@REPO/mirror.git  commits fetched from GitHub, and nothing else
+ *   repos/OWNER@REPO/cache       the agents' dependency cache
+ *   repos/OWNER@REPO/POOL-N      a desk: one action's place to work, kept for the next
+ *   trash                        what is waiting to be deleted
+ */
+#ifndef SHIP_GIT_CACHE_H
+#define SHIP_GIT_CACHE_H
+
+#include "action.h"
+
+typedef struct Desk {
+    char *repository; /* the repository's folder */
+    char *path;
+    char *scratch; /* empty at first, and discarded at the end */
+    int repository_lock;
+    int lock;
+} Desk;
+
+const char *cache_folder(void);
+
+/* Takes the first free desk of a pool. Leave it whether or not this succeeds. */
+bool desk_take(Desk *desk, Action *action, const char *pool);
+void desk_leave(Desk *desk);
+
+/* Waits for flock's `operation` on a file. Returns a descriptor to close, or -1 after failing. */
+int cache_lock(Action *action, const char *path, int operation);
+
+/* Removes a file or a whole folder at once. A link is never followed. */
+bool cache_discard(int folder_fd, const char *name);
+
+/* These write inside the cache, making folders as needed. A failure sets action->error. */
+bool cache_make_folder(Action *action, const char *parent, const char *name);
+bool cache_write(Action *action, const char *parent, const char *name, const char *text);
+
+#endif

@@ -1,0 +1,56 @@
+#include "git/environment.h"
+
+#include "process.h"
+
+char **environment_inherit(char **environment, const char *const *names) {
+    for (; *names; names++)
+        if (g_getenv(*names))
+            environment = g_environ_setenv(environment, *names, g_getenv(*names), TRUE);
+    return environment;
+}
+
+const char *text_from_environment(const char *name, const char *otherwise) {
+    const char *value = g_getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+gint64 limit_from_environment(const char *name, gint64 otherwise) {
+    g_autofree char *text = g_strstrip(g_strdup(text_from_environment(name, "")));
+    gint64 limit = otherwise;
+    if (*text && !g_ascii_string_to_signed(text, 10, 1, G_MAXINT32, &limit, NULL))
+        g_printerr("ship: %s must be a positive whole number, not \"%s\"; using %" G_GINT64_FORMAT
+                   "\n",
+                   name, text, otherwise);
+    return limit;
+}
+
+char **git_environment_configure(char **environment, const char *key, const char *value) {
+    gint64 count = g_ascii_strtoll(g_environ_getenv(environment, "GIT_CONFIG_COUNT"), NULL, 10);
+    g_autofree char *key_name = g_strdup_printf("GIT_CONFIG_KEY_%d", (int)count);
+    g_autofree char *value_name = g_strdup_printf("GIT_CONFIG_VALUE_%d", (int)count);
+    g_autofree char *new_count = g_strdup_printf("%d", (int)count + 1);
+    environment = g_environ_setenv(environment, key_name, key, TRUE);
+    environment = g_environ_setenv(environment, value_name, value, TRUE);
+    return g_environ_setenv(environment, "GIT_CONFIG_COUNT", new_count, TRUE);
+}
+
+char **git_environment(void) {
+    static const char *const settings[][2] = {
+        {"core.hooksPath", "/dev/null"},
+        {"core.quotePath", "false"},
+        {"gc.auto", "0"},
+        {"maintenance.auto", "false"},
+        /* A pack appears whole or not at all, so a commit in the mirror has all that it needs. */
+        {"fetch.unpackLimit", "1"},
+        {"http.lowSpeedLimit", "1"},
+        {"http.lowSpeedTime", "120"},
+        {"checkout.workers", "0"},
+    };
+    char **environment = g_strdupv((char **)WORDS(
+        "HOME=/nonexistent", "LC_ALL=C", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
+        "GIT_ATTR_NOSYSTEM=1", "GIT_CONFIG_COUNT=0", "GIT_TERMINAL_PROMPT=0",
+        "GIT_LITERAL_PATHSPECS=1", "GIT_ALLOW_PROTOCOL=https:http"));
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        environment = git_environment_configure(environment, settings[i][0], settings[i][1]);
+    return environment_inherit(environment, WORDS("PATH"));
+}

@@ -1,0 +1,147 @@
+#include "git/janitor.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "git/cache.h"
+#include "git/environment.h"
+#include "process.h"
+
+#define DEFAULT_CACHE_MB 20000
+#define REVIEW_INTERVAL_S 600
+#define MAX_PACKS 30
+
+typedef struct Tenant {
+    char *folder;
+    gint64 used_at;
+    gint64 kilobytes;
+} Tenant;
+
+/* Returns what the program printed. What fails here is tried again on the next call. */
+static char *chore(const char *const *argv) {
+    g_auto(GStrv) environment = git_environment();
+    g_autoptr(GString) err = g_string_new(NULL);
+    GString *out = g_string_new(NULL);
+    process_run(&(Command){.argv = argv, .environment = (const char *const *)environment},
+                (ProcessLimits){.seconds = 3600, .output_bytes = 4096}, out, err);
+    return g_string_free(out, FALSE);
+}
+
+static GPtrArray *list_folder(const char *parent, const char *name, const char *suffix) {
+    g_autofree char *path = g_build_filename(parent, name, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *entry; folder && (entry = g_dir_read_name(folder));)
+        if (g_str_has_suffix(entry, suffix))
+            g_ptr_array_add(paths, g_build_filename(path, entry, NULL));
+    return paths;
+}
+
+static void empty_trash(void) {
+    g_autoptr(GPtrArray) paths = list_folder(cache_folder(), "trash", "");
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_free(chore(WORDS("rm", "-rf", "--", path)));
+        if (access(path, F_OK) != 0)
+            continue;
+        g_free(chore(WORDS("chmod", "-R", "u+rwX", "--", path)));
+        g_free(chore(WORDS("rm", "-rf", "--", path)));
+    }
+}
+
+/* Returns the repository's lock, or -1 if someone holds it against `operation`. */
+static int try_lock(const char *folder, int operation) {
+    g_autofree char *path = g_strconcat(folder, ".lock", NULL);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, operation | LOCK_NB) != 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+/* Each fetch adds a pack. Rolling them up drops no object, so it is safe beside readers. */
+static void repack(const char *folder) {
+    g_autofree char *mirror = g_build_filename(folder, "mirror.git", NULL);
+    g_autoptr(GPtrArray) packs = list_folder(mirror, "objects/pack", ".pack");
+    int lock = packs->len > MAX_PACKS ? try_lock(folder, LOCK_SH) : -1;
+    if (lock < 0)
+        return;
+    g_free(chore(WORDS("git", "--git-dir", mirror, "repack", "-dqn", "--geometric=2",
+                       "--no-write-bitmap-index")));
+    close(lock);
+}
+
+static Tenant measure(const char *lock) {
+    Tenant tenant = {.folder = g_strndup(lock, strlen(lock) - strlen(".lock"))};
+    struct stat status;
+    if (stat(lock, &status) == 0)
+        tenant.used_at = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+    g_autofree char *usage = chore(WORDS("du", "-sk", "--", tenant.folder));
+    tenant.kilobytes = g_ascii_strtoll(usage, NULL, 10);
+    return tenant;
+}
+
+static int least_recent_first(const void *left, const void *right) {
+    gint64 a = ((const Tenant *)left)->used_at;
+    gint64 b = ((const Tenant *)right)->used_at;
+    return (a > b) - (a < b);
+}
+
+static bool evict(const Tenant *tenant) {
+    int lock = try_lock(tenant->folder, LOCK_EX);
+    if (lock < 0)
+        return false;
+    bool evicted = cache_discard(AT_FDCWD, tenant->folder);
+    close(lock);
+    return evicted;
+}
+
+static void review(void) {
+    g_autoptr(GPtrArray) locks = list_folder(cache_folder(), "repos", ".lock");
+    g_autoptr(GArray) tenants = g_array_new(FALSE, FALSE, sizeof(Tenant));
+    gint64 excess = -1024 * limit_from_environment("SHIP_CACHE_MB", DEFAULT_CACHE_MB);
+    for (guint i = 0; i < locks->len; i++) {
+        Tenant tenant = measure(locks->pdata[i]);
+        repack(tenant.folder);
+        excess += tenant.kilobytes;
+        g_array_append_val(tenants, tenant);
+    }
+    g_array_sort(tenants, least_recent_first);
+    for (guint i = 0; i < tenants->len; i++) {
+        Tenant *tenant = &g_array_index(tenants, Tenant, i);
+        if (excess > 0 && evict(tenant))
+            excess -= tenant->kilobytes;
+        g_free(tenant->folder);
+    }
+}
+
+static char *stamp_path(void) {
+    return g_build_filename(cache_folder(), "reviewed", NULL);
+}
+
+static void do_rounds(void *unused G_GNUC_UNUSED, void *also_unused G_GNUC_UNUSED) {
+    g_autofree char *stamp = stamp_path();
+    struct stat status;
+    if (stat(stamp, &status) != 0 || time(NULL) - status.st_mtime > REVIEW_INTERVAL_S) {
+        review();
+        g_file_set_contents_full(stamp, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    }
+    empty_trash();
+}
+
+void janitor_call(void) {
+    static GThreadPool *janitor;
+    if (g_once_init_enter(&janitor))
+        g_once_init_leave(&janitor, g_thread_pool_new(do_rounds, NULL, 1, FALSE, NULL));
+    if (g_thread_pool_unprocessed(janitor) == 0)
+        g_thread_pool_push(janitor, janitor, NULL);
+}
+
+void janitor_expect_growth(void) {
+    g_autofree char *stamp = stamp_path();
+    unlink(stamp);
+}

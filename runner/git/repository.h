@@ -1,0 +1,66 @@
+/*
+ * A git repository private to one action. It borrows the mirror's objects, so that nothing an
+ * action makes ever enters the mirror. Every failure here sets action->error.
+ */
+#ifndef SHIP_GIT_REPOSITORY_H
+#define SHIP_GIT_REPOSITORY_H
+
+#include "git/cache.h"
+#include "process.h"
+
+typedef struct Repository {
+    Action *action;
+    Desk desk;
+    char *mirror;
+    char *git_dir;
+    /* Set for work that must be finished after a cancellation, such as saving the diff. */
+    bool ignores_cancel;
+} Repository;
+
+typedef struct GitOptions {
+    const char *git_dir;   /* instead of the private one */
+    const char *work_tree; /* with `index` */
+    const char *index;
+    const char *const *jail;        /* a command that git runs under */
+    const char *const *environment; /* instead of git_environment() */
+    bool remote;                    /* lets git reach GitHub, as the remote "origin" */
+    const GString *input;
+    size_t output_limit;
+    int seconds;
+    /* If set, it takes the exit code, and 1 and PROCESS_TOO_MUCH_OUTPUT are no failure. */
+    int *code;
+} GitOptions;
+
+Repository *repository_open(Action *action, const char *pool);
+void repository_close(Repository *repository);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_close)
+
+/* Runs git and returns its output, its first line, or just whether it worked. */
+GString *git_output(Repository *repository, GitOptions options, const char *const *words);
+char *git_line(Repository *repository, GitOptions options, const char *const *words);
+bool git_run(Repository *repository, GitOptions options, const char *const *words);
+
+/* Makes sure that the mirror has these commits. It asks GitHub only for those that it lacks. */
+bool repository_fetch(Repository *repository, const char *const *commits);
+
+/* The commit that a branch has on GitHub now, or "" if there is no such branch. */
+char *repository_remote_tip(Repository *repository, const char *branch);
+
+/* Check action->error after a false. */
+bool repository_is_ancestor(Repository *repository, const char *ancestor, const char *commit);
+
+/* Points HEAD and `branch` at `head`, and origin/`base_branch` at `base`. */
+bool repository_name_commits(Repository *repository, const char *branch, const char *head,
+                             const char *base_branch, const char *base);
+
+bool is_commit_id(const char *text);
+
+/* The action's argument of this name, or "" if it has none. */
+const char *argument_text(const Action *action, const char *name);
+
+/* Steps through NUL-terminated records. */
+#define EACH_RECORD(record, text)                                                                  \
+    for (const char *record = (text)->str; (record) < (text)->str + (text)->len;                   \
+         (record) += strlen(record) + 1)
+
+#endif
