@@ -108,6 +108,7 @@ bool checkout_tree(Repository *repository, const char *tree, const char *folder)
         return false;
     }
     if (link(index, copy) != 0)
-        action_fail(repository->action, "runner", "Could not link %s: %s.", copy, g_strerror(errno));
+        action_fail(repository->action, "runner", "Could not link %s: %s.", copy,
+                    g_strerror(errno));
     return !repository->action->error;
 }

@@ -105,7 +105,8 @@ static bool is_free_of_secrets(Repository *repository, const GString *range) {
 
 bool commit_into(json_t *result, Repository *repository, const char *tree, bool is_merge) {
     g_autofree char *commit = make_commit(repository, tree, is_merge);
-    if (!commit || !git_run(repository, (GitOptions){0}, WORDS("update-ref", "refs/ship/new", commit)))
+    if (!commit ||
+        !git_run(repository, (GitOptions){0}, WORDS("update-ref", "refs/ship/new", commit)))
         return false;
     g_autoptr(GString) range = g_string_new("refs/ship/new\n");
     g_string_append_printf(range, "^%s\n", argument_text(repository->action, "head"));

@@ -52,7 +52,8 @@ static bool record_tracked_files(const Edits *edits) {
             g_string_append_len(list, record, (gssize)strlen(record) + 1);
         list = list ? NULL : *record == 'D' ? deleted : modified;
     }
-    return update_index(edits, deleted, "--force-remove") && update_index(edits, modified, "--add");
+    return update_index(edits, deleted, "--force-remove") &&
+           update_index(edits, modified, "--remove");
 }
 
 static bool is_within(GHashTable *paths, const char *path) {
@@ -86,8 +87,8 @@ bool edits_discount_setup(Edits *edits) {
     remove_fifos(edits);
     if (!record_tracked_files(edits))
         return false;
-    edits->setup_paths =
-        in_jail(edits, NULL, WORDS("ls-files", "-z", "--others", "--exclude-standard", "--directory"));
+    edits->setup_paths = in_jail(
+        edits, NULL, WORDS("ls-files", "-z", "--others", "--exclude-standard", "--directory"));
     if (edits->setup_paths)
         edits->after_setup = git_line(edits->repository, (GitOptions){0}, WORDS("write-tree"));
     return edits->after_setup != NULL;
@@ -108,8 +109,8 @@ static GString *index_entries(const GString *changes) {
 /* A file that setup changed goes back to what it was, unless the agent changed it further. */
 static char *without_setup(const Edits *edits, const char *tree) {
     Repository *repository = edits->repository;
-    g_autoptr(GString) changes =
-        git_output(repository, (GitOptions){0}, WORDS("diff-tree", "-rz", edits->after_setup, tree));
+    g_autoptr(GString) changes = git_output(repository, (GitOptions){0},
+                                            WORDS("diff-tree", "-rz", edits->after_setup, tree));
     g_autoptr(GString) entries = changes ? index_entries(changes) : NULL;
     if (!entries || !git_run(repository, (GitOptions){0}, WORDS("read-tree", edits->start)) ||
         !git_run(repository, (GitOptions){.input = entries},

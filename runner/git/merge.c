@@ -57,7 +57,8 @@ static void add_records(GHashTable *set, const GString *records, size_t skipped)
 static GString *files_with_markers(Repository *repository, const Merge *merge, const char *tree) {
     int code;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    words_add(builder, WORDS("grep", "-lzE", "^(<{7,} HEAD|>{7,} refs/remotes/origin/)", tree, "--"));
+    words_add(builder,
+              WORDS("grep", "-lzE", "^(<{7,} HEAD|>{7,} refs/remotes/origin/)", tree, "--"));
     words_add(builder, (const char *const *)merge->conflicts);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     return git_output(repository, (GitOptions){.code = &code}, (const char *const *)words);

@@ -20,7 +20,8 @@ static bool only_adds(Repository *repository) {
     if (!*expected || repository_is_ancestor(repository, expected, argument_text(action, "commit")))
         return true;
     if (!action->error)
-        action_fail(action, "runner", "Refused to push a commit that does not follow %s.", expected);
+        action_fail(action, "runner", "Refused to push a commit that does not follow %s.",
+                    expected);
     return false;
 }
 

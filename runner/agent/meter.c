@@ -1,0 +1,65 @@
+#include "agent/meter.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "agent/pick.h"
+
+#define MAX_EVENT_BYTES (16 << 20)
+#define MAX_COUNT 1e9
+
+void meter_start(Meter *meter, json_t *api) {
+    *meter = (Meter){api, json_object(), g_string_new(NULL)};
+}
+
+void meter_clear(Meter *meter) {
+    json_decref(meter->counts);
+    g_string_free(meter->pending, TRUE);
+}
+
+/* Streams repeat their running totals, so the highest is the true one. */
+static void read_usage(Meter *meter, const char *text, size_t length) {
+    json_auto_t *event = json_loadb(text, length, JSON_ALLOW_NUL, NULL);
+    json_auto_t *usages = pick_all(event, pick(meter->api, "usage"));
+    const char *path;
+    json_t *weight;
+    for (size_t i = 0; i < json_array_size(usages); i++)
+        json_object_foreach (pick(meter->api, "tokens"), path, weight) {
+            double count = json_number_value(pick(json_array_get(usages, i), path));
+            if (count > json_number_value(json_object_get(meter->counts, path)))
+                json_object_set_new(meter->counts, path, json_real(MIN(count, MAX_COUNT)));
+        }
+}
+
+static void read_pending(Meter *meter) {
+    GString *pending = meter->pending;
+    size_t skipped = g_str_has_prefix(pending->str, "data:") ? strlen("data:") : 0;
+    read_usage(meter, pending->str + skipped, pending->len - skipped);
+    g_string_truncate(pending, 0);
+}
+
+void meter_feed(Meter *meter, const char *bytes, size_t length) {
+    if (!length)
+        read_pending(meter);
+    while (length) {
+        const char *newline = memchr(bytes, '\n', length);
+        size_t taken = newline ? (size_t)(newline - bytes) + 1 : length;
+        if (meter->pending->len < MAX_EVENT_BYTES)
+            g_string_append_len(meter->pending, bytes, (gssize)taken);
+        bool is_whole_body = meter->pending->str[0] == '{';
+        if (newline && !is_whole_body)
+            read_pending(meter);
+        bytes += taken;
+        length -= taken;
+    }
+}
+
+gint64 meter_tokens(const Meter *meter) {
+    double tokens = 0;
+    const char *path;
+    json_t *weight;
+    json_object_foreach (pick(meter->api, "tokens"), path, weight)
+        tokens +=
+            json_number_value(weight) * json_number_value(json_object_get(meter->counts, path));
+    return (gint64)(MAX(tokens, 0) + 0.5);
+}

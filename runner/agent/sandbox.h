@@ -1,0 +1,27 @@
+/* What a sandbox sees: bubblewrap's command line, and the environment inside. */
+#ifndef SHIP_AGENT_SANDBOX_H
+#define SHIP_AGENT_SANDBOX_H
+
+#include "agent/program.h"
+
+/* Ports of the sandbox's own loopback, chosen to be out of the way of a project's tests. */
+#define SANDBOX_RELAY_PORT "28471"
+#define SANDBOX_PROXY_PORT "28472"
+
+#define SANDBOX_HOME "/ship/home"
+
+/*
+ * Starts a command line for a sandbox with no network that sees, read-only, the system's programs,
+ * the toolchains and `program`. Its /tmp is the folder `tmp`, or else in memory.
+ */
+GStrvBuilder *sandbox_begin(const Program *program, const char *tmp);
+
+/* Makes all but the folders bound for writing read-only. The command's words come next. */
+void sandbox_seal(GStrvBuilder *builder, const char *directory);
+
+char **sandbox_environment(void);
+
+/* Runs a program in a bare sandbox. NULL if it succeeds, else what it printed. */
+char *sandbox_try(const Program *program, const char *argument);
+
+#endif

@@ -1,0 +1,187 @@
+/* The files that a run's sandboxes share. All but the work tree and /cache are in the scratch
+ * folder. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "agent/pick.h"
+#include "agent/run.h"
+#include "git/checkout.h"
+#include "github/access.h"
+#include "text/embed.h"
+
+EMBED(launch_script, "runner/agent/launch.sh");
+
+static const char *const fixed_files[][2] = {
+    {"ship/launch.sh", launch_script},
+    {"passwd", "agent:x:1000:1000::" SANDBOX_HOME ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"},
+    {"group", "agent:x:1000:\nnogroup:x:65534:\n"},
+    {"hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"},
+    {"alternates", "/ship/objects\n"},
+    /* Files have another owner inside, which would make the agent's git read them all again. */
+    {"home/.gitconfig", "[core]\n\tcheckStat = minimal\n"},
+};
+
+static bool check_out(Run *run) {
+    Repository *repository = run->repository;
+    if (!merge_fetch_sides(repository))
+        return false;
+    if (json_is_true(json_object_get(run->action->args, "merge")) &&
+        !repository_is_ancestor(repository, argument_text(run->action, "base"), "HEAD") &&
+        (run->action->error || !merge_base_in(repository, &run->merge)))
+        return false;
+    run->start = run->merge.tree
+                     ? g_strdup(run->merge.tree)
+                     : git_line(repository, (GitOptions){0}, WORDS("rev-parse", "HEAD^{tree}"));
+    run->files = g_build_filename(repository->desk.path, "files", NULL);
+    return run->start && checkout_tree(repository, run->start, run->files);
+}
+
+/* The prompt has each log's excerpt, so a log that has expired is no reason to stop. */
+static bool save_logs(Run *run) {
+    Action *action = run->action;
+    size_t i;
+    json_t *job;
+    json_array_foreach (json_object_get(action->args, "logs"), i, job) {
+        g_autofree char *path =
+            g_strdup_printf("%s/ship/logs/%" JSON_INTEGER_FORMAT ".log",
+                            run->repository->desk.scratch, json_integer_value(job));
+        if (github_save_log(action, json_integer_value(job), path))
+            continue;
+        g_clear_pointer(&action->error, json_decref);
+        if (!cache_write(action, path, NULL, "GitHub did not provide this log.\n"))
+            return false;
+    }
+    return true;
+}
+
+static bool write_task(Run *run) {
+    json_auto_t *task = json_copy(run->action->args);
+    json_object_set_new(task, "prompt", json_string(run->prompt));
+    char *text = json_dumps(task, JSON_INDENT(2));
+    bool written = cache_write(run->action, run->repository->desk.scratch, "ship/task.json", text);
+    free(text);
+    return written;
+}
+
+/* All is written before any sandbox runs, because one could put links in the way. */
+static bool write_files(Run *run) {
+    const char *scratch = run->repository->desk.scratch;
+    for (const char *const *folder =
+             WORDS("ship/logs", "ship/home", "ship/out", "ship/objects", "out", "shm");
+         *folder; folder++)
+        if (!cache_make_folder(run->action, scratch, *folder))
+            return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed_files); i++)
+        if (!cache_write(run->action, scratch, fixed_files[i][0], fixed_files[i][1]))
+            return false;
+    g_autofree char *home = g_build_filename(scratch, "home", NULL);
+    const char *name;
+    json_t *lines;
+    json_object_foreach (pick(run->harness.spec, "files"), name, lines) {
+        g_autofree char *text = harness_file_text(&run->harness, lines);
+        if (!cache_write(run->action, home, name, text))
+            return false;
+    }
+    return write_task(run);
+}
+
+/* Reading the edits follows whatever the agent left in the tree, so git does it in a sandbox too.
+ */
+static char **jail_for_git(const Run *run) {
+    const Repository *repository = run->repository;
+    g_auto(Program) git = {0};
+    program_find(&git, "git");
+    g_autoptr(GStrvBuilder) builder = sandbox_begin(&git, NULL);
+    words_add(builder,
+              WORDS("--ro-bind", repository->mirror, repository->mirror, "--ro-bind", run->files,
+                    run->files, "--bind", repository->git_dir, repository->git_dir));
+    sandbox_seal(builder, run->files);
+    return g_strv_builder_end(builder);
+}
+
+bool workspace_prepare(Run *run) {
+    run->repository = repository_open(run->action, "agent");
+    if (!run->repository || !check_out(run))
+        return false;
+    run->jail = jail_for_git(run);
+    run->edits = (Edits){.repository = run->repository,
+                         .folder = run->files,
+                         .start = run->start,
+                         .jail = (const char *const *)run->jail};
+    run->prompt = prompt_compose(run);
+    return run->prompt && write_files(run) && save_logs(run) &&
+           cache_make_folder(run->action, run->repository->desk.scratch, "setup-tmp") &&
+           cache_make_folder(run->action, run->repository->desk.scratch, "tmp") &&
+           proxy_start(&run->proxy, run->action, run->repository->desk.scratch);
+}
+
+static void add_mount(GStrvBuilder *builder, const char *how, const char *parent, const char *name,
+                      const char *inside) {
+    g_autofree char *source = g_build_filename(parent, name, NULL);
+    words_add(builder, WORDS(how, source, inside));
+}
+
+static void mount_workspace(GStrvBuilder *builder, const Run *run) {
+    const Repository *repository = run->repository;
+    const char *scratch = repository->desk.scratch;
+    add_mount(builder, "--ro-bind", scratch, "passwd", "/etc/passwd");
+    add_mount(builder, "--ro-bind", scratch, "group", "/etc/group");
+    add_mount(builder, "--ro-bind", scratch, "hosts", "/etc/hosts");
+    add_mount(builder, "--bind", scratch, "shm", "/dev/shm");
+    add_mount(builder, "--ro-bind", scratch, "ship", "/ship");
+    add_mount(builder, "--bind", scratch, "home", SANDBOX_HOME);
+    add_mount(builder, "--bind", scratch, "out", "/ship/out");
+    add_mount(builder, "--ro-bind", repository->mirror, "objects", "/ship/objects");
+    add_mount(builder, "--bind", repository->desk.repository, "cache", "/cache");
+    add_mount(builder, "--bind", run->files, NULL, "/repo");
+    add_mount(builder, "--ro-bind", repository->git_dir, NULL, "/repo/.git");
+    add_mount(builder, "--ro-bind", scratch, "alternates", "/repo/.git/objects/info/alternates");
+}
+
+/* Keeps the CLI from taking its settings from the pull request. */
+static void cover_settings(GStrvBuilder *builder, const Run *run) {
+    size_t i;
+    json_t *name;
+    json_array_foreach (pick(run->harness.spec, "hidden"), i, name) {
+        g_autofree char *path = g_build_filename(run->files, json_string_value(name), NULL);
+        g_autofree char *inside = g_build_filename("/repo", json_string_value(name), NULL);
+        struct stat status;
+        if (json_is_string(name) && lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            words_add(builder, WORDS("--tmpfs", inside, "--remount-ro", inside));
+    }
+}
+
+static char **command_line(const Run *run, const char *const *words, bool as_agent) {
+    /* Toolchains may be mounted under /tmp, so no sandbox gets one that another has written. */
+    g_autofree char *tmp =
+        g_build_filename(run->repository->desk.scratch, as_agent ? "tmp" : "setup-tmp", NULL);
+    /* The kernel's limit only backs up the watch, which can say what happened. */
+    g_autofree char *processes =
+        g_strdup_printf("%" G_GINT64_FORMAT, 2 * run->supervision.allowance.processes);
+    g_autoptr(GStrvBuilder) builder = sandbox_begin(&run->program, tmp);
+    mount_workspace(builder, run);
+    if (as_agent)
+        cover_settings(builder, run);
+    words_add(builder, WORDS("--info-fd", "3"));
+    sandbox_seal(builder, "/repo");
+    words_add(builder, WORDS("/bin/sh", "/ship/launch.sh", processes, SANDBOX_RELAY_PORT,
+                             SANDBOX_PROXY_PORT));
+    words_add(builder, words);
+    return g_strv_builder_end(builder);
+}
+
+Ending workspace_run(Run *run, const char *const *words, bool as_agent) {
+    g_auto(GStrv) argv = command_line(run, words, as_agent);
+    g_auto(GStrv) environment = proxy_add_environment(&run->proxy, sandbox_environment());
+    const char *preview = argument_text(run->action, "preview_url");
+    if (*preview)
+        environment = g_environ_setenv(environment, "SHIP_PREVIEW_URL", preview, TRUE);
+    if (as_agent)
+        environment = harness_add_environment(&run->harness, environment);
+    return supervise(&run->supervision,
+                     (Command){.argv = (const char *const *)argv,
+                               .environment = (const char *const *)environment,
+                               .directory = "/",
+                               .input = run->prompt,
+                               .input_length = as_agent ? strlen(run->prompt) : 0});
+}
