@@ -176,7 +176,7 @@ static char *render(Span text, bool is_cut, Span trigger) {
 /* Cutting the result could make it active again, so the source is cut until the result fits. */
 static char *render_within(Span text, size_t max_bytes, Span trigger) {
     Span kept = span_clip(text, max_bytes);
-    for (;;) {
+    for (size_t slack = 0;; slack = slack * 2 + 1) {
         char *result = render(kept, kept.length < text.length, trigger);
         size_t length = result ? strlen(result) : 0;
         if (length <= max_bytes)
@@ -184,7 +184,8 @@ static char *render_within(Span text, size_t max_bytes, Span trigger) {
         free(result);
         if (kept.length == 0)
             return strdup("");
-        kept = span_clip(kept, kept.length * max_bytes / length);
+        size_t share = kept.length * max_bytes / length;
+        kept = span_clip(kept, share > slack ? share - slack : 0);
     }
 }
 

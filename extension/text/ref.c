@@ -76,7 +76,8 @@ static void copy_lower(char *to, Span name) {
 
 /* These names become parts of URLs and of folder names. */
 static const char *read_names(Span owner, Span repo, Ref *ref) {
-    span_take_end(&repo, WORDS(".git"));
+    while (span_ends(repo, ".git"))
+        repo.length -= sizeof ".git" - 1;
     if (owner.length == 0 || repo.length == 0)
         return no_owner;
     if (owner.length >= sizeof ref->owner || repo.length >= sizeof ref->repo)

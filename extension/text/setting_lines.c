@@ -285,11 +285,18 @@ static long count_excluded(Span list) {
     return count;
 }
 
+static bool is_about_packaging(const DiffFile *file, const DiffLine *line) {
+    Span name = file_name(file->new_path);
+    return span_is(name, "Cargo.toml") ||
+           (span_is(name, "package.json") &&
+            (span_is(key_of(line->text), "ignore") || span_is(key_of(line->parent), "ignore")));
+}
+
 long weigh_exclusions(const DiffFile *file, const DiffLine *line) {
     Span value = line->text;
     long count = 0;
-    if (span_is(file_name(file->new_path), "Cargo.toml"))
-        return 0; /* there, "exclude" is about packaging */
+    if (is_about_packaging(file, line))
+        return 0;
     if (span_is_any(take_key(&value), exclusion_keys))
         return count_excluded(value);
     if (span_is_any(key_of(line->parent), exclusion_keys) ||

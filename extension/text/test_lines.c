@@ -25,7 +25,9 @@ static const char *const assertions[] = {
     "assert*", "*.assert*", "*>assert*", "*::assert*", "*{ assert*", "await assert*", "refute*",
     "expect(*", "expect {*", "expect.*(*", "* expect(*", "*XCTAssert*", "#expect(*", "EXPECT_*(*",
     "REQUIRE*(*", "require.*(t, *", "CHECK*(*", "BOOST_CHECK*", "TEST_ASSERT*", "verify*(*",
-    "t.Error*", "t.Fatal*", "t.is(*", "t.true(*", "t.ok(*", "t.*equal(*", "*.should*(*",
+    "t.Error*", "t.Fatal*", "t.is(*", "t.true(*", "t.ok(*", "t.*equal(*",
+    "t.same(*", "t.strictSame(*", "t.match(*", "t.throws(*", "t.not*(*", "t.false(*", "t.like(*",
+    "*.should*(*",
     "* shouldBe *", "*.must_*", "is_expected.*", "*pytest.raises(*", "is(*", "ok(*", "is_deeply(*",
     NULL};
 
@@ -46,7 +48,7 @@ static const char *const skips[] = {
     "test.fail(*", "it.fail*", "test.failing*", "xit(*", "xit *", "xtest(*", "xdescribe*",
     "xcontext*", "xspecify*", "this.skip(*", "* this.skip()*", "t.skip*(*", "t.todo(*", "* t.Skip*(*",
     "*T().Skip*(*", "b.Skip*(*", "ctx.skip(*", "it(*{ skip*", "test(*{ skip*", "describe(*{ skip*",
-    "test(*{skip*", "it(*{skip*", "test(*{ todo*", "it *skip: *", "//go:build ignore*",
+    "t.test(*{ skip*", "test(*{skip*", "it(*{skip*", "test(*{ todo*", "it *skip: *", "//go:build ignore*",
     "// +build ignore*", "#[ignore*", "#[cfg_attr(*ignore*", "#[cfg(any())]", "#![cfg(any())]",
     "@Disabled*", "@Ignore*", "@org.junit*Disabled*", "@Test(*enabled*false*", "*assumeTrue(false*",
     "[Ignore*", "[*(Skip*=*", "Assert.Ignore(*", "Assert.Inconclusive(*", "skip", "skip \"*",
