@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define MAX_LINE_BYTES 500
+#define MAX_LINES 100000
 #define FILE_HEADER "diff --git "
 
 typedef struct Change {
@@ -134,7 +135,7 @@ bool diff_read(Span text, Diff *diff) {
                 add_line(diff, file, line);
         }
     }
-    return find_moves(diff);
+    return diff->line_count <= MAX_LINES && find_moves(diff);
 }
 
 void diff_free(Diff *diff) {

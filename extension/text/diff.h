@@ -35,7 +35,7 @@ typedef struct Diff {
     size_t line_count;
 } Diff;
 
-/* Keeps the lines of only those files that have a role. False if memory ran out. */
+/* Keeps the lines of only those files that have a role. False if there are too many. */
 bool diff_read(Span text, Diff *diff);
 void diff_free(Diff *diff);
 

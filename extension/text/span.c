@@ -39,7 +39,8 @@ Span span_trim(Span span) {
     do {
         while (span.length > 0 && ascii_space(span.start[span.length - 1]))
             span.length--;
-    } while (span_take_end(&span, PASTED_SPACES));
+    } while ((unsigned char)span_at(span, span.length - 1) >= 0x80U &&
+             span_take_end(&span, PASTED_SPACES));
     return span;
 }
 
