@@ -1,0 +1,76 @@
+#include "http/request.h"
+
+#include <string.h>
+
+#include "json_text.h"
+#include "log.h"
+
+#define CONTENT_POLICY                                                                             \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "                    \
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "            \
+    "require-trusted-types-for 'script'"
+
+static const struct {
+    const char *prefix;
+    unsigned status;
+} sqlstate_statuses[] = {
+    {"22", MHD_HTTP_BAD_REQUEST},         {"54", MHD_HTTP_CONTENT_TOO_LARGE},
+    {"P0002", MHD_HTTP_NOT_FOUND},        {"55000", MHD_HTTP_CONFLICT},
+    {"53", MHD_HTTP_SERVICE_UNAVAILABLE}, {"57", MHD_HTTP_SERVICE_UNAVAILABLE},
+};
+
+const char *request_header(const Request *request, const char *name) {
+    const char *value = MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+    return value ? value : "";
+}
+
+void reply_header(Request *request, const char *name, const char *value) {
+    MHD_add_response_header(request->response, name, value);
+}
+
+void reply(Request *request, unsigned status, const char *media_type, const char *text) {
+    request->status = status;
+    request->response =
+        MHD_create_response_from_buffer_with_free_callback(strlen(text), g_strdup(text), g_free);
+    reply_header(request, "Content-Type", media_type);
+    reply_header(request, "Content-Security-Policy", CONTENT_POLICY);
+    reply_header(request, "X-Content-Type-Options", "nosniff");
+    reply_header(request, "Referrer-Policy", "no-referrer");
+    reply_header(request, "Cache-Control", "no-store");
+}
+
+void reply_error(Request *request, unsigned status, const char *message, const char *hint) {
+    g_autofree char *code =
+        g_strdelimit(g_ascii_strdown(MHD_get_reason_phrase_for(status), -1), " ", '_');
+    json_auto_t *body = json_pack("{s:{s:s, s:o, s:o}}", "error", "code", code, "message",
+                                  json_string_from_bytes(message, strlen(message)), "hint",
+                                  json_string_from_bytes(hint, strlen(hint)));
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    json_append_clean(text, body);
+    reply(request, status, MEDIA_JSON, text->str);
+}
+
+/* A caller may be a stranger, so what is not about its request goes only to the log. */
+void reply_db_error(Request *request, const DbError *error) {
+    unsigned status =
+        db_unreachable(error) ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_INTERNAL_SERVER_ERROR;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sqlstate_statuses); i++)
+        if (g_str_has_prefix(error->sqlstate, sqlstate_statuses[i].prefix))
+            status = sqlstate_statuses[i].status;
+    if (status < MHD_HTTP_INTERNAL_SERVER_ERROR) {
+        reply_error(request, status, error->message, error->hint);
+        return;
+    }
+    log_warn(NULL, "%s %.200s failed: %s", request->method, request->path, error->message);
+    reply_error(request, status, "the database did not answer this request",
+                "The runner's log has the cause.");
+}
+
+void reply_wrong_method(Request *request, const char *allowed) {
+    g_autofree char *hint = g_strdup_printf("Use %s.", allowed);
+
+    reply_error(request, MHD_HTTP_METHOD_NOT_ALLOWED, "this path does not take that method", hint);
+    reply_header(request, "Allow", allowed);
+}
