@@ -9,6 +9,14 @@
 static const Command commands[] = {
     {"run", "REF", "Take one pull request or ticket to merge-ready, in the foreground", cli_run},
     {"serve", "", "Work on every session until stopped", cli_serve},
+    {"watch", "[SEARCH]", "Follow the sessions, those that need you first", cli_watch},
+    {"why", "REF", "Say why a session is where it is, and what to do", cli_why},
+    {"stop", "REF", "Pause a session; its deadline keeps counting", cli_control},
+    {"resume", "REF", "Go on after a pause or a hold", cli_control},
+    {"abort", "REF", "End a session, leaving its branch and pull request", cli_control},
+    {"instruct", "REF TEXT", "Tell the agent what to do, or what to change at a hold", cli_control},
+    {"console", "", "Print a link that signs you in to the web console", cli_console},
+    {"doctor", "[REPO...]", "Check the set-up, and give the cure for each fault", cli_doctor},
     {"config", "FILE", "Check a ship.yml, and print its effective settings", cli_config},
 };
 

@@ -7,5 +7,12 @@
 int cli_run(const Command *command, int argc, char **argv);
 int cli_serve(const Command *command, int argc, char **argv);
 int cli_config(const Command *command, int argc, char **argv);
+int cli_watch(const Command *command, int argc, char **argv);
+int cli_why(const Command *command, int argc, char **argv);
+int cli_console(const Command *command, int argc, char **argv);
+int cli_doctor(const Command *command, int argc, char **argv);
+
+/* stop, resume, abort and instruct: the command's name is the verb. */
+int cli_control(const Command *command, int argc, char **argv);
 
 #endif

@@ -65,6 +65,8 @@ export class Webhooks {
   url = null;
   secret = `whsec-${randomUUID()}`;
   form = false;
+  /** What the App or the hook is subscribed to. */
+  events = [...Object.keys(PAYLOADS), 'deployment'];
   /** Each has `id, event, payload`, and the `statuses` that it was answered with (0: no answer). */
   deliveries = [];
   /** When to send a delivery: a delay in milliseconds for each copy. */
@@ -76,7 +78,7 @@ export class Webhooks {
   }
 
   announce({ repo, event, action, by, subject }) {
-    if (!this.url) return;
+    if (!this.url || !this.events.includes(event)) return;
     this.send(event, {
       action,
       ...PAYLOADS[event](subject, repo),

@@ -17,7 +17,7 @@ function installation(github, owner) {
     target_id: account.id,
     target_type: 'Organization',
     permissions: auth.permissions,
-    events: [],
+    events: github.webhooks.events,
     repository_selection: 'all',
     single_file_name: null,
     created_at: startedAt,
@@ -68,7 +68,26 @@ function permission({ github, repo, params: { username } }) {
   return { permission: level, role_name: role, user: { ...shapes.user(github, username), role_name: role } };
 }
 
+function hook(github) {
+  return {
+    ...shapes.links(`${github.apiUrl}/hooks/1`, 'test ping'),
+    id: 1,
+    url: `${github.apiUrl}/hooks/1`,
+    type: 'Repository',
+    name: 'web',
+    active: true,
+    events: github.webhooks.events,
+    config: { url: github.webhooks.url },
+    last_response: { code: null, status: 'unused', message: null },
+    created_at: github.startedAt,
+    updated_at: github.startedAt,
+  };
+}
+
 export default [
+  route('repos/list-webhooks', 'GET ~/hooks', null, (call) =>
+    paged(call, call.github.webhooks.url ? [call.github] : [], hook),
+  ),
   route('users/get-authenticated', 'GET /user', null, ({ github, caller }) => {
     if (caller.isApp) throw new Refusal(403, 'Resource not accessible by integration');
     return profile(github, caller.login);

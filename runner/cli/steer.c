@@ -1,0 +1,64 @@
+/* ship why, stop, resume, abort and instruct. */
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/show.h"
+
+static void show_lines(const char *heading, const json_t *lines) {
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        cli_print(stdout, STYLE_PLAIN, "%s: %s\n", heading,
+                  json_string_value(json_array_get(lines, i)));
+}
+
+static void show_why(const json_t *session) {
+    cli_print(stdout, STYLE_BOLD, "%s  %s\n", json_text_at(session, "ref"),
+              json_text_at(session, "title"));
+    cli_print(stdout, session_style(session), "%s (%s)\n", json_text_at(session, "label"),
+              json_text_at(session, "diagnosis"));
+    cli_print(stdout, STYLE_PLAIN, "%s\n", json_text_at(session, "detail"));
+    show_lines("Note", json_at(session, "notes"));
+    show_lines("Warning", json_at(session, "warnings"));
+    cli_print(stdout, STYLE_PLAIN, "Next: %s\n", json_text_at(session, "next_step"));
+    cli_print(stdout, STYLE_DIM, "status %s, stage %s, rounds %lld, spent $%.2f, id %s\n",
+              json_text_at(session, "status"), json_text_at(session, "stage"),
+              json_integer_at(session, "rounds"), json_number_value(json_at(session, "spent_usd")),
+              json_text_at(session, "id"));
+}
+
+int cli_why(const Command *command, int argc, char **argv) {
+    gboolean as_json = FALSE;
+    const GOptionEntry options[] = {JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL};
+    DbError error;
+
+    cli_parse(command, options, &argc, &argv, 1, 1);
+    db_allow_standby();
+    json_auto_t *session =
+        fetch_json(&error, "SELECT ship_internal.session_json((ship_internal.find_session($1)).id)",
+                   DB_PARAMS(argv[1]));
+    if (!session)
+        return cli_fail_db(&error);
+    if (as_json)
+        show_json(session);
+    else
+        show_why(session);
+    return EXIT_OK;
+}
+
+int cli_control(const Command *command, int argc, char **argv) {
+    gboolean as_json = FALSE;
+    const GOptionEntry options[] = {JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL};
+    bool takes_text = strcmp(command->name, "instruct") == 0;
+    DbError error;
+
+    cli_parse(command, options, &argc, &argv, takes_text ? 2 : 1, takes_text ? G_MAXINT : 1);
+    g_autofree char *text = g_strjoinv(" ", argv + 2);
+    json_auto_t *reply = fetch_json(&error, "SELECT ship_internal.terminal_control($1, $2, $3)",
+                                    DB_PARAMS(argv[1], command->name, text));
+    if (!reply)
+        return cli_fail_db(&error);
+    if (as_json)
+        show_json(reply);
+    else
+        cli_print(stdout, STYLE_PLAIN, "%s\n", json_text_at(reply, "message"));
+    return EXIT_OK;
+}
