@@ -157,14 +157,14 @@ static bool write_member(ConfigReader *reader, const ConfigSetting *member) {
 }
 
 static bool is_blank(const yaml_node_t *node) {
-    return config_node_is_null(node) ||
+    return !node || config_node_is_null(node) ||
            (node->type == YAML_SCALAR_NODE && span_trim(config_node_text(node)).length == 0);
 }
 
 static bool write_section(ConfigReader *reader, const ConfigSetting *section) {
     const ConfigKey *keys = section->key->keys;
     Values values = {0};
-    if (!config_node_is_null(section->node)) {
+    if (section->node && !config_node_is_null(section->node)) {
         if (section->node->type != YAML_MAPPING_NODE)
             return config_reject_value(reader, section, "a mapping of keys to values");
         if (!gather(reader, section, section->node, &values))

@@ -32,12 +32,12 @@ static int print_settings(const char *path, const char *text, size_t length) {
 }
 
 static int show_file(const char *path) {
-    g_autofree char *text = g_malloc(CONFIG_MAX_BYTES + 1);
+    /* One byte past the limit is enough to have the file refused. */
+    static char text[CONFIG_MAX_BYTES + 1];
     FILE *file = fopen(strcmp(path, "-") == 0 ? "/dev/stdin" : path, "rb");
     if (!file)
         return cli_fail(EXIT_FAILED, "cannot open %s: %s", path, g_strerror(errno));
-    /* One byte past the limit is enough to have the file refused. */
-    size_t length = fread(text, 1, CONFIG_MAX_BYTES + 1, file);
+    size_t length = fread(text, 1, sizeof text, file);
     int code = ferror(file) ? cli_fail(EXIT_FAILED, "cannot read %s: %s", path, g_strerror(errno))
                             : print_settings(path, text, length);
     (void)fclose(file);
