@@ -35,7 +35,7 @@ static void prepare_child(void *parent) {
 }
 
 /* A file rather than a pipe, so that nobody has to wait for the child to read it. */
-static int open_input(const Command *command) {
+static int open_input(const Invocation *command) {
     int fd = memfd_create("input", MFD_CLOEXEC);
     size_t length = command->input_length;
     if (fd >= 0 && length && pwrite(fd, command->input, length, 0) != (ssize_t)length) {
@@ -50,7 +50,7 @@ static bool fail_with_errno(GError **error, const char *what) {
     return false;
 }
 
-bool process_start(Process *process, const Command *command, GError **error) {
+bool process_start(Process *process, const Invocation *command, GError **error) {
     static const char *const empty[] = {NULL};
     static const int third = 3;
     pid_t parent = getpid();
@@ -142,7 +142,7 @@ static int collect(Process *process, ProcessLimits limits, GString *out, GString
     }
 }
 
-int process_run(const Command *command, ProcessLimits limits, GString *out, GString *err) {
+int process_run(const Invocation *command, ProcessLimits limits, GString *out, GString *err) {
     g_autoptr(GError) error = NULL;
     Process process;
     if (!process_start(&process, command, &error)) {

@@ -8,14 +8,14 @@
 /* A list of strings, written in place. */
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-typedef struct Command {
+typedef struct Invocation {
     const char *const *argv;
     const char *const *environment; /* all of it; NULL for none */
     const char *directory;
     const char *input;
     size_t input_length;
     int third_fd; /* if not 0, the child has it as descriptor 3 */
-} Command;
+} Invocation;
 
 typedef struct Process {
     GPid pid;    /* 0 when there is none */
@@ -36,13 +36,13 @@ enum {
     PROCESS_TOO_MUCH_OUTPUT = -2
 };
 
-bool process_start(Process *process, const Command *command, GError **error);
+bool process_start(Process *process, const Invocation *command, GError **error);
 
 /* Kills what is left of the process's group. Returns its exit code, or 128 plus the signal. */
 int process_end(Process *process);
 
 /* Runs a command to its end. If the code is negative, `err` says why. */
-int process_run(const Command *command, ProcessLimits limits, GString *out, GString *err);
+int process_run(const Invocation *command, ProcessLimits limits, GString *out, GString *err);
 
 /* Appends what can be read now. At the end of the stream, closes *fd and sets it to -1. */
 size_t process_read(int *fd, GString *into);

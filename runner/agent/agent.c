@@ -13,7 +13,7 @@
 
 static char *find_agent(Harness *harness, Program *program, const char *name) {
     char *fault = harness_load(harness, name);
-    const char *command = pick_text(harness->spec, "command.*");
+    const char *command = pick_text(harness->spec, "command.0");
     const char *install = pick_text(harness->spec, "install");
     if (!command || program_find(program, command))
         return fault;
@@ -52,11 +52,17 @@ static bool set_up(Run *run) {
     return false;
 }
 
+static bool reports_dollars(const Harness *harness) {
+    json_auto_t *path = json_pack("[s]", "events.*.cost");
+    json_auto_t *rules = pick_all(harness->spec, path);
+    return json_array_size(rules) > 0;
+}
+
 static bool open_relay(Run *run) {
     if (!run->harness.api)
         return true;
     g_autofree char *folder = g_build_filename(run->repository->desk.scratch, "ship", NULL);
-    int slack = pick(run->harness.spec, "events.*.cost") ? PRICED_TOKEN_SLACK : 1;
+    int slack = reports_dollars(&run->harness) ? PRICED_TOKEN_SLACK : 1;
     run->supervision.relay = relay_start(run->action, &run->harness, folder,
                                          (gint64)argument_number(run, "budget_tokens") * slack);
     return run->supervision.relay != NULL;
@@ -67,7 +73,7 @@ static void run_agent(Run *run) {
     program_add_words(&run->program, builder);
     harness_add_words(&run->harness, builder);
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    run->transcript.rules = pick(run->harness.spec, "events");
+    run->transcript.rules = json_at(run->harness.spec, "events");
     run->ending = workspace_run(run, (const char *const *)words, true);
     if (run->supervision.relay)
         run->tally = relay_stop(g_steal_pointer(&run->supervision.relay));

@@ -125,7 +125,7 @@ static json_t *find_credential(json_t *spec) {
     json_t *found = NULL;
     size_t i;
     json_t *credential;
-    json_array_foreach (pick(spec, "api.credentials"), i, credential) {
+    json_array_foreach (json_at(spec, "api.credentials"), i, credential) {
         const char *variable = pick_text(credential, "variable");
         if (variable && pick_text(credential, "header") && secret_from_environment(variable) &&
             !found)
@@ -156,7 +156,7 @@ static char *read_spec(Harness *harness) {
     harness->spec = json_loads(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), 0, &error);
     if (!harness->spec)
         return g_strdup_printf("%s, line %d: %s.", path, error.line, error.text);
-    if (!json_is_string(json_array_get(pick(harness->spec, "command"), 0)))
+    if (!json_is_string(json_array_get(json_at(harness->spec, "command"), 0)))
         return g_strdup_printf("%s needs a \"command\": a list of words.", path);
     return NULL;
 }
@@ -166,8 +166,8 @@ static char *choose_credential(Harness *harness) {
         return g_strdup_printf("The \"api\" of the agent %s needs a \"url\" and \"paths\".",
                                harness->name);
     harness->credential = find_credential(harness->spec);
-    const json_t *credentials = pick(harness->api, "credentials");
-    json_object_set(harness->values, "key_variable", pick(harness->credential, "variable"));
+    const json_t *credentials = json_at(harness->api, "credentials");
+    json_object_set(harness->values, "key_variable", json_at(harness->credential, "variable"));
     if (harness->credential || !json_array_size(credentials))
         return NULL;
     GString *fault = g_string_new(NULL);
@@ -188,10 +188,10 @@ char *harness_load(Harness *harness, const char *name_or_null) {
     char *fault = read_spec(harness);
     if (fault)
         return fault;
-    g_autofree char *unset = first_unset(harness, pick(harness->spec, "command"));
+    g_autofree char *unset = first_unset(harness, json_at(harness->spec, "command"));
     if (unset && g_ascii_isupper(*unset))
         return g_strdup_printf("The agent %s needs %s. Set it for the runner.", harness->name,
                                unset);
-    harness->api = pick(harness->spec, "api");
+    harness->api = json_at(harness->spec, "api");
     return harness->api ? choose_credential(harness) : NULL;
 }

@@ -19,13 +19,13 @@ void meter_clear(Meter *meter) {
 
 /* Streams repeat their running totals, so the highest is the true one. */
 static void read_usage(Meter *meter, const char *text, size_t length) {
-    json_auto_t *event = json_loadb(text, length, JSON_ALLOW_NUL, NULL);
-    json_auto_t *usages = pick_all(event, pick(meter->api, "usage"));
+    json_auto_t *event = json_from_bytes(text, length);
+    json_auto_t *usages = pick_all(event, json_at(meter->api, "usage"));
     const char *path;
     json_t *weight;
     for (size_t i = 0; i < json_array_size(usages); i++)
-        json_object_foreach (pick(meter->api, "tokens"), path, weight) {
-            double count = json_number_value(pick(json_array_get(usages, i), path));
+        json_object_foreach (json_at(meter->api, "tokens"), path, weight) {
+            double count = json_number_value(json_at(json_array_get(usages, i), path));
             if (count > json_number_value(json_object_get(meter->counts, path)))
                 json_object_set_new(meter->counts, path, json_real(MIN(count, MAX_COUNT)));
         }
@@ -58,7 +58,7 @@ gint64 meter_tokens(const Meter *meter) {
     double tokens = 0;
     const char *path;
     json_t *weight;
-    json_object_foreach (pick(meter->api, "tokens"), path, weight)
+    json_object_foreach (json_at(meter->api, "tokens"), path, weight)
         tokens +=
             json_number_value(weight) * json_number_value(json_object_get(meter->counts, path));
     return (gint64)(MAX(tokens, 0) + 0.5);

@@ -66,22 +66,16 @@ static json_t *read_result_file(const Run *run) {
             continue;
     if (fd >= 0)
         close(fd);
-    g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
-    return json_loads(valid + (g_str_has_prefix(valid, "\xEF\xBB\xBF") ? 3 : 0), JSON_ALLOW_NUL,
-                      NULL);
+    size_t mark = g_str_has_prefix(text->str, "\xEF\xBB\xBF") ? 3 : 0;
+    return json_from_bytes(text->str + mark, text->len - mark);
 }
 
-/* A copy without NULs or secrets; NULL if it is no object, or too large. */
-static json_t *storable_result(const json_t *result) {
-    char *dump = json_is_object(result) ? json_dumps(result, JSON_COMPACT) : NULL;
-    if (!dump)
-        return NULL;
-    g_autofree char *text = storable_text(dump, strlen(dump));
-    free(dump);
-    for (char *escape = text; (escape = strchr(escape, '\\')); escape += 2)
-        if (g_str_has_prefix(escape, "\\u0000"))
-            memcpy(escape + 2, (const char[]){'f', 'f', 'f', 'd'}, 4);
-    return strlen(text) <= MAX_RESULT_BYTES ? json_loads(text, 0, NULL) : NULL;
+static json_t *read_result(const Run *run) {
+    json_auto_t *result =
+        run->transcript.rules ? transcript_result(&run->transcript) : read_result_file(run);
+    bool fits =
+        json_is_object(result) && json_dumpb(result, NULL, 0, JSON_COMPACT) <= MAX_RESULT_BYTES;
+    return fits ? json_incref(result) : NULL;
 }
 
 static void report_amount(Run *run, const char *name, json_t *amount) {
@@ -103,7 +97,7 @@ static void report_spend(Run *run, json_t *result) {
         json_auto_t *metered = run->tally.tokens ? json_integer(run->tally.tokens) : NULL;
         report_amount(run, "tokens", metered ? metered : json_object_get(result, "tokens"));
     }
-    if (json_is_true(pick(run->harness.credential, "estimated")))
+    if (json_is_true(json_at(run->harness.credential, "estimated")))
         json_object_set_new(run->report, "estimated", json_true());
     json_object_del(result, "cost_usd");
     json_object_del(result, "tokens");
@@ -124,7 +118,7 @@ static const char *outcome_of_words(const Run *run) {
         g_strconcat(run->tally.failure, "\n", run->transcript.error->str, NULL);
     const char *outcome;
     json_t *pattern;
-    json_object_foreach (pick(run->harness.spec, "failures"), outcome, pattern)
+    json_object_foreach (json_at(run->harness.spec, "failures"), outcome, pattern)
         if (json_is_string(pattern) && g_regex_match_simple(json_string_value(pattern), words,
                                                             G_REGEX_CASELESS | G_REGEX_RAW, 0))
             return outcome;
@@ -168,9 +162,7 @@ static void report_failure(Run *run) {
 }
 
 void outcome_of_agent(Run *run) {
-    json_auto_t *given =
-        run->transcript.rules ? transcript_result(&run->transcript) : read_result_file(run);
-    json_auto_t *result = storable_result(given);
+    json_auto_t *result = read_result(run);
     report_spend(run, result);
     /* Time spent waiting for a model that refuses is not the agent's failure. */
     if (run->ending.cause == ENDED_BY_DEADLINE && outcome_of_status(&run->tally))

@@ -51,7 +51,7 @@ static void ask(GHashTable *hosts, const char *const *argv) {
     g_auto(GStrv) environment = g_get_environ();
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) err = g_string_new(NULL);
-    if (process_run(&(Command){argv, (const char *const *)environment, .directory = "/"},
+    if (process_run(&(Invocation){argv, (const char *const *)environment, .directory = "/"},
                     (ProcessLimits){.seconds = 10, .output_bytes = 65536}, out, err) == 0)
         add_hosts(hosts, out->str);
 }

@@ -10,7 +10,7 @@ static json_t *step_into(const json_t *values, const char *key) {
         if (g_str_equal(key, "*"))
             json_array_extend(next, value);
         else
-            json_array_append(next, json_object_get(value, key));
+            json_array_append(next, json_at(value, key));
     }
     return next;
 }
@@ -38,11 +38,6 @@ json_t *pick_all(json_t *value, const json_t *paths) {
     return found;
 }
 
-json_t *pick(json_t *value, const char *path) {
-    json_auto_t *values = follow(value, path);
-    return json_array_get(values, 0);
-}
-
 const char *pick_text(json_t *value, const char *path) {
-    return json_string_value(pick(value, path));
+    return json_string_value(json_at(value, path));
 }

@@ -2,13 +2,10 @@
 #ifndef SHIP_AGENT_PICK_H
 #define SHIP_AGENT_PICK_H
 
-#include <jansson.h>
+#include "json_text.h"
 
 /* A new array of all that is found at any of `paths`. */
 json_t *pick_all(json_t *value, const json_t *paths);
-
-/* The first value at the path, borrowed, or NULL. */
-json_t *pick(json_t *value, const char *path);
 
 /* The string at the path, or NULL. */
 const char *pick_text(json_t *value, const char *path);

@@ -30,7 +30,7 @@ char *prompt_compose(Run *run) {
     GString *prompt = g_string_new(argument_text(run->action, "prompt"));
     if (!add_instructions(prompt, run->repository, "AGENTS.md") && !run->action->error)
         add_instructions(prompt, run->repository, "CLAUDE.md");
-    if (json_is_true(pick(run->harness.spec, "schema_in_prompt")))
+    if (json_is_true(json_at(run->harness.spec, "schema_in_prompt")))
         g_string_append_printf(prompt,
                                "\n\n## Your last message\n\nEnd with one JSON object, and nothing "
                                "after it, that matches this JSON Schema:\n\n%s\n",

@@ -124,11 +124,11 @@ static bool launch(Proxy *proxy, Action *action, const struct sockaddr_in *addre
     g_autoptr(GError) error = NULL;
     if (!process_start(
             &proxy->tinyproxy,
-            &(Command){WORDS("tinyproxy", "-d", "-c", "proxy.conf"), .directory = proxy->folder},
+            &(Invocation){WORDS("tinyproxy", "-d", "-c", "proxy.conf"), .directory = proxy->folder},
             &error) ||
         !process_start(&proxy->bridge,
-                       &(Command){WORDS("socat", "-lf/dev/null", socket_side, tcp_side),
-                                  .directory = proxy->folder},
+                       &(Invocation){WORDS("socat", "-lf/dev/null", socket_side, tcp_side),
+                                     .directory = proxy->folder},
                        &error)) {
         action_fail(action, "runner", "%s", error->message);
         return false;

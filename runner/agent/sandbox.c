@@ -151,8 +151,8 @@ char *sandbox_try(const Program *program, const char *argument) {
     g_auto(GStrv) environment = sandbox_environment();
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) err = g_string_new(NULL);
-    if (process_run(&(Command){.argv = (const char *const *)argv,
-                               .environment = (const char *const *)environment},
+    if (process_run(&(Invocation){.argv = (const char *const *)argv,
+                                  .environment = (const char *const *)environment},
                     (ProcessLimits){.seconds = 60, .output_bytes = 65536}, out, err) == 0)
         return NULL;
     return g_strstrip(g_utf8_make_valid(err->str, (gssize)err->len));

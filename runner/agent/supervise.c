@@ -25,6 +25,7 @@ typedef struct Watch {
     Ending ending;
     gint64 kill_at; /* 0 until it has been interrupted */
     gint64 look_at;
+    GThreadPool *publisher;
     gint64 publish_at;
     guint64 published_bytes;
 } Watch;
@@ -85,12 +86,18 @@ static void look(Watch *watch) {
         interrupt(watch, ENDED_BY_RELAY);
 }
 
+/* On a thread of its own, so that a database that hangs cannot keep an agent from being stopped. */
+static void send_progress(void *tail, void *action) {
+    action_progress(action, tail);
+    g_free(tail);
+}
+
 static void publish(Watch *watch) {
     const Transcript *transcript = watch->supervision->transcript;
-    if (transcript->bytes == watch->published_bytes || !transcript->shown->len)
+    if (transcript->bytes == watch->published_bytes || !transcript->shown->len ||
+        g_thread_pool_unprocessed(watch->publisher))
         return;
-    g_autofree char *tail = transcript_tail(transcript, PROGRESS_BYTES);
-    action_progress(watch->supervision->action, tail);
+    g_thread_pool_push(watch->publisher, transcript_tail(transcript, PROGRESS_BYTES), NULL);
     watch->published_bytes = transcript->bytes;
     watch->publish_at = in_ms(PROGRESS_MS);
 }
@@ -130,7 +137,7 @@ static void finish(Watch *watch) {
     watch->ending.code = process_end(&watch->bwrap);
 }
 
-Ending supervise(const Supervision *supervision, Command command) {
+Ending supervise(const Supervision *supervision, Invocation command) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) info = g_string_new(NULL);
     int ends[2];
@@ -141,9 +148,11 @@ Ending supervise(const Supervision *supervision, Command command) {
     bool running = process_start(&watch.bwrap, &command, &error);
     close(ends[1]);
     if (running) {
+        watch.publisher = g_thread_pool_new(send_progress, supervision->action, 1, FALSE, NULL);
         while (attend(&watch))
             continue;
         finish(&watch);
+        g_thread_pool_free(watch.publisher, FALSE, TRUE);
     } else
         transcript_add_text(supervision->transcript, error->message, strlen(error->message));
     if (watch.info_fd >= 0)

@@ -31,6 +31,6 @@ typedef struct Supervision {
 } Supervision;
 
 /* The command is bubblewrap, with --info-fd 3, running launch.sh. */
-Ending supervise(const Supervision *supervision, Command command);
+Ending supervise(const Supervision *supervision, Invocation command);
 
 #endif

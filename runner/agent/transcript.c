@@ -85,14 +85,14 @@ static bool applies(json_t *rule, json_t *event) {
     const char *path;
     json_t *expected;
     json_object_foreach (json_object_get(rule, "when"), path, expected)
-        if (!json_equal(pick(event, path), expected))
+        if (!json_equal(json_at(event, path), expected))
             return false;
     return true;
 }
 
 static void read_line(Transcript *transcript) {
     const GString *line = transcript->line;
-    json_auto_t *event = json_loadb(line->str, line->len, JSON_ALLOW_NUL, NULL);
+    json_auto_t *event = json_from_bytes(line->str, line->len);
     size_t i;
     json_t *rule;
     if (!event)

@@ -77,7 +77,7 @@ static bool write_files(Run *run) {
     g_autofree char *home = g_build_filename(scratch, "home", NULL);
     const char *name;
     json_t *lines;
-    json_object_foreach (pick(run->harness.spec, "files"), name, lines) {
+    json_object_foreach (json_at(run->harness.spec, "files"), name, lines) {
         g_autofree char *text = harness_file_text(&run->harness, lines);
         if (!cache_write(run->action, home, name, text))
             return false;
@@ -142,7 +142,7 @@ static void mount_workspace(GStrvBuilder *builder, const Run *run) {
 static void cover_settings(GStrvBuilder *builder, const Run *run) {
     size_t i;
     json_t *name;
-    json_array_foreach (pick(run->harness.spec, "hidden"), i, name) {
+    json_array_foreach (json_at(run->harness.spec, "hidden"), i, name) {
         g_autofree char *path = g_build_filename(run->files, json_string_value(name), NULL);
         g_autofree char *inside = g_build_filename("/repo", json_string_value(name), NULL);
         struct stat status;
@@ -179,9 +179,9 @@ Ending workspace_run(Run *run, const char *const *words, bool as_agent) {
     if (as_agent)
         environment = harness_add_environment(&run->harness, environment);
     return supervise(&run->supervision,
-                     (Command){.argv = (const char *const *)argv,
-                               .environment = (const char *const *)environment,
-                               .directory = "/",
-                               .input = run->prompt,
-                               .input_length = as_agent ? strlen(run->prompt) : 0});
+                     (Invocation){.argv = (const char *const *)argv,
+                                  .environment = (const char *const *)environment,
+                                  .directory = "/",
+                                  .input = run->prompt,
+                                  .input_length = as_agent ? strlen(run->prompt) : 0});
 }

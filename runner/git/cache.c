@@ -11,7 +11,7 @@
 
 #include "git/janitor.h"
 
-#define LOCK_POLL_US 10000
+#define LOCK_POLL_MS 10
 
 const char *cache_folder(void) {
     static char *folder;
@@ -65,12 +65,8 @@ int cache_lock(Action *action, const char *path, int operation) {
     while (flock(fd, operation | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK)
             fail_on(action, path);
-        else if (action_cancelled(action))
-            action_fail(action, "released", "Cancelled while waiting for the repository's mirror.");
-        else {
-            g_usleep(LOCK_POLL_US);
+        else if (action_sleep(action, LOCK_POLL_MS))
             continue;
-        }
         close(fd);
         return -1;
     }

@@ -150,7 +150,7 @@ bool commit_unbundle(Repository *repository, const char *base64) {
 static char *check_version(void) {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) err = g_string_new(NULL);
-    if (process_run(&(Command){.argv = WORDS("git", "version")},
+    if (process_run(&(Invocation){.argv = WORDS("git", "version")},
                     (ProcessLimits){.seconds = 10, .output_bytes = 4096}, out, err) != 0)
         return g_strdup("git is not on PATH. Install git 2.38 or later.");
     if (strverscmp(out->str, "git version 2.38") < 0)

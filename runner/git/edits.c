@@ -26,7 +26,7 @@ static GString *in_jail(const Edits *edits, const GString *input, const char *co
 
 static void remove_fifos(const Edits *edits) {
     g_autoptr(GString) ignored = g_string_new(NULL);
-    process_run(&(Command){.argv = WORDS("find", edits->folder, "-type", "p", "-delete")},
+    process_run(&(Invocation){.argv = WORDS("find", edits->folder, "-type", "p", "-delete")},
                 (ProcessLimits){.seconds = READ_SECONDS, .output_bytes = G_MAXSIZE}, ignored,
                 ignored);
 }

@@ -1,6 +1,8 @@
 #include "git/environment.h"
 
+#include "log.h"
 #include "process.h"
+#include "setting.h"
 
 char **environment_inherit(char **environment, const char *const *names) {
     for (; *names; names++)
@@ -14,13 +16,11 @@ const char *text_from_environment(const char *name, const char *otherwise) {
     return value && *value ? value : otherwise;
 }
 
-gint64 limit_from_environment(const char *name, gint64 otherwise) {
-    g_autofree char *text = g_strstrip(g_strdup(text_from_environment(name, "")));
-    gint64 limit = otherwise;
-    if (*text && !g_ascii_string_to_signed(text, 10, 1, G_MAXINT32, &limit, NULL))
-        g_printerr("ship: %s must be a positive whole number, not \"%s\"; using %" G_GINT64_FORMAT
-                   "\n",
-                   name, text, otherwise);
+gint64 limit_from_environment(const char *name, int otherwise) {
+    int limit = otherwise;
+    const char *fault = setting_integer(name, otherwise, 1, G_MAXINT32, &limit);
+    if (fault)
+        log_warn(NULL, "%s Using %d.", fault, otherwise);
     return limit;
 }
 

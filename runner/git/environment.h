@@ -17,6 +17,6 @@ char **environment_inherit(char **environment, const char *const *names);
 const char *text_from_environment(const char *name, const char *otherwise);
 
 /* A positive whole number; `otherwise` if unset, and also, with a warning, if it is no number. */
-gint64 limit_from_environment(const char *name, gint64 otherwise);
+gint64 limit_from_environment(const char *name, int otherwise);
 
 #endif

@@ -25,7 +25,7 @@ static char *chore(const char *const *argv) {
     g_auto(GStrv) environment = git_environment();
     g_autoptr(GString) err = g_string_new(NULL);
     GString *out = g_string_new(NULL);
-    process_run(&(Command){.argv = argv, .environment = (const char *const *)environment},
+    process_run(&(Invocation){.argv = argv, .environment = (const char *const *)environment},
                 (ProcessLimits){.seconds = 3600, .output_bytes = 4096}, out, err);
     return g_string_free(out, FALSE);
 }

@@ -4,6 +4,7 @@
 
 #include "git/commit.h"
 #include "git/git.h"
+#include "json_text.h"
 
 void merge_clear(Merge *merge) {
     g_free(merge->tree);
@@ -45,8 +46,7 @@ bool merge_base_in(Repository *repository, Merge *merge) {
 }
 
 static void add_path(json_t *paths, const char *path) {
-    g_autofree char *valid = g_utf8_make_valid(path, -1);
-    json_array_append_new(paths, json_string(valid));
+    json_array_append_new(paths, json_string_from_bytes(path, strlen(path)));
 }
 
 static void add_records(GHashTable *set, const GString *records, size_t skipped) {

@@ -34,7 +34,7 @@ static json_t *push(Repository *repository) {
     g_autofree char *refspec =
         g_strdup_printf("%s:refs/heads/%s", argument_text(action, "commit"), branch);
     if (!action_confirm(action))
-        return action->error ? NULL : action_fail(action, "released", "The lease was lost.");
+        return NULL;
     if (git_run(repository, (GitOptions){.remote = true},
                 WORDS("push", "--quiet", lease, "origin", refspec)))
         return json_pack("{sb}", "pushed", true);

@@ -7,13 +7,13 @@
 #include "git/environment.h"
 #include "git/janitor.h"
 #include "github/access.h"
+#include "json_text.h"
 
 #define DEFAULT_SECONDS 1800
 #define DEFAULT_OUTPUT_LIMIT ((size_t)512 << 20)
 
 const char *argument_text(const Action *action, const char *name) {
-    const char *text = json_string_value(json_object_get(action->args, name));
-    return text ? text : "";
+    return json_text_at(action->args, name);
 }
 
 bool is_commit_id(const char *text) {
@@ -55,7 +55,9 @@ static char **environment_for(Repository *repository, const GitOptions *options)
 
 static void fail_in_git(Action *action, const char *verb, int code, const GString *err) {
     g_autofree char *message = g_strstrip(g_utf8_make_valid(err->str, (gssize)err->len));
-    if (*message)
+    if (code == PROCESS_FAILED && action_cancelled(action))
+        action_fail(action, "released", "git %s was cancelled", verb);
+    else if (*message)
         action_fail(action, "git", "%s", message);
     else
         action_fail(action, "git", "git %s exited with %d", verb, code);
@@ -72,11 +74,11 @@ GString *git_output(Repository *repository, GitOptions options, const char *cons
     words_add(builder, words);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
 
-    Command command = {.argv = (const char *const *)argv,
-                       .environment = (const char *const *)environment,
-                       .directory = options.work_tree ? options.work_tree : "/",
-                       .input = options.input ? options.input->str : NULL,
-                       .input_length = options.input ? options.input->len : 0};
+    Invocation command = {.argv = (const char *const *)argv,
+                          .environment = (const char *const *)environment,
+                          .directory = options.work_tree ? options.work_tree : "/",
+                          .input = options.input ? options.input->str : NULL,
+                          .input_length = options.input ? options.input->len : 0};
     ProcessLimits limits = {
         .cancel_fd = repository->ignores_cancel ? 0 : repository->action->cancel_fd,
         .seconds = options.seconds ? options.seconds : DEFAULT_SECONDS,
