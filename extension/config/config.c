@@ -60,6 +60,9 @@ static bool gather_pair(ConfigReader *reader, const ConfigSetting *section,
     const yaml_node_t *name_node = node_at(reader, pair->key);
     Span name = config_node_text(name_node);
     size_t line = config_node_line(name_node);
+    if (span_starts(name, NO_BREAK_SPACE))
+        return config_fail(&reader->result, line,
+                           "this line is indented with no-break spaces; YAML needs plain spaces");
     const ConfigKey *key = config_key_named(section->key, span_trim(name));
     if (!key) {
         warn_unknown(reader, section, pair);

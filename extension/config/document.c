@@ -35,12 +35,23 @@ bool config_node_is_null(const yaml_node_t *node) {
             spells_null(config_node_text(node)));
 }
 
-static bool is_indented_with_tab(Span text, size_t line_index) {
+static Span line_at(Span text, size_t index) {
     Span line = span_of("");
-    for (size_t i = 0; i <= line_index; i++)
+    for (size_t i = 0; i <= index; i++)
         if (!span_take_line(&text, &line))
-            return false;
-    return span_has(span_take_while(&line, ascii_space), "\t");
+            return span_of("");
+    return line;
+}
+
+/* What editors and pasting leave behind, which libyaml's own messages do not name. */
+static const char *stray_character(Span line) {
+    if (span_like(line, WORDS(NO_BREAK_SPACE "*", "*:" NO_BREAK_SPACE "*")))
+        return "this line has a no-break space; YAML needs plain spaces";
+    if (span_starts(line, "```"))
+        return "this line is a Markdown code fence; remove it";
+    if (span_has(span_take_while(&line, ascii_space), "\t"))
+        return "this line is indented with a tab; YAML needs spaces";
+    return NULL;
 }
 
 static bool fail_to_parse(const yaml_parser_t *parser, Span text, ConfigResult *result) {
@@ -50,8 +61,12 @@ static bool fail_to_parse(const yaml_parser_t *parser, Span text, ConfigResult *
     if (parser->error == YAML_READER_ERROR)
         return config_fail(result, span_count(span_first(text, parser->problem_offset), "\n") + 1,
                            "%s; save the file as plain text in UTF-8", parser->problem);
-    if (is_indented_with_tab(text, parser->problem_mark.line))
-        return config_fail(result, line, "this line is indented with a tab; YAML needs spaces");
+    /* libyaml often notices a fault on the line after it. */
+    for (size_t back = 0; back < 2 && back < line; back++) {
+        const char *cause = stray_character(line_at(text, line - 1 - back));
+        if (cause)
+            return config_fail(result, line - back, "%s", cause);
+    }
     if (parser->context)
         return config_fail(result, line, "invalid YAML: %s (%s on line %zu)", parser->problem,
                            parser->context, parser->context_mark.line + 1);

@@ -7,6 +7,8 @@
 #include "config/config.h"
 #include "text/span.h"
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 /* On success the caller deletes the document. Its aliases then form no cycle. */
 bool config_load(Span text, yaml_document_t *document, ConfigResult *result);
 

@@ -81,7 +81,7 @@ static void add_key(Buffer *out, const ConfigKey *key) {
         add_dependencies(out, key->keys);
     buffer_add_text(
         out,
-        ",\"additionalProperties\":false,\"patternProperties\":{\"^(x-|[$]schema$)\":{}},\"properties\":{");
+        ",\"additionalProperties\":false,\"patternProperties\":{\"^(x-|[$]schema$|<<$)\":{}},\"properties\":{");
     for (const ConfigKey *member = key->keys; member->name; member++) {
         buffer_add_text(out, member > key->keys ? "," : "");
         buffer_add_json(out, span_of(member->name));

@@ -91,6 +91,8 @@ static bool write_token(ConfigReader *reader, const ConfigSetting *setting, Span
     const ConfigKey *key = setting->key;
     if (key->folder)
         span_take(&text, key->folder);
+    if (span_ends(text, "."))
+        return config_reject_value(reader, setting, "a name without a full stop at its end");
     if (!ascii_alnum(span_at(text, 0)) || !span_made_of(text, key->punctuation)) {
         char expected[128];
         (void)snprintf(expected, sizeof expected,
