@@ -12,10 +12,14 @@ async function ends(session, { status, blocker = null, detail, headline }) {
   assert.ok(row.terminated_at && why.next_step);
   assert.match(comment, detail);
   assert.equal(session.subject.shipComments.length, 1);
-  assert.equal(await session.db.value('SELECT count(*)::int FROM ship_continuations WHERE intent_id = $1', session.id), 0);
+  assert.equal(
+    await session.db.value('SELECT count(*)::int FROM ship_continuations WHERE intent_id = $1', session.id),
+    0,
+  );
 }
 
-const handsOver = (session, blocker, detail) => ends(session, { status: 'human_took_over', blocker, detail, headline: HANDED_OVER });
+const handsOver = (session, blocker, detail) =>
+  ends(session, { status: 'human_took_over', blocker, detail, headline: HANDED_OVER });
 
 async function waitingOnCi({ repo, ship }, deadline) {
   const pr = repo.openPr({ ci: 'hold' });
@@ -28,7 +32,8 @@ async function waitingOnCi({ repo, ship }, deadline) {
 scenario('active: says what it waits for, at no cost, and then ends ready', async (world) => {
   const { pr, session } = await waitingOnCi(world);
   const comment = await session.says(/^\*\*Nothing for you to do\.\*\*[^]*Waiting for checks/);
-  for (const field of ['Next action', 'Rounds:\\*\\* 0', 'Spend:\\*\\* \\$0.00', 'Deadline']) assert.match(comment, new RegExp(field));
+  for (const field of ['Next action', 'Rounds:\\*\\* 0', 'Spend:\\*\\* \\$0.00', 'Deadline'])
+    assert.match(comment, new RegExp(field));
   const { length } = await session.iterations();
   await session.probed(3);
   assert.equal((await session.iterations()).length, length);
@@ -71,43 +76,66 @@ scenario('deadline_exceeded with no runner up, and the next runner edits the com
   await runner.stop();
   await session.reaches('deadline_exceeded');
   await world.ship.serve();
-  await ends(session, { status: 'deadline_exceeded', detail: /deadline passed/, headline: /^\*\*Out of time\.\*\*/ });
+  await ends(session, {
+    status: 'deadline_exceeded',
+    detail: /deadline passed/,
+    headline: /^\*\*Out of time\.\*\*/,
+  });
 });
 
 scenario('stopped-by-user: still paused at the deadline', async ({ repo, ship }) => {
   const session = await ship.start(repo.openPr(), '1 second');
   await session.stop();
   await ship.serve();
-  await ends(session, { status: 'deadline_exceeded', blocker: 'stopped-by-user', detail: /was paused/, headline: /^\*\*Out of time/ });
-});
-
-scenario('aborted_by_user: the comment edit is the only write', async ({ github, repo, agent, ship, until }) => {
-  const pr = repo.openPr({ files: BROKEN });
-  agent.on('fix', { files: FIXED, hold: true });
-  await ship.serve();
-  const session = await ship.start(pr);
-  const run = await agent.launched();
-  await session.diagnosed('working', /fix/);
-  await session.says(/An agent is fixing/);
-  const { length } = github.writes;
-
-  await session.abort();
-  await until('the agent is ended', () => run.killed, 2000);
-  await ends(session, { status: 'aborted_by_user', blocker: 'stopped-by-user', detail: /Aborted by postgres/, headline: /^\*\*Aborted\.\*\*/ });
-  assert.deepEqual(github.writes.slice(length).map((write) => write.operation), ['issues/update-comment']);
-});
-
-scenario("manual-push-detected: a person's commit is kept, and the agent's is dropped", async ({ repo, agent, ship }) => {
-  const pr = repo.openPr({ files: BROKEN });
-  let theirs;
-  agent.on('fix', () => {
-    theirs = pr.push({ 'notes.txt': 'Mine now.\n' }, { by: 'bob' });
-    return { files: FIXED };
+  await ends(session, {
+    status: 'deadline_exceeded',
+    blocker: 'stopped-by-user',
+    detail: /was paused/,
+    headline: /^\*\*Out of time/,
   });
-  await ship.serve();
-  await handsOver(await ship.start(pr), 'manual-push-detected', /bob pushed/);
-  assert.equal(pr.head, theirs);
 });
+
+scenario(
+  'aborted_by_user: the comment edit is the only write',
+  async ({ github, repo, agent, ship, until }) => {
+    const pr = repo.openPr({ files: BROKEN });
+    agent.on('fix', { files: FIXED, hold: true });
+    await ship.serve();
+    const session = await ship.start(pr);
+    const run = await agent.launched();
+    await session.diagnosed('working', /fix/);
+    await session.says(/An agent is fixing/);
+    const { length } = github.writes;
+
+    await session.abort();
+    await until('the agent is ended', () => run.killed, 2000);
+    await ends(session, {
+      status: 'aborted_by_user',
+      blocker: 'stopped-by-user',
+      detail: /Aborted by postgres/,
+      headline: /^\*\*Aborted\.\*\*/,
+    });
+    assert.deepEqual(
+      github.writes.slice(length).map((write) => write.operation),
+      ['issues/update-comment'],
+    );
+  },
+);
+
+scenario(
+  "manual-push-detected: a person's commit is kept, and the agent's is dropped",
+  async ({ repo, agent, ship }) => {
+    const pr = repo.openPr({ files: BROKEN });
+    let theirs;
+    agent.on('fix', () => {
+      theirs = pr.push({ 'notes.txt': 'Mine now.\n' }, { by: 'bob' });
+      return { files: FIXED };
+    });
+    await ship.serve();
+    await handsOver(await ship.start(pr), 'manual-push-detected', /bob pushed/);
+    assert.equal(pr.head, theirs);
+  },
+);
 
 scenario('iteration-cap', { settings: { max_ship_iterations: 2 } }, async ({ repo, agent, ship }) => {
   const failures = ['apples', 'pears', 'plums'].map((fruit) => ({ fail: `not ok 1 - ${fruit} are ripe` }));
@@ -148,36 +176,49 @@ scenario('permission-denied: a refused re-run names the permission', async ({ gi
   await handsOver(await ship.start(repo.openPr({ ci: 'lost_runner' })), 'permission-denied', /actions/);
 });
 
-scenario('unrecoverable-error: failed runs keep their output, diff and cost', async ({ db, github, repo, agent, ship }) => {
-  agent.on('fix', { files: { 'half.txt': 'Half done.\n' }, sh: 'echo the tool broke', exit: 1, cost: 0.5 });
-  await ship.serve();
-  const session = await ship.start(repo.openPr({ files: BROKEN }));
-  await handsOver(session, 'unrecoverable-error', /3 failed runs/);
-  const kept = (kind) => db.value('SELECT body FROM ship_internal.artifacts WHERE kind = $1', kind);
-  assert.match(await kept('output'), /the tool broke/);
-  assert.match(await kept('diff'), /\+Half done\./);
-  assert.deepEqual([github.count('git-push'), Number((await session.row()).spent_usd)], [0, 1.5]);
-});
+scenario(
+  'unrecoverable-error: failed runs keep their output, diff and cost',
+  async ({ db, github, repo, agent, ship }) => {
+    agent.on('fix', { files: { 'half.txt': 'Half done.\n' }, sh: 'echo the tool broke', exit: 1, cost: 0.5 });
+    await ship.serve();
+    const session = await ship.start(repo.openPr({ files: BROKEN }));
+    await handsOver(session, 'unrecoverable-error', /3 failed runs/);
+    const kept = (kind) => db.value('SELECT body FROM ship_internal.artifacts WHERE kind = $1', kind);
+    assert.match(await kept('output'), /the tool broke/);
+    assert.match(await kept('diff'), /\+Half done\./);
+    assert.deepEqual([github.count('git-push'), Number((await session.row()).spent_usd)], [0, 1.5]);
+  },
+);
 
-scenario('unrecoverable-error: forks and forbidden bases are refused', { settings: { forbidden_target_branches: 'release/*' } }, async ({ repo, ship }) => {
-  repo.push('release/1', { 'version.txt': '1\n' });
-  await ship.serve();
-  const fork = await ship.start(repo.openPr({ files: BROKEN, fork: true }));
-  const forbidden = await ship.start(repo.openPr({ files: BROKEN, base: 'release/1' }));
-  await handsOver(fork, 'unrecoverable-error', /comes from a fork/);
-  await handsOver(forbidden, 'unrecoverable-error', /release\/1 is forbidden/);
-});
+scenario(
+  'unrecoverable-error: forks and forbidden bases are refused',
+  { settings: { forbidden_target_branches: 'release/*' } },
+  async ({ repo, ship }) => {
+    repo.push('release/1', { 'version.txt': '1\n' });
+    await ship.serve();
+    const fork = await ship.start(repo.openPr({ files: BROKEN, fork: true }));
+    const forbidden = await ship.start(repo.openPr({ files: BROKEN, base: 'release/1' }));
+    await handsOver(fork, 'unrecoverable-error', /comes from a fork/);
+    await handsOver(forbidden, 'unrecoverable-error', /release\/1 is forbidden/);
+  },
+);
 
 scenario('unrecoverable-error: no such pull request or repository', async ({ ship }) => {
   await ship.serve();
-  const sessions = [await ship.start({ ref: 'acme/widgets#99' }), await ship.start({ ref: 'acme/nothing#1' })];
+  const sessions = [
+    await ship.start({ ref: 'acme/widgets#99' }),
+    await ship.start({ ref: 'acme/nothing#1' }),
+  ];
   for (const session of sessions) await session.diagnosed('unrecoverable-error', /99|nothing/);
 });
 
 scenario('design-discussion-needed', async ({ github, repo, agent, ship }) => {
   const pr = repo.openPr();
   pr.thread('Should this be a queue or a stack?');
-  agent.on('feedback', { files: FIXED, result: { outcome: 'needs_decision', summary: 'A queue and a stack both fit.' } });
+  agent.on('feedback', {
+    files: FIXED,
+    result: { outcome: 'needs_decision', summary: 'A queue and a stack both fit.' },
+  });
   await ship.serve();
   await handsOver(await ship.start(pr), 'design-discussion-needed', /A queue and a stack both fit/);
   assert.deepEqual([github.count('git-push'), pr.threads[0].resolved], [0, false]);

@@ -21,7 +21,10 @@ scenario('takes red CI, a moved base and a review thread to ready', async ({ rep
   assert.match(agent.runs[0].prompt, /expected answer\.txt to hold 42, found '41'/);
   assert.match(agent.runs[0].prompt, /Always write in whole sentences/);
   assert.match(agent.runs[1].prompt, /Please say which feature/);
-  assert.deepEqual([row.head_sha, pr.runs.at(-1).sha, pr.runs.at(-1).conclusion], [pr.head, pr.head, 'success']);
+  assert.deepEqual(
+    [row.head_sha, pr.runs.at(-1).sha, pr.runs.at(-1).conclusion],
+    [pr.head, pr.head, 'success'],
+  );
   assert.ok(contains(repo, original, pr.head) && contains(repo, base, pr.head) && thread.resolved);
   assert.deepEqual([repo.head(), Number(row.spent_usd)], [base, 0.5]);
 });
@@ -33,7 +36,10 @@ scenario('gives conflicts to the agent, and pushes a merge', async ({ repo, agen
   await ship.serve();
   await (await ship.start(pr)).reaches(READY);
   assert.match(agent.runs[0].prompt, /README\.md/);
-  assert.deepEqual([repo.bare.describe(pr.head).parents, repo.read(pr.head, 'README.md')], [parents, 'Both\n']);
+  assert.deepEqual(
+    [repo.bare.describe(pr.head).parents, repo.read(pr.head, 'README.md')],
+    [parents, 'Both\n'],
+  );
 });
 
 scenario('leaves a branch behind unless GitHub requires the update', async ({ github, repo, ship }) => {
@@ -82,20 +88,23 @@ scenario("a bot's push and a clean Update branch only void the verdict", async (
   assert.equal((await session.reaches(READY)).head_sha, pr.head);
 });
 
-scenario('stop ends the agent at once, and resume adopts what was pushed meanwhile', async ({ github, repo, agent, ship, until }) => {
-  const pr = repo.openPr({ files: BROKEN });
-  agent.on('fix', { hold: true });
-  await ship.serve();
-  const session = await ship.start(pr);
-  const run = await agent.launched();
-  await session.stop();
-  await until('the agent is ended', () => run.killed, 2000);
-  const theirs = pr.push(FIXED);
-  await session.probed();
-  await session.resume();
-  assert.equal((await session.reaches(READY)).head_sha, theirs);
-  assert.deepEqual([agent.runs.length, github.count('git-push')], [1, 0]);
-});
+scenario(
+  'stop ends the agent at once, and resume adopts what was pushed meanwhile',
+  async ({ github, repo, agent, ship, until }) => {
+    const pr = repo.openPr({ files: BROKEN });
+    agent.on('fix', { hold: true });
+    await ship.serve();
+    const session = await ship.start(pr);
+    const run = await agent.launched();
+    await session.stop();
+    await until('the agent is ended', () => run.killed, 2000);
+    const theirs = pr.push(FIXED);
+    await session.probed();
+    await session.resume();
+    assert.equal((await session.reaches(READY)).head_sha, theirs);
+    assert.deepEqual([agent.runs.length, github.count('git-push')], [1, 0]);
+  },
+);
 
 scenario('a long agent run delays no other session', async ({ repo, agent, ship }) => {
   agent.on('fix', { files: FIXED, hold: true });
@@ -109,55 +118,75 @@ scenario('a long agent run delays no other session', async ({ repo, agent, ship 
   await slow.reaches(READY);
 });
 
-scenario('"no change needed" is reported, and an instruction sends the agent again', async ({ repo, agent, ship }) => {
-  agent.on('fix', { result: { summary: 'The test looks wrong to me.' } });
-  agent.on('instruction', { files: FIXED });
-  await ship.serve();
-  const session = await ship.start(repo.openPr({ files: BROKEN }));
-  await session.diagnosed('no-change-needed', /looks wrong to me/);
-  await session.says(/^\*\*Needs you\.\*\*[^]*looks wrong to me/);
-  await session.instruct('The test is right: restore the answer.');
-  await session.reaches(READY);
-  assert.deepEqual(agent.tasks, ['fix', 'instruction']);
-  assert.match(agent.runs[1].prompt, /restore the answer/);
-});
+scenario(
+  '"no change needed" is reported, and an instruction sends the agent again',
+  async ({ repo, agent, ship }) => {
+    agent.on('fix', { result: { summary: 'The test looks wrong to me.' } });
+    agent.on('instruction', { files: FIXED });
+    await ship.serve();
+    const session = await ship.start(repo.openPr({ files: BROKEN }));
+    await session.diagnosed('no-change-needed', /looks wrong to me/);
+    await session.says(/^\*\*Needs you\.\*\*[^]*looks wrong to me/);
+    await session.instruct('The test is right: restore the answer.');
+    await session.reaches(READY);
+    assert.deepEqual(agent.tasks, ['fix', 'instruction']);
+    assert.match(agent.runs[1].prompt, /restore the answer/);
+  },
+);
 
-scenario('holds at the spend ceiling, and a resume buys one more run', { settings: { max_spend_usd: 1 } }, async ({ repo, agent, ship }) => {
-  agent.on('fix', { files: { 'try.txt': 'No luck.\n' }, cost: 0.8 }, { files: FIXED, cost: 0.5 });
-  await ship.serve();
-  const session = await ship.start(repo.openPr({ files: BROKEN }));
-  await session.diagnosed('spend-ceiling', /\$0\.80 of \$1\.00/);
-  assert.deepEqual(agent.runs.map((run) => run.args.budget_usd), [1]);
-  await session.resume();
-  assert.equal(Number((await session.reaches(READY)).spent_usd), 1.3);
-});
+scenario(
+  'holds at the spend ceiling, and a resume buys one more run',
+  { settings: { max_spend_usd: 1 } },
+  async ({ repo, agent, ship }) => {
+    agent.on('fix', { files: { 'try.txt': 'No luck.\n' }, cost: 0.8 }, { files: FIXED, cost: 0.5 });
+    await ship.serve();
+    const session = await ship.start(repo.openPr({ files: BROKEN }));
+    await session.diagnosed('spend-ceiling', /\$0\.80 of \$1\.00/);
+    assert.deepEqual(
+      agent.runs.map((run) => run.args.budget_usd),
+      [1],
+    );
+    await session.resume();
+    assert.equal(Number((await session.reaches(READY)).spent_usd), 1.3);
+  },
+);
 
-scenario('clamps the deadline, and says so', { settings: { max_wall_clock_per_ship_run: '2h' } }, async ({ repo, ship }) => {
-  await ship.serve();
-  const session = await ship.start(repo.openPr({ ci: 'hold' }), '30 days');
-  const { created_at: start, deadline_at: end } = await session.row();
-  assert.equal(Math.round((end - start) / 60_000), 120);
-  await session.says(/Warnings[^]*deadline/i);
-});
+scenario(
+  'clamps the deadline, and says so',
+  { settings: { max_wall_clock_per_ship_run: '2h' } },
+  async ({ repo, ship }) => {
+    await ship.serve();
+    const session = await ship.start(repo.openPr({ ci: 'hold' }), '30 days');
+    const { created_at: start, deadline_at: end } = await session.row();
+    assert.equal(Math.round((end - start) / 60_000), 120);
+    await session.says(/Warnings[^]*deadline/i);
+  },
+);
 
 const AFTER_DRAFT = {
-  '.github/workflows/full.yml': STARTER['.github/workflows/ci.yml']
-    .replace(/^name:[^]*jobs:\n {2}test/, 'name: Full\non:\n  pull_request:\n    types: [ready_for_review]\njobs:\n  full'),
+  '.github/workflows/full.yml': STARTER['.github/workflows/ci.yml'].replace(
+    /^name:[^]*jobs:\n {2}test/,
+    'name: Full\non:\n  pull_request:\n    types: [ready_for_review]\njobs:\n  full',
+  ),
 };
 
-scenario('marks a green draft ready, and waits for the checks that this starts', { files: AFTER_DRAFT, settings: { check_grace: '20s' } }, async ({ repo, ship }) => {
-  const pr = repo.openPr({ draft: true, ci: ['hold', 'hold'] });
-  await ship.serve();
-  const session = await ship.start(pr);
-  await session.diagnosed('waiting', /checks: test/);
-  assert.ok(pr.draft);
-  repo.ci.lagMs = 500;
-  pr.runs[0].finish();
-  await session.diagnosed('waiting', /checks: full/);
-  assert.ok(!pr.draft);
-  pr.runs[1].finish();
-  await session.reaches(READY);
-});
+scenario(
+  'marks a green draft ready, and waits for the checks that this starts',
+  { files: AFTER_DRAFT, settings: { check_grace: '20s' } },
+  async ({ repo, ship }) => {
+    const pr = repo.openPr({ draft: true, ci: ['hold', 'hold'] });
+    await ship.serve();
+    const session = await ship.start(pr);
+    await session.diagnosed('waiting', /checks: test/);
+    assert.ok(pr.draft);
+    repo.ci.lagMs = 500;
+    pr.runs[0].finish();
+    await session.diagnosed('waiting', /checks: full/);
+    assert.ok(!pr.draft);
+    pr.runs[1].finish();
+    await session.reaches(READY);
+  },
+);
 
 scenario('waits out unknown mergeability', async ({ repo, ship }) => {
   const pr = repo.openPr({ ci: 'pass' });
@@ -177,6 +206,13 @@ scenario('signs and signs off where the operator sets that up', async ({ dir, re
   agent.on('fix', { files: FIXED });
   await ship.serve({ env: { SHIP_SIGNING_KEY: `${dir}/key`, SHIP_SIGN_OFF: 'true' } });
   await (await ship.start(pr)).reaches(READY);
-  const commit = repo.git('-c', `gpg.ssh.allowedSignersFile=${dir}/signers`, 'show', '-s', '--format=%G? %B', pr.head);
+  const commit = repo.git(
+    '-c',
+    `gpg.ssh.allowedSignersFile=${dir}/signers`,
+    'show',
+    '-s',
+    '--format=%G? %B',
+    pr.head,
+  );
   assert.match(commit, /^G [^]*\n\nSigned-off-by: /);
 });

@@ -5,10 +5,8 @@ import { Issue } from './issue.mjs';
 import { PullRequest } from './pull-request.mjs';
 import { NO_COMMIT, nextId, timestamp } from './values.mjs';
 
-let lastRepositoryId = 900_000_000;
-
 export class Repository {
-  id = ++lastRepositoryId;
+  id = nextId();
   defaultBranch = 'main';
   createdAt = timestamp();
   pushedAt = timestamp();

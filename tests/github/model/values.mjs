@@ -1,7 +1,7 @@
 // Ids, times and refusals, in the forms that GitHub gives them.
 
-// Real job and comment ids no longer fit in 32 bits.
-let lastId = 50_000_000_000;
+// Past 32 bits, as real job and comment ids are, and past those that an earlier start gave out.
+let lastId = Date.now();
 
 export const nextId = () => ++lastId;
 
