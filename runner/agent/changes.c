@@ -9,10 +9,11 @@
 static bool report_diff(Run *run, const char *tree) {
     int code;
     size_t limit = (size_t)MAX_DIFF_MB << 20;
-    g_autoptr(GString) diff = git_output(
-        run->repository,
-        (GitOptions){.index = "/nonexistent", .output_limit = limit, .code = &code},
-        WORDS("--bare", "diff-tree", "-rpM", "--no-ext-diff", "--no-textconv", run->start, tree));
+    g_autoptr(GString) diff =
+        git_output(run->repository,
+                   (GitOptions){.index = "/nonexistent", .output_limit = limit, .code = &code},
+                   WORDS("--bare", "diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv",
+                         run->start, tree));
     if (!diff)
         return false;
     g_autofree char *text = storable_text(diff->str, MIN(diff->len, limit));

@@ -5,9 +5,10 @@
 #include "git/edits.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
-/* A FIFO in place of a .gitignore, or a huge sparse file, would keep git busy for ever. */
 #define READ_SECONDS 120
+#define MAX_READ_MB 512
 
 void edits_clear(Edits *edits) {
     g_free(edits->after_setup);
@@ -24,11 +25,31 @@ static GString *in_jail(const Edits *edits, const GString *input, const char *co
                       words);
 }
 
+/* git would wait for ever on a FIFO named .gitignore. */
 static void remove_fifos(const Edits *edits) {
     g_autoptr(GString) ignored = g_string_new(NULL);
     process_run(&(Invocation){.argv = WORDS("find", edits->folder, "-type", "p", "-delete")},
                 (ProcessLimits){.seconds = READ_SECONDS, .output_bytes = G_MAXSIZE}, ignored,
                 ignored);
+}
+
+/* Refuses by size alone what would take git minutes to read. */
+static bool are_small_enough(const Edits *edits, const GString *paths) {
+    gint64 bytes = 0;
+    EACH_RECORD (path, paths) {
+        g_autofree char *file = g_build_filename(edits->folder, path, NULL);
+        struct stat status;
+        if (lstat(file, &status) == 0)
+            bytes += status.st_size;
+        if (bytes >> 20 > MAX_READ_MB) {
+            action_fail(edits->repository->action, "runner",
+                        "The changed files are too large: over %d MiB. If they are build output, "
+                        "add them to .gitignore.",
+                        MAX_READ_MB);
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool update_index(const Edits *edits, const GString *paths, const char *how) {
@@ -52,7 +73,7 @@ static bool record_tracked_files(const Edits *edits) {
             g_string_append_len(list, record, (gssize)strlen(record) + 1);
         list = list ? NULL : *record == 'D' ? deleted : modified;
     }
-    return update_index(edits, deleted, "--force-remove") &&
+    return update_index(edits, deleted, "--force-remove") && are_small_enough(edits, modified) &&
            update_index(edits, modified, "--remove");
 }
 
@@ -80,7 +101,7 @@ static bool record_new_files(const Edits *edits) {
         if (!is_repository && !is_within(from_setup, path))
             g_string_append_len(added, path, (gssize)strlen(path) + 1);
     }
-    return update_index(edits, added, "--add");
+    return are_small_enough(edits, added) && update_index(edits, added, "--add");
 }
 
 bool edits_discount_setup(Edits *edits) {
@@ -109,8 +130,8 @@ static GString *index_entries(const GString *changes) {
 /* A file that setup changed goes back to what it was, unless the agent changed it further. */
 static char *without_setup(const Edits *edits, const char *tree) {
     Repository *repository = edits->repository;
-    g_autoptr(GString) changes = git_output(repository, (GitOptions){0},
-                                            WORDS("diff-tree", "-rz", edits->after_setup, tree));
+    g_autoptr(GString) changes = git_output(
+        repository, (GitOptions){0}, WORDS("diff-tree", "-r", "-z", edits->after_setup, tree));
     g_autoptr(GString) entries = changes ? index_entries(changes) : NULL;
     if (!entries || !git_run(repository, (GitOptions){0}, WORDS("read-tree", edits->start)) ||
         !git_run(repository, (GitOptions){.input = entries},

@@ -67,8 +67,9 @@ static GString *files_with_markers(Repository *repository, const Merge *merge, c
 json_t *merge_unresolved(Repository *repository, const Merge *merge, const char *tree) {
     if (!*merge->conflicts)
         return json_array();
-    g_autoptr(GString) changes = git_output(
-        repository, (GitOptions){0}, WORDS("diff-tree", "-rz", "--name-only", merge->tree, tree));
+    g_autoptr(GString) changes =
+        git_output(repository, (GitOptions){0},
+                   WORDS("diff-tree", "-r", "-z", "--name-only", merge->tree, tree));
     g_autoptr(GString) markers = changes ? files_with_markers(repository, merge, tree) : NULL;
     if (!markers)
         return NULL;
