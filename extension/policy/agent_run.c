@@ -1,0 +1,273 @@
+/* What an agent's run means for its session. */
+#include "policy/rules.h"
+
+#define FAILURES_IN_A_ROW 3
+#define TOKENS_PER_PRICE 1000000
+/* In units of ship.retry_delay: a minute, and at most a quarter of an hour, by default. */
+#define FIRST_MODEL_WAIT 30
+#define LONGEST_MODEL_WAIT 450
+
+Money policy_charge(Usage usage, const Limits *limits) {
+    if (usage.priced && (usage.cost > 0 || usage.tokens == 0))
+        return usage.cost;
+    if (usage.counted)
+        return (Money)((double)usage.tokens * (double)limits->per_million_tokens /
+                       TOKENS_PER_PRICE);
+    return limits->unpriced_run;
+}
+
+/* The model or the machine is at fault, so this was no attempt, and every session waits. */
+static void wait_for_agent(Turn *turn, Text verdict, Reason reason, Text problem) {
+    const AgentRun *run = &turn->event->run;
+    Millis unit = turn->limits->retry_delay;
+    Millis longest = reason == REASON_AGENT_QUOTA ? LONGEST_MODEL_WAIT : FIRST_MODEL_WAIT;
+    Millis until = back_off(turn, FIRST_MODEL_WAIT * unit, longest * unit);
+
+    if (run->retry_after > 0)
+        until = turn->now + run->retry_after;
+    turn->decision.closes = GATE_AGENT;
+    turn->decision.summary = text_format("%s: %s", problem, run->message);
+    wait_for(turn, (Wait){verdict, reason, 0, until}, turn->decision.summary);
+}
+
+static void lengthen(Streak *streak, Text failure) {
+    streak->count = same(streak->failure, failure) ? streak->count + 1 : 1;
+    streak->failure = failure;
+}
+
+static void charge_attempts(Turn *turn) {
+    State *state = turn->state;
+    Words charged = {0};
+
+    lengthen(&state->history.ci, failures_key(turn->finished.failures));
+    EACH (failure, turn->finished.failures) {
+        Attempts *attempts = attempts_on(state, failure->signature);
+
+        if (words_have(charged, failure->signature))
+            continue;
+        words_add(&charged, failure->signature);
+        if (attempts == NULL)
+            attempts = APPEND(state->history.ledger);
+        *attempts = (Attempts){failure->signature, failure->check, attempts->count + 1, turn->now};
+    }
+}
+
+/* An instruction that came during the run has cleared the history, and it stays clear. */
+static bool outranked(const Turn *turn) {
+    const State *state = turn->state;
+
+    return state->instructions_given > greatest(state->instructions_done,
+                                                turn->finished.instructions);
+}
+
+static void count_round(Turn *turn) {
+    State *state = turn->state;
+    Task task = turn->finished.task;
+
+    state->rounds++;
+    state->granted = false;
+    state->setbacks = 0;
+    state->last_cost = turn->decision.cost;
+    if (task_role(task) != ROLE_REVIEWER)
+        state->mission.released = ROLE_NONE;
+    if (outranked(turn))
+        return;
+    state->history.retries += task == TASK_FIX || state->history.agent_failures > 0 ||
+                              (task == TASK_BUILD && state->on_head.rejected_by != ROLE_NONE);
+    state->history.bot_rounds += turn->finished.bots_only;
+    if (task == TASK_FIX && turn->event->run.ending == ENDED_DONE)
+        charge_attempts(turn);
+}
+
+static void take_failure(Turn *turn, Text verdict) {
+    const AgentRun *run = &turn->event->run;
+    Text summary = text_format("The %s's run failed: %s",
+                               role_names[task_role(turn->finished.task)], run->message);
+
+    look_again(turn, verdict, summary);
+    if (++turn->state->history.agent_failures >= FAILURES_IN_A_ROW)
+        move(turn, verdict, turn->finished.task == TASK_RESOLVE ? REASON_CONFLICT : REASON_ERROR,
+             text_format("%s That makes %d failed runs in a row.", summary, FAILURES_IN_A_ROW));
+}
+
+static void settle_instructions(State *state, int instructions) {
+    state->instructions_done = (int)greatest(state->instructions_done, instructions);
+}
+
+void settle_builder_work(State *state, int instructions) {
+    settle_instructions(state, instructions);
+    state->mission.built = true;
+    state->history.refusal = NULL;
+}
+
+static void refuse_diff(Turn *turn) {
+    History *history = &turn->state->history;
+    Text weakening = turn->event->run.weakening;
+
+    history->refusal = weakening;
+    look_again(turn, "diff_refused",
+               text_format("Refused the agent's change, which weakens the checks: %s", weakening));
+    if (++history->refusals > 1 && !outranked(turn))
+        move(turn, "diff_refused", REASON_DESIGN,
+             text_format("The agent again tried to weaken the checks, and nothing was pushed: %s",
+                         weakening));
+}
+
+static void silence_failures(Turn *turn) {
+    const AgentRun *run = &turn->event->run;
+
+    EACH (failure, turn->finished.failures) {
+        *APPEND(turn->state->history.silences) =
+            (Silence){failure->check, failure->signature, run->summary, run->outside_pr,
+                      turn->now + turn->limits->no_change_memory};
+        if (run->outside_pr && failure->specific)
+            teach(turn, MEMORY_OUTSIDE, failure, false);
+    }
+}
+
+static void take_no_change(Turn *turn) {
+    State *state = turn->state;
+    Text summary = text_format("No change needed: %s", turn->event->run.summary);
+
+    look_again(turn, "no_change", summary);
+    if (state->pr == 0) {
+        if (!outranked(turn))
+            move(turn, "no_change", REASON_DESIGN,
+                 text_format("The builder changed nothing, so there is no pull request: %s",
+                             turn->event->run.summary));
+        return;
+    }
+    silence_failures(turn);
+    settle_builder_work(state, turn->finished.instructions);
+    /* The critic hears the builder's answer and judges the same commit again. */
+    if (turn->finished.task == TASK_BUILD)
+        state->on_head.rejected_by = ROLE_NONE;
+}
+
+static void take_builder_result(Turn *turn) {
+    State *state = turn->state;
+    const AgentRun *run = &turn->event->run;
+    bool resolving = turn->finished.task == TASK_RESOLVE;
+    bool changed = !blank(run->commit) && (resolving || run->opinion == OPINION_FORWARD);
+
+    if (resolving && (run->unresolved.count > 0 || !changed)) {
+        Words files = run->unresolved.count > 0 ? run->unresolved : state->on_head.conflicts;
+
+        look_again(turn, "unresolved", run->summary);
+        if (!outranked(turn))
+            move(turn, "unresolved", REASON_CONFLICT,
+                 text_format("Conflicts with %s remain in %s.", state->base_branch,
+                             words_listed(files)));
+        return;
+    }
+    if (changed && !blank(run->weakening)) {
+        refuse_diff(turn);
+        return;
+    }
+    state->unsent = turn->finished.answers;
+    EACH (answer, state->unsent)
+        answer->fixed = changed && words_have(run->fixed_threads, answer->thread);
+    if (!changed) {
+        take_no_change(turn);
+        return;
+    }
+    state->pending = (Pending){.commit = run->commit,
+                               .task = turn->finished.task,
+                               .instructions = turn->finished.instructions};
+    look_again(turn, "changed", run->summary);
+}
+
+static void take_plan(Turn *turn) {
+    State *state = turn->state;
+
+    state->mission.planned = true;
+    state->mission.built = false;
+    state->mission.unreleased |= ROLE_BIT(ROLE_PLANNER);
+    look_again(turn, "planned", turn->event->run.summary);
+}
+
+static void take_critique(Turn *turn, Role critic) {
+    State *state = turn->state;
+    const AgentRun *run = &turn->event->run;
+    bool passed = run->opinion == OPINION_FORWARD;
+    Streak *streak = critic == ROLE_QA ? &state->history.qa : &state->history.review;
+
+    *(critic == ROLE_QA ? &state->on_head.qa_passed : &state->on_head.reviewed) = passed;
+    state->on_head.rejected_by = passed ? ROLE_NONE : critic;
+    if (passed)
+        *streak = (Streak){0};
+    else
+        lengthen(streak, run->findings_digest);
+    /* A review that is only repeated for a moved head does not hold a second time. */
+    if (passed && critic == ROLE_REVIEWER && state->mission.released != ROLE_REVIEWER)
+        state->mission.unreleased |= ROLE_BIT(ROLE_REVIEWER);
+    look_again(turn, passed ? "passed" : "rejected", run->summary);
+}
+
+static void take_finished_run(Turn *turn) {
+    const AgentRun *run = &turn->event->run;
+    Task task = turn->finished.task;
+    Role role = task_role(task);
+
+    turn->state->history.agent_failures = 0;
+    if (run->opinion == OPINION_NEEDS_DECISION) {
+        look_again(turn, "needs_decision", run->summary);
+        if (!outranked(turn))
+            move(turn, "needs_decision", task == TASK_RESOLVE ? REASON_CONFLICT : REASON_DESIGN,
+                 text_format("The %s needs a person's decision: %s", role_names[role],
+                             run->summary));
+    } else if (role == ROLE_BUILDER) {
+        take_builder_result(turn);
+    } else {
+        settle_instructions(turn->state, turn->finished.instructions);
+        if (role == ROLE_PLANNER)
+            take_plan(turn);
+        else
+            take_critique(turn, role);
+    }
+}
+
+static void take_attempt(Turn *turn) {
+    State *state = turn->state;
+    Ending ending = turn->event->run.ending;
+
+    count_round(turn);
+    if (ending == ENDED_DONE) {
+        take_finished_run(turn);
+    } else if (ending == ENDED_BUDGET) {
+        /* The whole budget was too little, so the next launch meets the ceiling. */
+        state->last_cost = greatest(state->last_cost, turn->finished.budget + 1);
+        look_again(turn, "over_budget", "The agent used up its budget.");
+    } else {
+        take_failure(turn, ending == ENDED_TIMEOUT ? "timed_out" : "failed");
+    }
+}
+
+void take_agent_run(Turn *turn) {
+    State *state = turn->state;
+    const AgentRun *run = &turn->event->run;
+
+    turn->decision.cost = policy_charge(run->usage, turn->limits);
+    turn->decision.cost_estimated = turn->decision.cost != run->usage.cost;
+    state->spent += turn->decision.cost;
+    state->refused_hosts = run->refused_hosts;
+    switch (run->ending) {
+    case ENDED_QUOTA:
+        wait_for_agent(turn, "quota", REASON_AGENT_QUOTA, "The model is over quota or overloaded");
+        break;
+    case ENDED_LOGIN:
+        wait_for_agent(turn, "login", REASON_AGENT_LOGIN, "The agent's login was refused");
+        break;
+    case ENDED_UNAVAILABLE:
+        wait_for_agent(turn, "unavailable", REASON_AGENT_UNAVAILABLE, "The agent cannot start");
+        break;
+    case ENDED_CANCELLED:
+        look_again(turn, "interrupted", "The runner stopped the agent.");
+        break;
+    case ENDED_SETUP_FAILED:
+        take_failure(turn, "setup_failed");
+        break;
+    default:
+        take_attempt(turn);
+    }
+}

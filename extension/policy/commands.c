@@ -1,0 +1,98 @@
+/* What people tell a session. A person outranks every guard. */
+#include "policy/rules.h"
+
+static void start(Turn *turn) {
+    State *state = turn->state;
+
+    state->adopting = true;
+    if (state->is_mission && !state->mission.planned)
+        state->stage = STAGE_PLAN;
+    act(turn, "started", (Order){.kind = ACTION_INSPECT, .needs = NEED_CONFIG},
+        "Reading the repository's settings.");
+    state->reason = REASON_STARTING;
+    turn->decision.summary = text_format("Started by %s.", turn->event->actor);
+}
+
+static void stop(Turn *turn) {
+    if (turn->state->status == STATUS_PAUSED)
+        return;
+    turn->decision.summary = text_format("Paused by %s.", turn->event->actor);
+    move(turn, "stopped", REASON_PAUSED, turn->decision.summary);
+}
+
+static void go_on(Turn *turn, Text verdict) {
+    State *state = turn->state;
+
+    state->granted |= state->reason == REASON_SPEND_CEILING;
+    state->adopting = true;
+    move(turn, verdict, REASON_WORKING, turn->decision.summary);
+}
+
+static void resume(Turn *turn) {
+    State *state = turn->state;
+
+    /* A resume that was sent before this hold began answers an earlier one. */
+    if (state->status != STATUS_PAUSED || turn->event->issued_at < state->held_at)
+        return;
+    if (state->held_role != ROLE_NONE) {
+        state->mission.unreleased &= ~ROLE_BIT(state->held_role);
+        state->mission.released = state->held_role;
+    }
+    turn->decision.summary = text_format("Resumed by %s.", turn->event->actor);
+    go_on(turn, "resumed");
+}
+
+static void clear_failure_history(Turn *turn) {
+    State *state = turn->state;
+
+    EACH (failure, state->on_head.failed)
+        teach(turn, MEMORY_OUTSIDE, failure, true);
+    EACH (conversation, state->conversations)
+        conversation->replies = 0;
+    state->history = (History){0};
+    state->rounds_forgiven = state->rounds;
+    state->updates_in_a_row = 0;
+}
+
+static Role role_to_instruct(const State *state) {
+    if (state->held_role != ROLE_NONE)
+        return state->held_role;
+    return state->is_mission && !state->mission.planned ? ROLE_PLANNER : ROLE_BUILDER;
+}
+
+static void instruct(Turn *turn) {
+    State *state = turn->state;
+
+    clear_failure_history(turn);
+    state->instructed_role = role_to_instruct(state);
+    state->instructions_given++;
+    turn->decision.summary = text_format("%s sent an instruction.", turn->event->actor);
+    if (state->held_at != 0)
+        go_on(turn, "instructed");
+    else
+        turn->decision.verdict = "instructed";
+}
+
+void obey(Turn *turn) {
+    switch (turn->event->kind) {
+    case EVENT_START:
+        start(turn);
+        break;
+    case EVENT_STOP:
+        stop(turn);
+        break;
+    case EVENT_RESUME:
+        resume(turn);
+        break;
+    case EVENT_INSTRUCT:
+        instruct(turn);
+        break;
+    case EVENT_OVERRIDE:
+        turn->decision.verdict = "overridden";
+        turn->decision.summary = text_format("%s changed the agents.", turn->event->actor);
+        break;
+    default:
+        turn->decision.summary = text_format("Aborted by %s.", turn->event->actor);
+        move(turn, "aborted", REASON_ABORTED, turn->decision.summary);
+    }
+}

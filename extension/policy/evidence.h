@@ -1,0 +1,76 @@
+/* Details that cost extra calls. An inspection fetches them, and the session keeps them. */
+#ifndef SHIP_POLICY_EVIDENCE_H
+#define SHIP_POLICY_EVIDENCE_H
+
+#include "log/log.h"
+#include "policy/facts.h"
+#include "policy/judgement.h"
+
+typedef enum Need {
+    NEED_CONFIG = 1 << 0,
+    NEED_CI = 1 << 1,
+    NEED_BASE_CI = 1 << 2,
+    NEED_CHANGED_FILES = 1 << 3,
+    NEED_PEOPLE = 1 << 4,
+    NEED_PUSHES = 1 << 5,
+    NEED_RULES = 1 << 6,
+    NEED_CI_SIGNS = 1 << 7
+} Need;
+
+typedef enum Subject {
+    SUBJECT_RUN,
+    SUBJECT_JOB,
+    SUBJECT_CHECK, /* a check run that is not an Actions job */
+    SUBJECT_STATUS
+} Subject;
+
+/* The judgement on one run, job, check or status. */
+typedef struct Finding {
+    Subject subject;
+    Text name;
+    int64_t id; /* a run's is its check suite's */
+    int64_t run;
+    int attempt;
+    bool run_done;
+    Text workflow; /* the file */
+    Judgement judgement;
+    bool relays; /* it only reflects another job's fate */
+    bool log_read;
+    LogCause cause;
+    Text signature;
+    bool specific;
+} Finding;
+
+typedef struct CiEvidence {
+    Text key;     /* what it describes */
+    Millis since; /* when that was first inspected */
+    Millis at;
+    MANY(Finding) findings;
+} CiEvidence;
+
+typedef struct Person {
+    Text login;
+    bool can_write;
+    Millis at;
+} Person;
+
+typedef struct Push {
+    Text before, after, actor;
+    bool by_bot, clean_merge;
+} Push;
+
+typedef struct Evidence {
+    Text config_error;
+    CiEvidence ci, base_ci;
+    Text files_head;
+    Words changed_workflows;
+    MANY(Person) people;
+    Text pushes_head;
+    MANY(Push) pushes; /* newest first */
+    Millis rules_at;
+    PushRules base_rules, head_rules;
+    Text signs_head;
+    bool signs_of_ci;
+} Evidence;
+
+#endif

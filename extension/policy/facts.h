@@ -1,0 +1,118 @@
+/* What a probe saw, in ship's own terms. */
+#ifndef SHIP_POLICY_FACTS_H
+#define SHIP_POLICY_FACTS_H
+
+#include "policy/values.h"
+
+/* In each enum the zero value is the one that proves nothing. */
+
+typedef enum Colour {
+    COLOUR_PENDING,
+    COLOUR_GREEN,
+    COLOUR_SKIPPED,
+    COLOUR_RED
+} Colour;
+
+typedef enum Openness {
+    PR_UNKNOWN,
+    PR_OPEN,
+    PR_CLOSED,
+    PR_MERGED
+} Openness;
+
+typedef enum MergeState {
+    MERGE_UNKNOWN,
+    MERGE_CLEAN,
+    MERGE_UNSTABLE,
+    MERGE_BEHIND,
+    MERGE_BLOCKED,
+    MERGE_CONFLICTING
+} MergeState;
+
+typedef enum MemoryKind {
+    MEMORY_LOOKING,
+    MEMORY_LOOKED,
+    MEMORY_FLAKE,
+    MEMORY_OUTSIDE
+} MemoryKind;
+
+/* The newest attempt of a check run or commit status. */
+typedef struct Check {
+    Text name;
+    int64_t id; /* 0 for a commit status */
+    int64_t run;
+    int64_t app;
+    Colour colour;
+} Check;
+
+/* The newest run of a workflow, unless it passed. */
+typedef struct Run {
+    Text name;
+    int64_t id; /* GitHub gives none for some runs that never started */
+    int64_t suite;
+    Colour colour;
+} Run;
+
+typedef struct Requirement {
+    Text name;
+    int64_t app; /* 0: any */
+} Requirement;
+
+typedef struct PushRules {
+    bool signatures;
+    bool linear_history;
+} PushRules;
+
+typedef struct Remark {
+    int64_t id;
+    Text author;
+    bool by_bot;
+} Remark;
+
+/* An unresolved review thread, or the body of a review that asks for changes. */
+typedef struct Thread {
+    Text id;
+    bool is_review;
+    MANY(Remark) unanswered; /* after the last remark that a reply of ship's names */
+} Thread;
+
+/* What another session in this repository learnt about a failure. */
+typedef struct Memory {
+    MemoryKind kind;
+    Text signature;
+    Text check;
+} Memory;
+
+typedef struct Facts {
+    Text gap; /* why the reply is partial; blank if it is whole */
+    Openness openness; /* the ticket's, until a mission has a pull request */
+    Text head, branch, base, base_branch, default_branch;
+    Text ticket_digest;
+    bool fork, draft, has_queue, in_queue;
+    MergeState merge_state;
+    Millis pushed_at; /* when CI first heard of the head; 0 if it has not */
+
+    MANY(Check) checks;
+    MANY(Run) runs;
+    MANY(Requirement) required;
+    int run_count;     /* with those that passed or were replaced */
+    bool replaced_red; /* an older attempt is red, which GitHub may still count */
+    Text red_digest;   /* changes when what is red changes */
+    bool base_has_checks;
+    Colour base_colour;
+    MANY(Memory) memories;
+
+    MANY(Thread) threads;
+    bool approval_missing, needs_code_owner, needs_resolved_threads;
+    Words objectors;     /* writers whose standing review asks for changes */
+    Words stale_reviewers; /* who could be asked again */
+    Words head_reviewers;
+
+    PushRules base_rules, head_rules; /* from branch protection; rulesets are inspected */
+    bool can_squash, can_merge_commit, runner_signs;
+
+    bool deployed; /* a deployment of the head exists */
+    Colour deployment;
+} Facts;
+
+#endif

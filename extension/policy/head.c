@@ -1,0 +1,144 @@
+/* Whose commit is the head? A verdict belongs to one head, and any push voids it. */
+#include "policy/rules.h"
+
+static void take_head(Turn *turn, Text head) {
+    State *state = turn->state;
+
+    if (same(state->head, head))
+        return;
+    state->head = head;
+    state->prior_head = NULL;
+    state->prior_check_count = state->on_head.check_count;
+    state->on_head = (OnHead){.since = turn->now};
+    state->evidence.ci = (CiEvidence){0};
+    state->evidence.pushes_head = NULL;
+    state->evidence.pushes.count = 0;
+}
+
+/* Work that was built on the old head is dropped, and the next verdict asks for it again. */
+static void accept_foreign_head(Turn *turn) {
+    State *state = turn->state;
+
+    if (!blank(state->pending.commit))
+        state->unsent.count = 0;
+    state->pending = (Pending){0};
+    take_head(turn, turn->facts->head);
+}
+
+void land_pending(Turn *turn) {
+    State *state = turn->state;
+    Pending landed = state->pending;
+    Text before = state->head;
+
+    state->pending = (Pending){0};
+    take_head(turn, landed.commit);
+    state->prior_head = before;
+    if (landed.task != TASK_NONE) {
+        settle_builder_work(state, landed.instructions);
+        state->mission.unreleased |= ROLE_BIT(ROLE_BUILDER);
+        state->updates_in_a_row = 0;
+    } else {
+        state->rounds++;
+        state->updates_in_a_row += landed.purpose == MERGE_TO_UPDATE;
+    }
+}
+
+static bool hand_back(Turn *turn, Text who) {
+    return move(turn, "human_push", REASON_PERSON_PUSHED,
+                text_format("%s pushed %s to %s.", who, short_sha(turn->facts->head),
+                            turn->facts->branch));
+}
+
+/* Whether the recorded pushes lead, unbroken, from the head that ship knew to the present one. */
+static bool pushes_explain_head(const Turn *turn) {
+    Text reached = turn->facts->head;
+
+    EACH (push, turn->state->evidence.pushes) {
+        if (same(push->after, reached))
+            reached = push->before;
+        if (same(reached, turn->state->head))
+            return true;
+    }
+    return false;
+}
+
+static bool judge_pushes(Turn *turn) {
+    State *state = turn->state;
+    bool own_landed = false;
+    Millis since = 0;
+
+    if (!same(state->evidence.pushes_head, turn->facts->head))
+        return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
+    EACH (push, state->evidence.pushes) {
+        if (same(push->after, state->pending.commit))
+            own_landed = true;
+        else if (!push->by_bot && !push->clean_merge)
+            return hand_back(turn, blank(push->actor) ? "Someone" : push->actor);
+    }
+    if (pushes_explain_head(turn)) {
+        if (own_landed)
+            land_pending(turn);
+        accept_foreign_head(turn);
+        return false;
+    }
+    /* GitHub's record can lag. If it never comes, the safe guess is a person. */
+    since = waiting_since(turn, "pushes");
+    if (turn->now >= since + turn->limits->check_grace)
+        return hand_back(turn, "Someone whom GitHub does not name");
+    state->evidence.pushes_head = NULL;
+    return wait_for(turn, (Wait){"head_moved", REASON_WAITING, 0, next_look(turn, since)},
+                    "Waiting for GitHub to say who pushed.");
+}
+
+bool follow_head(Turn *turn) {
+    State *state = turn->state;
+    const Facts *facts = turn->facts;
+
+    state->base_branch = facts->base_branch;
+    if (state->pr == 0)
+        return false;
+    state->branch = facts->branch;
+    if (same(facts->head, state->pending.commit))
+        land_pending(turn);
+    if (same(facts->head, state->head)) {
+        state->prior_head = NULL;
+    } else if (same(facts->head, state->prior_head) &&
+               turn->now < state->on_head.since + turn->limits->check_grace) {
+        return wait_for(turn,
+                        (Wait){"pending_checks", REASON_WAITING, AWAIT_PUSH,
+                               next_look(turn, state->on_head.since)},
+                        text_format("Waiting for GitHub to show %s.", short_sha(state->head)));
+    } else if (state->adopting) {
+        accept_foreign_head(turn);
+        if (facts->pushed_at != 0)
+            state->on_head.since = least(turn->now, facts->pushed_at);
+    } else if (judge_pushes(turn)) {
+        return true;
+    }
+    state->adopting = false;
+    state->on_head.check_count = facts->checks.count;
+    state->had_checks |= facts->checks.count > 0;
+    return false;
+}
+
+static bool thread_is_open(const Facts *facts, Text id) {
+    EACH (thread, facts->threads)
+        if (same(thread->id, id))
+            return true;
+    return false;
+}
+
+bool deliver_pending(Turn *turn) {
+    State *state = turn->state;
+    Answers still_open = {0};
+
+    if (!blank(state->pending.commit))
+        return act(turn, "unpushed", (Order){.kind = ACTION_PUSH},
+                   text_format("Pushing %s.", short_sha(state->pending.commit)));
+    EACH (answer, state->unsent)
+        if (thread_is_open(turn->facts, answer->thread))
+            *APPEND(still_open) = *answer;
+    state->unsent = still_open;
+    return still_open.count > 0 &&
+           act(turn, "review_feedback", (Order){.kind = ACTION_REPLY}, "Replying to the review.");
+}

@@ -1,0 +1,166 @@
+/* The guards on a working round: caps, the repository's rules and the spend ceiling. */
+#include "policy/rules.h"
+
+#define SMALLEST_BUDGET (DOLLAR / 100)
+#define GRANTS_PER_CEILING 4
+
+bool instructed(const State *state, Role role) {
+    return state->instructions_given > state->instructions_done && state->instructed_role == role;
+}
+
+Attempts *attempts_on(const State *state, Text signature) {
+    EACH (attempts, state->history.ledger)
+        if (same(attempts->signature, signature))
+            return attempts;
+    return NULL;
+}
+
+Text failures_key(Failures failures) {
+    uint64_t sum = 0;
+
+    /* A sum, so that the order of the checks does not matter. */
+    EACH (failure, failures) {
+        uint64_t hash = 0;
+
+        for (Text c = failure->signature; !blank(c); c++)
+            hash = hash * 131 + (unsigned char)*c;
+        sum += hash;
+    }
+    return text_format("%llx", (unsigned long long)sum);
+}
+
+bool rules_are_stale(const Turn *turn) {
+    Millis at = turn->state->evidence.rules_at;
+
+    return at == 0 || turn->now >= at + turn->limits->stall_after;
+}
+
+static Text rule_against_push(const Turn *turn, bool merging) {
+    const Facts *facts = turn->facts;
+    const Evidence *rulesets = &turn->state->evidence;
+    bool signatures = facts->base_rules.signatures || facts->head_rules.signatures ||
+                      rulesets->base_rules.signatures || rulesets->head_rules.signatures;
+    bool linear_head = facts->head_rules.linear_history || rulesets->head_rules.linear_history;
+    bool linear_base = facts->base_rules.linear_history || rulesets->base_rules.linear_history;
+
+    if (signatures && !facts->runner_signs)
+        return "the repository requires commit signatures, and the runner has no signing key";
+    /* A squash leaves a merge commit behind, so the base's history stays linear. */
+    if (merging && (linear_head || (linear_base && !facts->can_squash)))
+        return "the repository requires linear history, and ship catches up by a merge commit";
+    return NULL;
+}
+
+bool may_merge_base(const Turn *turn) {
+    return rule_against_push(turn, true) == NULL;
+}
+
+static bool held_by_rule(Turn *turn, Text verdict, bool merging) {
+    Text rule = NULL;
+
+    if (rules_are_stale(turn))
+        return inspect(turn, verdict, (Order){.needs = NEED_RULES});
+    rule = rule_against_push(turn, merging);
+    return rule != NULL &&
+           wait_for(turn, (Wait){verdict, REASON_RULE_BLOCKS_PUSH, AWAIT_PUSH, 0},
+                    text_format("The branch needs %s, but %s.",
+                                merging ? "its base merged in" : "a commit", rule));
+}
+
+static bool out_of_rounds(Turn *turn, Text verdict) {
+    const State *state = turn->state;
+
+    return state->rounds - state->rounds_forgiven >= turn->limits->max_rounds &&
+           move(turn, verdict, REASON_ITERATION_CAP,
+                text_format("%d working rounds did not make it ready.", state->rounds));
+}
+
+bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail) {
+    Order order = {.kind = ACTION_MERGE_BASE, .purpose = purpose, .base = turn->facts->base};
+
+    return out_of_rounds(turn, verdict) || held_by_rule(turn, verdict, true) ||
+           act(turn, verdict, order, detail);
+}
+
+static bool oscillates(int in_a_row, int limit) {
+    return limit > 0 && in_a_row >= greatest(limit, 2);
+}
+
+static Text repeated_failure(const Turn *turn, const Order *order) {
+    const State *state = turn->state;
+    const History *history = &state->history;
+    const Limits *limits = turn->limits;
+    Role critic = order->task == TASK_BUILD ? state->on_head.rejected_by : ROLE_NONE;
+
+    if (critic == ROLE_REVIEWER && oscillates(history->review.count, limits->review_oscillation))
+        return text_format("The reviewer asked for the same changes %d times in a row.",
+                           history->review.count);
+    if (critic == ROLE_QA && oscillates(history->qa.count, limits->qa_oscillation))
+        return text_format("QA failed the same way %d times in a row.", history->qa.count);
+    if (order->task != TASK_FIX)
+        return NULL;
+    EACH (failure, order->failures) {
+        const Attempts *attempts = attempts_on(state, failure->signature);
+
+        if (attempts != NULL && attempts->count >= limits->fix_cap)
+            return text_format("%s fails the same way (signature %s) after %d attempts.",
+                               failure->check, failure->signature, attempts->count);
+    }
+    if (same(history->ci.failure, failures_key(order->failures)) &&
+        oscillates(history->ci.count + 1, limits->ci_oscillation))
+        return text_format("CI failed the same way %d times in a row.", history->ci.count + 1);
+    return NULL;
+}
+
+static bool gives_up(Turn *turn, Text verdict, const Order *order) {
+    const State *state = turn->state;
+    Text repeated = repeated_failure(turn, order);
+    bool is_retry = order->task == TASK_FIX || state->history.agent_failures > 0 ||
+                    (order->task == TASK_BUILD && state->on_head.rejected_by != ROLE_NONE);
+
+    if (repeated != NULL)
+        return move(turn, verdict, REASON_FLAKE_CAP, repeated);
+    if (is_retry && turn->limits->caps_retries &&
+        state->history.retries >= turn->limits->max_retries)
+        return move(turn, verdict, REASON_ITERATION_CAP,
+                    text_format("The work still fails after %d retries, which is the limit "
+                                "retries.maxRetries.",
+                                state->history.retries));
+    return out_of_rounds(turn, verdict);
+}
+
+/* The last run's cost stands for the next one's, and must fit under the ceiling. */
+static bool reserve_budget(Turn *turn, Text verdict, Order *order) {
+    const State *state = turn->state;
+    Money ceiling = turn->limits->max_spend;
+    Money needed = greatest(SMALLEST_BUDGET, state->last_cost);
+
+    order->budget = ceiling - state->spent;
+    if (order->budget >= needed)
+        return true;
+    order->budget = greatest(needed, ceiling / GRANTS_PER_CEILING);
+    if (state->granted)
+        return true;
+    move(turn, verdict, REASON_SPEND_CEILING,
+         text_format("Holding at the spend ceiling: %s of %s is spent, and the %s's next run "
+                     "would need about %s.",
+                     dollars(state->spent), dollars(ceiling), role_names[task_role(order->task)],
+                     dollars(needed)));
+    return false;
+}
+
+bool launch(Turn *turn, Text verdict, Order order, Text detail) {
+    State *state = turn->state;
+    Role role = task_role(order.task);
+
+    order.kind = ACTION_AGENT;
+    order.base = turn->facts->base;
+    order.head = blank(state->head) ? turn->facts->base : state->head;
+    if (instructed(state, role))
+        order.instructions = state->instructions_given;
+    else if (gives_up(turn, verdict, &order))
+        return true;
+    if (role == ROLE_BUILDER && held_by_rule(turn, verdict, order.task == TASK_RESOLVE))
+        return true;
+    return !reserve_budget(turn, verdict, &order) || act(turn, verdict, order, detail);
+}

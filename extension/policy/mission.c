@@ -1,0 +1,142 @@
+/* The stages around the CI loop: plan and build before it, review and QA after. */
+#include "policy/rules.h"
+
+void policy_inherit(State *state, const State *earlier) {
+    bool pr_is_over = earlier->status == STATUS_MERGED_EXTERNALLY ||
+                      earlier->status == STATUS_AUTO_MERGED;
+
+    if (earlier->pr == 0 || pr_is_over || state->is_mission != earlier->is_mission)
+        return;
+    state->restarted = true;
+    state->pr = earlier->pr;
+    state->head = earlier->head;
+    state->had_checks = earlier->had_checks;
+    state->conversations = earlier->conversations;
+    state->mission = earlier->mission;
+    state->history = earlier->history;
+    state->history.agent_failures = state->history.refusals = 0;
+    state->on_head = (OnHead){.since = earlier->on_head.since,
+                              .review_asked = earlier->on_head.review_asked,
+                              .reviewed = earlier->on_head.reviewed,
+                              .qa_passed = earlier->on_head.qa_passed,
+                              .rejected_by = earlier->on_head.rejected_by};
+    state->instructions_given = earlier->instructions_given;
+    state->instructions_done = earlier->instructions_done;
+    state->instructed_role = earlier->instructed_role;
+}
+
+/* Inherited results hold only while the commit and the ticket that they were about do. */
+void check_inheritance(Turn *turn) {
+    State *state = turn->state;
+    const Facts *facts = turn->facts;
+    bool over = facts->openness == PR_CLOSED || facts->openness == PR_MERGED;
+    bool new_ticket = !same(state->mission.ticket_digest, facts->ticket_digest);
+
+    if (!state->restarted || !blank(facts->gap))
+        return;
+    state->restarted = false;
+    if (!same(state->head, facts->head))
+        state->history = (History){0};
+    if (!state->is_mission || !(over || new_ticket))
+        return;
+    state->history = (History){0};
+    state->mission = (Mission){0};
+    state->on_head = (OnHead){.since = turn->now};
+    state->instructed_role = ROLE_PLANNER;
+    if (over) {
+        state->pr = 0;
+        state->head = NULL;
+    }
+}
+
+/* Only a forward move is held. The parked dispatch is whatever the rules choose after it. */
+static bool hold_after(Turn *turn, Role role, Text next) {
+    State *state = turn->state;
+
+    if (!(state->mission.unreleased & ROLE_BIT(role)))
+        return false;
+    if (!(turn->limits->checkpoints & ROLE_BIT(role))) {
+        state->mission.unreleased &= ~ROLE_BIT(role);
+        return false;
+    }
+    move(turn, "checkpoint", REASON_CHECKPOINT,
+         text_format("Holding at the %s's checkpoint, before %s.", role_names[role], next));
+    state->held_role = role;
+    return true;
+}
+
+bool plan_and_build(Turn *turn) {
+    State *state = turn->state;
+
+    if (!state->is_mission)
+        return false;
+    if (!state->mission.planned || instructed(state, ROLE_PLANNER)) {
+        state->stage = STAGE_PLAN;
+        state->mission.ticket_digest = turn->facts->ticket_digest;
+        return launch(turn, "unplanned", (Order){.task = TASK_PLAN}, "The planner is at work.");
+    }
+    if (hold_after(turn, ROLE_PLANNER, "the build"))
+        return true;
+    if (!state->mission.built) {
+        state->stage = STAGE_BUILD;
+        return launch(turn, "unbuilt", (Order){.task = TASK_BUILD}, "The builder is at work.");
+    }
+    return state->pr == 0 && act(turn, "unopened", (Order){.kind = ACTION_OPEN_PR},
+                                 "Opening a draft pull request.");
+}
+
+static bool wait_for_preview(Turn *turn) {
+    const Facts *facts = turn->facts;
+    const Limits *limits = turn->limits;
+    Text what = NULL;
+    Millis since = 0;
+
+    if (blank(limits->preview) || (facts->deployed && facts->deployment == COLOUR_GREEN))
+        return false;
+    if (limits->dispatches_preview && !facts->deployed && turn->state->on_head.dispatched_at == 0)
+        return act(turn, "undeployed", (Order){.kind = ACTION_DISPATCH},
+                   "Starting the preview workflow.");
+    what = text_format("deployment of %s to %s", short_sha(facts->head), limits->preview);
+    since = waiting_since(turn, "preview");
+    if (facts->deployment == COLOUR_RED)
+        return wait_for(turn, (Wait){"undeployed", REASON_PREVIEW_MISSING, AWAIT_DEPLOYMENT, 0},
+                        text_format("QA needs a preview, but the %s failed.", what));
+    if (turn->now >= since + limits->stall_after)
+        return wait_for(turn, (Wait){"undeployed", REASON_PREVIEW_MISSING, AWAIT_DEPLOYMENT, 0},
+                        text_format("QA needs a preview, but the %s has not come.", what));
+    return wait_for(
+        turn, (Wait){"undeployed", REASON_WAITING, AWAIT_DEPLOYMENT, since + limits->stall_after},
+        text_format("Waiting for the %s.", what));
+}
+
+/* Only a commit that passed review and QA is ever merged, so auto-merge brings the gates. */
+bool pass_gates(Turn *turn) {
+    State *state = turn->state;
+    const OnHead *on_head = &state->on_head;
+    bool asked_again = instructed(state, ROLE_REVIEWER);
+
+    if (!state->is_mission && !turn->limits->auto_merge)
+        return false;
+    if (on_head->rejected_by != ROLE_NONE && !asked_again) {
+        state->stage = STAGE_BUILD;
+        return launch(turn, "rejected", (Order){.task = TASK_BUILD},
+                      text_format("The builder is working on %s findings.",
+                                  on_head->rejected_by == ROLE_QA ? "QA's" : "the reviewer's"));
+    }
+    if (!on_head->reviewed || asked_again) {
+        if (hold_after(turn, ROLE_BUILDER, "the review"))
+            return true;
+        state->stage = STAGE_REVIEW;
+        return launch(turn, "unreviewed", (Order){.task = TASK_REVIEW}, "The reviewer is at work.");
+    }
+    if (!on_head->qa_passed) {
+        state->stage = STAGE_REVIEW;
+        if (hold_after(turn, ROLE_REVIEWER, "QA"))
+            return true;
+        state->stage = STAGE_QA;
+        return wait_for_preview(turn) ||
+               launch(turn, "unverified", (Order){.task = TASK_QA}, "QA is at work.");
+    }
+    state->stage = STAGE_ACCEPT;
+    return false;
+}

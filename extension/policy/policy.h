@@ -1,0 +1,72 @@
+/* The policy: (state, event, limits, now) to a decision. No tables, no clock and no I/O. */
+#ifndef SHIP_POLICY_POLICY_H
+#define SHIP_POLICY_POLICY_H
+
+#include "policy/event.h"
+
+typedef struct Limits {
+    int max_rounds, fix_cap;
+    Money max_spend, unpriced_run, per_million_tokens;
+    bool caps_retries;
+    int max_retries;
+    int ci_oscillation, review_oscillation, qa_oscillation; /* 0: none */
+    int checkpoints;                                        /* a bit per role */
+    bool auto_merge, dispatches_preview;
+    Text preview;
+    Words ignored_checks, review_bots, forbidden_bases;
+    Millis check_grace, stall_after, retry_delay, review_bot_wait, no_change_memory;
+} Limits;
+
+typedef enum Awaited {
+    AWAIT_CHECKS = 1 << 0,
+    AWAIT_REVIEW = 1 << 1,
+    AWAIT_BASE = 1 << 2,
+    AWAIT_PEER = 1 << 3,
+    AWAIT_DEPLOYMENT = 1 << 4,
+    AWAIT_PUSH = 1 << 5
+} Awaited;
+
+/* Something for the repository's other sessions to know, or to forget. */
+typedef struct Lesson {
+    Memory memory;
+    bool forget;
+} Lesson;
+
+typedef struct Saving {
+    Text reason, key;
+} Saving;
+
+typedef enum Gate {
+    GATE_NONE,
+    GATE_GITHUB,
+    GATE_AGENT
+} Gate;
+
+/* The next action is the state's order. */
+typedef struct Decision {
+    Text verdict;  /* NULL if the event changes nothing */
+    Text summary;  /* what happened */
+    Millis due_at; /* when to act, or to look again at the latest; 0 if only news matters */
+    int awaits;    /* 0 with a due_at in the future: news cannot hurry it */
+    Money cost;
+    bool cost_estimated;
+    Gate closes;
+    MANY(Lesson) lessons;
+    MANY(Saving) savings;
+} Decision;
+
+/* Changes *state. The session must be live. */
+Decision policy_step(State *state, const Event *event, const Limits *limits, Millis now);
+
+/* Gives a new session what the last one on the same pull request or ticket found out. */
+void policy_inherit(State *state, const State *earlier);
+
+/* What a run is charged: never nothing, unless it is known to have cost nothing. */
+Money policy_charge(Usage usage, const Limits *limits);
+
+/* Whether a remark's author is someone whose review ship acts on. */
+bool policy_trusts(const State *state, const Limits *limits, const Remark *remark);
+
+#define ROLE_BIT(role) (1 << (role))
+
+#endif

@@ -1,0 +1,220 @@
+/* All that a session remembers. engine/shapes.c lists the same fields, to store them. */
+#ifndef SHIP_POLICY_STATE_H
+#define SHIP_POLICY_STATE_H
+
+#include "policy/evidence.h"
+#include "policy/status.h"
+
+typedef enum Role {
+    ROLE_NONE,
+    ROLE_PLANNER,
+    ROLE_BUILDER,
+    ROLE_REVIEWER,
+    ROLE_QA
+} Role;
+
+typedef enum Task {
+    TASK_NONE,
+    TASK_PLAN,
+    TASK_BUILD,
+    TASK_FIX,
+    TASK_RESOLVE,
+    TASK_FEEDBACK,
+    TASK_INSTRUCTION,
+    TASK_REVIEW,
+    TASK_QA
+} Task;
+
+typedef enum Stage {
+    STAGE_CI,
+    STAGE_PLAN,
+    STAGE_BUILD,
+    STAGE_REVIEW,
+    STAGE_QA,
+    STAGE_ACCEPT
+} Stage;
+
+typedef enum ActionKind {
+    ACTION_PROBE,
+    ACTION_INSPECT,
+    ACTION_AGENT,
+    ACTION_MERGE_BASE,
+    ACTION_PUSH,
+    ACTION_RERUN,
+    ACTION_REPLY,
+    ACTION_REQUEST_REVIEW,
+    ACTION_MARK_READY,
+    ACTION_OPEN_PR,
+    ACTION_DISPATCH,
+    ACTION_MERGE
+} ActionKind;
+
+typedef enum MergePurpose {
+    MERGE_TO_RESOLVE,
+    MERGE_TO_RETEST,
+    MERGE_TO_UPDATE
+} MergePurpose;
+
+extern const char *const role_names[];
+extern const char *const task_names[];
+extern const char *const stage_names[];
+extern const char *const action_names[];
+
+Role task_role(Task task);
+
+/* A failure that was given to an agent, or seen on this head. */
+typedef struct Failure {
+    Text check, signature;
+    int64_t job;
+    bool specific;
+} Failure;
+
+typedef MANY(Failure) Failures;
+
+typedef struct Answer {
+    Text thread;
+    int64_t through; /* the last remark that it answers */
+    bool is_review, fixed;
+} Answer;
+
+typedef MANY(Answer) Answers;
+
+/* The session's next action. It changes nothing until its report comes, so it can be dropped. */
+typedef struct Order {
+    ActionKind kind;
+    Text head;
+    int needs;             /* inspect */
+    Text ci_key, base_key; /* inspect */
+    Words logins;          /* inspect, request_review */
+    Task task;             /* agent, as are the next five */
+    Money budget;
+    Failures failures;
+    Answers answers;
+    bool bots_only;
+    int instructions;      /* how many it was given; 0 if none was for it */
+    MergePurpose purpose;  /* merge_base */
+    Text base;             /* merge_base, agent */
+    int64_t run;           /* rerun */
+    int attempt;           /* rerun */
+    int run_count;         /* mark_ready */
+} Order;
+
+/* A commit that is recorded but not yet on the branch, and what its landing will settle. */
+typedef struct Pending {
+    Text commit;
+    Task task; /* none for a merge of the base */
+    MergePurpose purpose;
+    int instructions;
+} Pending;
+
+typedef struct Attempts {
+    Text signature, check;
+    int count;
+    Millis at;
+} Attempts;
+
+/* An agent found nothing to do about this failure. */
+typedef struct Silence {
+    Text check, signature, explanation;
+    bool outside;
+    Millis until;
+} Silence;
+
+typedef struct Rerun {
+    int64_t run;
+    int attempt;
+    Millis at;
+    bool refused;
+} Rerun;
+
+typedef struct Conversation {
+    Text thread;
+    int64_t answered;
+    int replies; /* since the last instruction */
+} Conversation;
+
+typedef struct Streak {
+    Text failure;
+    int count;
+} Streak;
+
+/* What the guards count. An instruction clears it. */
+typedef struct History {
+    MANY(Attempts) ledger;
+    MANY(Silence) silences;
+    Streak ci, review, qa;
+    int retries, agent_failures, bot_rounds;
+    Text refusal; /* why the last diff was refused */
+    int refusals;
+} History;
+
+/* What holds for one head commit. Any push clears it. */
+typedef struct OnHead {
+    Millis since;
+    int check_count;
+    Failures failed;
+    MANY(Rerun) reruns;
+    Words broken_on_base; /* signatures */
+    Text merged_base;     /* a base that the head is known to hold */
+    Text conflicting_base;
+    Words conflicts;
+    bool review_asked, reviewed, qa_passed, undrafted, queued;
+    Role rejected_by;
+    Millis undrafted_at, dispatched_at, merge_sent_at;
+    int runs_as_draft;
+    Text waiting_on;
+    Millis waiting_since;
+    Words notes;
+} OnHead;
+
+typedef struct Mission {
+    bool planned, built;
+    Text ticket_digest;
+    int unreleased; /* a bit per role that has finished since its checkpoint was last passed */
+    Role released;  /* its parked dispatch has yet to go ahead */
+} Mission;
+
+typedef struct State {
+    Status status;
+    Reason reason;
+    Text detail, blocker;
+    Millis deadline;
+    Money spent;
+    int pr;
+    bool is_mission;
+
+    Stage stage;
+    Order order;
+    bool configured;
+    bool adopting;  /* the next head seen is accepted, whoever pushed it */
+    bool restarted; /* it holds an earlier session's results, not yet checked against the facts */
+    Text head, branch, base_branch;
+    Text prior_head; /* the head before ship's own push, which GitHub may still show */
+    int prior_check_count;
+    bool had_checks;
+    OnHead on_head;
+    Evidence evidence;
+    Pending pending;
+    Answers unsent;
+    MANY(Conversation) conversations;
+    History history;
+    Mission mission;
+
+    int rounds, rounds_forgiven, updates_in_a_row, review_requests;
+    bool retested_on_base;
+    bool looking; /* other sessions wait for this one's agent */
+    Money last_cost;
+    bool granted; /* one run past the spend ceiling */
+    Words refused_hosts;
+
+    int instructions_given, instructions_done;
+    Role instructed_role;
+    Role held_role;
+    Millis held_at;
+
+    ActionKind faltering;
+    int setbacks, errors;
+    int second_looks;
+} State;
+
+#endif

@@ -1,0 +1,57 @@
+/* A session's statuses, the reasons it can give for one, and the legal moves between them. */
+#ifndef SHIP_POLICY_STATUS_H
+#define SHIP_POLICY_STATUS_H
+
+#include "policy/values.h"
+
+typedef enum Status {
+    STATUS_ACTIVE,
+    STATUS_PAUSED,
+    STATUS_READY,
+    STATUS_MERGED_EXTERNALLY,
+    STATUS_PR_CLOSED,
+    STATUS_HUMAN_TOOK_OVER,
+    STATUS_DEADLINE_EXCEEDED,
+    STATUS_ABORTED,
+    STATUS_AUTO_MERGED
+} Status;
+
+extern const char *const status_names[];
+
+/* Each reason: its constant, its code, whether it needs a person, and what to do. */
+#include "policy/reasons.h"
+
+#define AS_CONSTANT(constant, code, needs_person, next_step) REASON_##constant,
+typedef enum Reason {
+    REASONS(AS_CONSTANT) REASON_COUNT
+} Reason;
+#undef AS_CONSTANT
+
+extern const char *const reason_codes[];
+extern const bool reason_needs_person[];
+extern const char *const reason_next_steps[];
+
+typedef struct Transition {
+    Status from;
+    Reason reason;
+    Status to;
+    const char *blocker;
+    const char *cause;
+} Transition;
+
+extern const Transition transitions[];
+extern const int transition_count;
+
+/* NULL if the move is not legal. */
+const Transition *transition_for(Status from, Reason reason);
+
+static inline bool status_is_live(Status status) {
+    return status == STATUS_ACTIVE || status == STATUS_PAUSED;
+}
+
+/* Nothing is amiss: the session is on its way. */
+static inline bool reason_is_ordinary(Reason reason) {
+    return reason <= REASON_WAITING;
+}
+
+#endif

@@ -1,0 +1,98 @@
+#include "policy/turn.h"
+
+#include <assert.h>
+
+#define LONGEST_GAP (5 * MINUTE)
+#define MOST_DOUBLINGS 20
+
+static void stand(Turn *turn, Text verdict, Reason reason, Text detail) {
+    turn->decision.verdict = verdict;
+    turn->state->reason = reason;
+    turn->state->detail = detail;
+}
+
+static void order_now(Turn *turn, Order order) {
+    turn->state->order = order;
+    turn->decision.due_at = turn->now;
+}
+
+bool act(Turn *turn, Text verdict, Order order, Text detail) {
+    if (blank(order.head))
+        order.head = turn->state->head;
+    stand(turn, verdict, REASON_WORKING, detail);
+    order_now(turn, order);
+    return true;
+}
+
+/* What the session says stays as it was, so that a quick read does not make it flicker. */
+bool inspect(Turn *turn, Text verdict, Order needs) {
+    needs.kind = ACTION_INSPECT;
+    needs.head = turn->facts->head;
+    turn->decision.verdict = verdict;
+    order_now(turn, needs);
+    return true;
+}
+
+bool look_again(Turn *turn, Text verdict, Text summary) {
+    turn->decision.verdict = verdict;
+    turn->decision.summary = summary;
+    order_now(turn, (Order){.kind = ACTION_PROBE});
+    return true;
+}
+
+bool wait_for(Turn *turn, Wait wait, Text detail) {
+    stand(turn, wait.verdict, wait.reason, detail);
+    turn->state->order = (Order){.kind = ACTION_PROBE};
+    turn->decision.awaits = wait.awaits;
+    turn->decision.due_at = wait.until > turn->now ? wait.until : 0;
+    return true;
+}
+
+bool move(Turn *turn, Text verdict, Reason reason, Text detail) {
+    State *state = turn->state;
+    const Transition *transition = transition_for(state->status, reason);
+
+    assert(transition != NULL);
+    stand(turn, verdict, reason, detail);
+    state->status = transition->to;
+    state->blocker = transition->blocker;
+    state->order = (Order){.kind = ACTION_PROBE};
+    state->held_role = ROLE_NONE;
+    state->held_at = reason == REASON_CHECKPOINT || reason == REASON_SPEND_CEILING ? turn->now : 0;
+    turn->decision.due_at = state->status == STATUS_ACTIVE ? turn->now : 0;
+    turn->decision.awaits = state->status == STATUS_PAUSED ? AWAIT_PUSH : 0;
+    return true;
+}
+
+Millis waiting_since(Turn *turn, Text what) {
+    OnHead *on_head = &turn->state->on_head;
+
+    if (!same(on_head->waiting_on, what)) {
+        on_head->waiting_on = what;
+        on_head->waiting_since = turn->now;
+    }
+    return on_head->waiting_since;
+}
+
+Millis next_look(const Turn *turn, Millis since) {
+    return turn->now + greatest(turn->limits->retry_delay, least(turn->now - since, LONGEST_GAP));
+}
+
+Millis back_off(Turn *turn, Millis first, Millis longest) {
+    int doublings = (int)least(turn->state->setbacks++, MOST_DOUBLINGS);
+
+    turn->state->faltering = turn->finished.kind;
+    return turn->now + greatest(1, least(first << doublings, longest));
+}
+
+void note(Turn *turn, Text note) {
+    words_add(&turn->state->on_head.notes, note);
+}
+
+void teach(Turn *turn, MemoryKind kind, const Failure *failure, bool forget) {
+    *APPEND(turn->decision.lessons) = (Lesson){{kind, failure->signature, failure->check}, forget};
+}
+
+void count_saving(Turn *turn, Text reason, Text key) {
+    *APPEND(turn->decision.savings) = (Saving){reason, key};
+}

@@ -1,0 +1,42 @@
+/* One run of the policy, and the ways that it can end: act, wait or move. */
+#ifndef SHIP_POLICY_TURN_H
+#define SHIP_POLICY_TURN_H
+
+#include "policy/policy.h"
+
+typedef struct Turn {
+    State *state;
+    const Event *event;
+    const Facts *facts;
+    const Limits *limits;
+    Millis now;
+    Order finished; /* the order that the event is about */
+    Decision decision;
+} Turn;
+
+typedef struct Wait {
+    Text verdict;
+    Reason reason;
+    int awaits;
+    Millis until;
+} Wait;
+
+/* Each returns true, so that a rule can `return act(...)` to say that it has decided. */
+bool act(Turn *turn, Text verdict, Order order, Text detail);
+bool inspect(Turn *turn, Text verdict, Order needs);
+bool wait_for(Turn *turn, Wait wait, Text detail);
+bool move(Turn *turn, Text verdict, Reason reason, Text detail);
+/* After an action: note what happened, and probe. */
+bool look_again(Turn *turn, Text verdict, Text summary);
+
+/* When the present wait for `what` began on this head. */
+Millis waiting_since(Turn *turn, Text what);
+/* When to look next at something that should settle soon: the gaps double. */
+Millis next_look(const Turn *turn, Millis since);
+Millis back_off(Turn *turn, Millis first, Millis longest);
+
+void note(Turn *turn, Text note);
+void teach(Turn *turn, MemoryKind kind, const Failure *failure, bool forget);
+void count_saving(Turn *turn, Text reason, Text key);
+
+#endif

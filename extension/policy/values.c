@@ -1,0 +1,92 @@
+#include "policy/values.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#define FIRST_CAPACITY 4
+#define WORDS_SHOWN 5
+
+/* The capacity is implied: the count, rounded up to a power of two. */
+void *many_grown(void *items, int count, size_t size) {
+    bool full = items == NULL || (count >= FIRST_CAPACITY && (count & (count - 1)) == 0);
+    char *grown = items;
+
+    if (full) {
+        grown = arena_alloc(size * (size_t)greatest(FIRST_CAPACITY, 2 * (int64_t)count));
+        if (items != NULL)
+            memcpy(grown, items, size * count);
+    }
+    memset(grown + size * count, 0, size);
+    return grown;
+}
+
+bool blank(Text text) {
+    return text == NULL || *text == '\0';
+}
+
+bool same(Text a, Text b) {
+    return blank(a) || blank(b) ? blank(a) && blank(b) : strcmp(a, b) == 0;
+}
+
+Text text_vformat(const char *format, va_list arguments) {
+    va_list again;
+    char *text = NULL;
+    size_t size = 0;
+
+    va_copy(again, arguments);
+    size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+    text = arena_alloc(size);
+    (void)vsnprintf(text, size, format, arguments);
+    return text;
+}
+
+Text text_format(const char *format, ...) {
+    va_list arguments;
+    Text text = NULL;
+
+    va_start(arguments, format);
+    text = text_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+Text short_sha(Text sha) {
+    return text_format("%.7s", blank(sha) ? "" : sha);
+}
+
+Text dollars(Money amount) {
+    return text_format("$%.2f", (double)amount / DOLLAR);
+}
+
+bool words_have(Words words, Text word) {
+    EACH (each, words)
+        if (same(*each, word))
+            return true;
+    return false;
+}
+
+bool words_match(Words patterns, Text name) {
+    if (blank(name))
+        return false;
+    /* A name such as "test [linux]" is meant as itself before it is meant as a pattern. */
+    EACH (pattern, patterns)
+        if (strcasecmp(*pattern, name) == 0 || fnmatch(*pattern, name, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+void words_add(Words *words, Text word) {
+    if (!blank(word) && !words_have(*words, word))
+        *APPEND(*words) = word;
+}
+
+Text words_listed(Words words) {
+    Text listed = "";
+
+    for (int i = 0; i < least(words.count, WORDS_SHOWN); i++)
+        listed = text_format("%s%s%s", listed, i > 0 ? ", " : "", words.items[i]);
+    return words.count > WORDS_SHOWN ? text_format("%s and more", listed) : listed;
+}

@@ -1,0 +1,63 @@
+/* The policy's plain values. Nothing is freed: all lives as long as the host's arena. */
+#ifndef SHIP_POLICY_VALUES_H
+#define SHIP_POLICY_VALUES_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int64_t Millis; /* a span, or a time since 1970 */
+typedef int64_t Money;  /* millionths of a dollar */
+
+#define SECOND ((Millis)1000)
+#define MINUTE (60 * SECOND)
+#define DOLLAR ((Money)1000000)
+
+/* Zeroed memory. The host, server or test, defines it. */
+void *arena_alloc(size_t size);
+
+#define MANY(Type)                                                                                 \
+    struct {                                                                                       \
+        __typeof__(Type) *items;                                                                   \
+        int count;                                                                                 \
+    }
+
+#define EACH(item, many)                                                                           \
+    for (__typeof__((many).items)(item) = (many).items;                                            \
+         (item) != NULL && (item) < (many).items + (many).count; (item)++)
+
+/* Adds a zeroed item and gives its address. */
+#define APPEND(many)                                                                               \
+    ((many).items = many_grown((many).items, (many).count, sizeof(*(many).items)),                 \
+     &(many).items[(many).count++])
+
+void *many_grown(void *items, int count, size_t size);
+
+/* NULL and "" are the same text everywhere. */
+typedef const char *Text;
+typedef MANY(Text) Words;
+
+bool blank(Text text);
+bool same(Text a, Text b);
+Text text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+Text text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+Text short_sha(Text sha);
+Text dollars(Money amount);
+
+bool words_have(Words words, Text word);
+/* The words are shell patterns; letter case does not matter. */
+bool words_match(Words patterns, Text name);
+void words_add(Words *words, Text word);
+/* The first few, for a sentence. */
+Text words_listed(Words words);
+
+static inline int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t greatest(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+#endif

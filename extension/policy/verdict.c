@@ -1,0 +1,118 @@
+/* The verdict on a probe: the first rule that matches decides. */
+#include "policy/rules.h"
+
+static bool end_if_over(Turn *turn) {
+    const State *state = turn->state;
+
+    if (turn->facts->openness == PR_MERGED && state->on_head.merge_sent_at != 0)
+        return move(turn, "merged", REASON_AUTO_MERGED,
+                    text_format("ship merged %s.", short_sha(state->head)));
+    if (turn->facts->openness == PR_MERGED)
+        return move(turn, "merged", REASON_MERGED, "The pull request was merged.");
+    if (turn->facts->openness == PR_CLOSED)
+        return move(turn, "closed", REASON_CLOSED,
+                    state->pr == 0 ? "The ticket was closed." : "The pull request was closed.");
+    return false;
+}
+
+static bool stay_paused(Turn *turn) {
+    const State *state = turn->state;
+
+    return state->status == STATUS_PAUSED &&
+           wait_for(turn, (Wait){"paused", state->reason, AWAIT_PUSH, 0}, state->detail);
+}
+
+static bool read_config(Turn *turn) {
+    return !turn->state->configured && inspect(turn, "starting", (Order){.needs = NEED_CONFIG});
+}
+
+static bool wait_for_whole_reply(Turn *turn) {
+    Millis since = 0;
+    bool stalled = false;
+
+    if (blank(turn->facts->gap))
+        return false;
+    since = waiting_since(turn, "reply");
+    stalled = turn->now >= since + turn->limits->stall_after;
+    return wait_for(turn,
+                    (Wait){"partial_reply", stalled ? REASON_GITHUB_DOWN : REASON_WAITING,
+                           AWAIT_PUSH, next_look(turn, since)},
+                    text_format("Waiting for a whole reply from GitHub: %s", turn->facts->gap));
+}
+
+static bool refuse(Turn *turn) {
+    const Facts *facts = turn->facts;
+    Words forbidden = turn->limits->forbidden_bases;
+    Text why = NULL;
+
+    if (facts->fork)
+        why = "The pull request comes from a fork, and ship pushes only to its own repository.";
+    else if (words_match(forbidden, facts->base_branch))
+        why = text_format("The base branch %s is forbidden by ship.forbidden_target_branches.",
+                          facts->base_branch);
+    else if (same(facts->branch, facts->default_branch) || words_match(forbidden, facts->branch))
+        why = text_format("The pull request's own branch is %s, and ship never pushes to the "
+                          "default branch or a forbidden one.",
+                          facts->branch);
+    return why != NULL && move(turn, "refused", REASON_ERROR, why);
+}
+
+/* A queued branch takes no pushes. */
+static bool wait_in_queue(Turn *turn) {
+    return turn->facts->in_queue &&
+           wait_for(turn, (Wait){"queued", REASON_WAITING, AWAIT_PUSH, 0},
+                    "Waiting for the merge queue.");
+}
+
+static bool resolve_conflicts(Turn *turn) {
+    const Facts *facts = turn->facts;
+    const OnHead *on_head = &turn->state->on_head;
+
+    if (facts->merge_state != MERGE_CONFLICTING)
+        return false;
+    if (same(on_head->merged_base, facts->base))
+        return wait_for_mergeability(turn);
+    if (!same(on_head->conflicting_base, facts->base))
+        return merge_base(turn, "conflicting", MERGE_TO_RESOLVE,
+                          text_format("Merging %s, which conflicts.", facts->base_branch));
+    return launch(turn, "conflicting", (Order){.task = TASK_RESOLVE},
+                  text_format("An agent is resolving conflicts with %s in %s.", facts->base_branch,
+                              words_listed(on_head->conflicts)));
+}
+
+static bool (*const rules[])(Turn *) = {
+    end_if_over,
+    stay_paused,
+    read_config,
+    wait_for_whole_reply,
+    refuse,
+    follow_head,
+    wait_in_queue,
+    deliver_pending,
+    plan_and_build,
+    resolve_conflicts,
+    mend_failures,
+    answer_feedback,
+    wait_on_failures,
+    wait_on_capped_feedback,
+    wait_for_checks,
+    pass_gates,
+    leave_draft,
+    wait_for_mergeability,
+    update_branch,
+    wait_for_review,
+    wait_while_blocked,
+    finish,
+};
+
+void decide_from_facts(Turn *turn) {
+    int pr = turn->state->pr;
+
+    check_inheritance(turn);
+    if (turn->state->pr != pr) {
+        look_again(turn, "starting_afresh", "The earlier pull request is closed.");
+        return;
+    }
+    for (size_t i = 0; !rules[i](turn); i++)
+        continue;
+}
