@@ -3,6 +3,7 @@
 #include <math.h>
 #include <time.h>
 
+#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
 #include "facts/json.h"
@@ -33,13 +34,22 @@ bool json_is_object(Json value) {
     return value.type == jbvBinary && JsonContainerIsObject(value.val.binary.data);
 }
 
+static Json member(Json object, const char *key, int length) {
+    if (!json_is_object(object) ||
+        getKeyJsonValueFromContainer(object.val.binary.data, key, length, &object) == NULL)
+        return absent;
+    return object;
+}
+
+Json json_member(Json object, const char *key) {
+    return member(object, key, (int)strlen(key));
+}
+
 Json json_get(Json from, const char *path) {
     while (*path != '\0') {
         int length = (int)strcspn(path, ".");
 
-        if (!json_is_object(from) ||
-            getKeyJsonValueFromContainer(from.val.binary.data, path, length, &from) == NULL)
-            return absent;
+        from = member(from, path, length);
         path += length + (path[length] == '.');
     }
     return from;
@@ -66,6 +76,14 @@ char *json_text(Json from, const char *path) {
     Json value = json_get(from, path);
 
     return value.type == jbvString ? pnstrdup(value.val.string.val, value.val.string.len) : "";
+}
+
+char *clipped(const char *text, int max_bytes) {
+    return pnstrdup(text, pg_encoding_mbcliplen(PG_UTF8, text, (int)strlen(text), max_bytes));
+}
+
+char *json_clipped(Json from, const char *path, int max_bytes) {
+    return clipped(json_text(from, path), max_bytes);
 }
 
 bool json_equals(Json from, const char *path, const char *text) {

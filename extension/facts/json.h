@@ -13,6 +13,8 @@ Json json_of(Jsonb *document); /* NULL is absent */
 Json json_parse(const char *text);
 /* Follows a path of keys, such as "author.login". */
 Json json_get(Json from, const char *path);
+/* One key, which may hold dots. */
+Json json_member(Json object, const char *key);
 Json json_item(Json array, int index);
 
 bool json_absent(Json value);
@@ -22,11 +24,15 @@ int json_count(Json array);
 
 /* These take a path; "" means the value itself. */
 char *json_text(Json from, const char *path); /* "" if absent */
+char *json_clipped(Json from, const char *path, int max_bytes);
 bool json_equals(Json from, const char *path, const char *text);
 bool json_flag(Json from, const char *path);
 int64 json_integer(Json from, const char *path); /* also reads digits in a string; 0 if absent */
 double json_number(Json from, const char *path);
 int64 json_time(Json from, const char *path); /* ISO 8601 in UTC to Unix milliseconds, or 0 */
+
+/* A copy, cut between characters. */
+char *clipped(const char *text, int max_bytes);
 
 typedef struct JsonCursor {
     Json array;

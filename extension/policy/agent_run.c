@@ -11,9 +11,9 @@ Money policy_charge(Usage usage, const Limits *limits) {
     if (usage.priced && (usage.cost > 0 || usage.tokens == 0))
         return usage.cost;
     if (usage.counted)
-        return (Money)((double)usage.tokens * (double)limits->per_million_tokens /
+        return (Money)((double)usage.tokens * (double)limits->usd_per_million_tokens /
                        TOKENS_PER_PRICE);
-    return limits->unpriced_run;
+    return limits->unpriced_run_usd;
 }
 
 /* The model or the machine is at fault, so this was no attempt, and every session waits. */
@@ -26,7 +26,7 @@ static void wait_for_agent(Turn *turn, Text verdict, Reason reason, Text problem
     if (run->retry_after > 0)
         until = turn->now + run->retry_after;
     turn->decision.closes = GATE_AGENT;
-    turn->decision.summary = text_format("%s: %s", problem, run->message);
+    turn->decision.summary = textf("%s: %s", problem, run->message);
     wait_for(turn, (Wait){verdict, reason, 0, until}, turn->decision.summary);
 }
 
@@ -81,13 +81,13 @@ static void count_round(Turn *turn) {
 
 static void take_failure(Turn *turn, Text verdict) {
     const AgentRun *run = &turn->event->run;
-    Text summary = text_format("The %s's run failed: %s",
+    Text summary = textf("The %s's run failed: %s",
                                role_names[task_role(turn->finished.task)], run->message);
 
     look_again(turn, verdict, summary);
     if (++turn->state->history.agent_failures >= FAILURES_IN_A_ROW)
         move(turn, verdict, turn->finished.task == TASK_RESOLVE ? REASON_CONFLICT : REASON_ERROR,
-             text_format("%s That makes %d failed runs in a row.", summary, FAILURES_IN_A_ROW));
+             textf("%s That makes %d failed runs in a row.", summary, FAILURES_IN_A_ROW));
 }
 
 static void settle_instructions(State *state, int instructions) {
@@ -106,10 +106,10 @@ static void refuse_diff(Turn *turn) {
 
     history->refusal = weakening;
     look_again(turn, "diff_refused",
-               text_format("Refused the agent's change, which weakens the checks: %s", weakening));
+               textf("Refused the agent's change, which weakens the checks: %s", weakening));
     if (++history->refusals > 1 && !outranked(turn))
         move(turn, "diff_refused", REASON_DESIGN,
-             text_format("The agent again tried to weaken the checks, and nothing was pushed: %s",
+             textf("The agent again tried to weaken the checks, and nothing was pushed: %s",
                          weakening));
 }
 
@@ -127,13 +127,13 @@ static void silence_failures(Turn *turn) {
 
 static void take_no_change(Turn *turn) {
     State *state = turn->state;
-    Text summary = text_format("No change needed: %s", turn->event->run.summary);
+    Text summary = textf("No change needed: %s", turn->event->run.summary);
 
     look_again(turn, "no_change", summary);
     if (state->pr == 0) {
         if (!outranked(turn))
             move(turn, "no_change", REASON_DESIGN,
-                 text_format("The builder changed nothing, so there is no pull request: %s",
+                 textf("The builder changed nothing, so there is no pull request: %s",
                              turn->event->run.summary));
         return;
     }
@@ -156,7 +156,7 @@ static void take_builder_result(Turn *turn) {
         look_again(turn, "unresolved", run->summary);
         if (!outranked(turn))
             move(turn, "unresolved", REASON_CONFLICT,
-                 text_format("Conflicts with %s remain in %s.", state->base_branch,
+                 textf("Conflicts with %s remain in %s.", state->base_branch,
                              words_listed(files)));
         return;
     }
@@ -214,7 +214,7 @@ static void take_finished_run(Turn *turn) {
         look_again(turn, "needs_decision", run->summary);
         if (!outranked(turn))
             move(turn, "needs_decision", task == TASK_RESOLVE ? REASON_CONFLICT : REASON_DESIGN,
-                 text_format("The %s needs a person's decision: %s", role_names[role],
+                 textf("The %s needs a person's decision: %s", role_names[role],
                              run->summary));
     } else if (role == ROLE_BUILDER) {
         take_builder_result(turn);

@@ -10,13 +10,13 @@ static void start(Turn *turn) {
     act(turn, "started", (Order){.kind = ACTION_INSPECT, .needs = NEED_CONFIG},
         "Reading the repository's settings.");
     state->reason = REASON_STARTING;
-    turn->decision.summary = text_format("Started by %s.", turn->event->actor);
+    turn->decision.summary = textf("Started by %s.", turn->event->actor);
 }
 
 static void stop(Turn *turn) {
     if (turn->state->status == STATUS_PAUSED)
         return;
-    turn->decision.summary = text_format("Paused by %s.", turn->event->actor);
+    turn->decision.summary = textf("Paused by %s.", turn->event->actor);
     move(turn, "stopped", REASON_PAUSED, turn->decision.summary);
 }
 
@@ -38,7 +38,7 @@ static void resume(Turn *turn) {
         state->mission.unreleased &= ~ROLE_BIT(state->held_role);
         state->mission.released = state->held_role;
     }
-    turn->decision.summary = text_format("Resumed by %s.", turn->event->actor);
+    turn->decision.summary = textf("Resumed by %s.", turn->event->actor);
     go_on(turn, "resumed");
 }
 
@@ -66,7 +66,7 @@ static void instruct(Turn *turn) {
     clear_failure_history(turn);
     state->instructed_role = role_to_instruct(state);
     state->instructions_given++;
-    turn->decision.summary = text_format("%s sent an instruction.", turn->event->actor);
+    turn->decision.summary = textf("%s sent an instruction.", turn->event->actor);
     if (state->held_at != 0)
         go_on(turn, "instructed");
     else
@@ -89,10 +89,10 @@ void obey(Turn *turn) {
         break;
     case EVENT_OVERRIDE:
         turn->decision.verdict = "overridden";
-        turn->decision.summary = text_format("%s changed the agents.", turn->event->actor);
+        turn->decision.summary = textf("%s changed the agents.", turn->event->actor);
         break;
     default:
-        turn->decision.summary = text_format("Aborted by %s.", turn->event->actor);
+        turn->decision.summary = textf("Aborted by %s.", turn->event->actor);
         move(turn, "aborted", REASON_ABORTED, turn->decision.summary);
     }
 }

@@ -109,7 +109,7 @@ typedef struct Facts {
     Words head_reviewers;
 
     PushRules base_rules, head_rules; /* from branch protection; rulesets are inspected */
-    bool can_squash, can_merge_commit, runner_signs;
+    bool can_squash, runner_signs;
 
     bool deployed; /* a deployment of the head exists */
     Colour deployment;

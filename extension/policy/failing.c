@@ -75,12 +75,12 @@ static void take_stock(Turn *turn, const Triage *sorted) {
         if (red->remedy == REMEDY_NONE)
             note(turn, red->detail);
         if (finding->judgement == JUDGED_GHOST)
-            count_saving(turn, red->saving, text_format("%lld", (long long)finding->run));
+            count_saving(turn, red->saving, textf("%lld", (long long)finding->run));
         else if (spared && red->saving != NULL)
             count_saving(turn, red->saving,
                          finding->run == 0
-                             ? text_format("%s %s", turn->facts->head, finding->name)
-                             : text_format("%lld %d", (long long)finding->run, finding->attempt));
+                             ? textf("%s %s", turn->facts->head, finding->name)
+                             : textf("%lld %d", (long long)finding->run, finding->attempt));
     }
 }
 
@@ -118,7 +118,7 @@ static bool retest_on_base(Turn *turn, Failures failures) {
         return inspect(turn, VERDICT, (Order){.needs = NEED_RULES});
     return may_merge_base(turn) &&
            merge_base(turn, VERDICT, MERGE_TO_RETEST,
-                      text_format("Merging %s, in case the failure is repaired there.",
+                      textf("Merging %s, in case the failure is repaired there.",
                                   facts->base_branch));
 }
 
@@ -131,7 +131,7 @@ static bool send_agent(Turn *turn, const Triage *sorted) {
         return true;
     EACH (failure, order.failures)
         words_add(&checks, failure->check);
-    launch(turn, VERDICT, order, text_format("An agent is fixing %s.", words_listed(checks)));
+    launch(turn, VERDICT, order, textf("An agent is fixing %s.", words_listed(checks)));
     if (state->order.kind != ACTION_AGENT)
         return true;
     EACH (failure, order.failures) {
@@ -151,11 +151,11 @@ static void note_ignored(Turn *turn) {
     EACH (check, turn->facts->checks)
         if ((check->colour == COLOUR_RED || check->colour == COLOUR_PENDING) &&
             check_is_ignored(turn, check))
-            note(turn, text_format("Left out the optional check %s, which is ignored by setting.",
+            note(turn, textf("Left out the optional check %s, which is ignored by setting.",
                                    check->name));
     EACH (run, turn->facts->runs)
         if (run->colour == COLOUR_RED && words_match(turn->limits->ignored_checks, run->name))
-            note(turn, text_format("Left out the optional check %s, which is ignored by setting.",
+            note(turn, textf("Left out the optional check %s, which is ignored by setting.",
                                    run->name));
 }
 

@@ -80,7 +80,7 @@ bool answer_feedback(Turn *turn) {
     }
     return order.answers.count > 0 &&
            launch(turn, "review_feedback", order,
-                  text_format("An agent is answering %d review thread%s.", order.answers.count,
+                  textf("An agent is answering %d review thread%s.", order.answers.count,
                               order.answers.count == 1 ? "" : "s"));
 }
 
@@ -89,7 +89,7 @@ bool wait_on_capped_feedback(Turn *turn) {
 
     return capped > 0 &&
            wait_for(turn, (Wait){"review_feedback", REASON_FEEDBACK_CAPPED, AWAIT_REVIEW, 0},
-                    text_format("%d review thread%s unanswered: ship stops after %d replies in a "
+                    textf("%d review thread%s unanswered: ship stops after %d replies in a "
                                 "thread, and after %d rounds with review bots.",
                                 capped, capped == 1 ? " is" : "s are", REPLIES_PER_THREAD,
                                 ROUNDS_WITH_BOTS));

@@ -45,7 +45,7 @@ void land_pending(Turn *turn) {
 
 static bool hand_back(Turn *turn, Text who) {
     return move(turn, "human_push", REASON_PERSON_PUSHED,
-                text_format("%s pushed %s to %s.", who, short_sha(turn->facts->head),
+                textf("%s pushed %s to %s.", who, short_sha(turn->facts->head),
                             turn->facts->branch));
 }
 
@@ -107,7 +107,7 @@ bool follow_head(Turn *turn) {
         return wait_for(turn,
                         (Wait){"pending_checks", REASON_WAITING, AWAIT_PUSH,
                                next_look(turn, state->on_head.since)},
-                        text_format("Waiting for GitHub to show %s.", short_sha(state->head)));
+                        textf("Waiting for GitHub to show %s.", short_sha(state->head)));
     } else if (state->adopting) {
         accept_foreign_head(turn);
         if (facts->pushed_at != 0)
@@ -134,7 +134,7 @@ bool deliver_pending(Turn *turn) {
 
     if (!blank(state->pending.commit))
         return act(turn, "unpushed", (Order){.kind = ACTION_PUSH},
-                   text_format("Pushing %s.", short_sha(state->pending.commit)));
+                   textf("Pushing %s.", short_sha(state->pending.commit)));
     EACH (answer, state->unsent)
         if (thread_is_open(turn->facts, answer->thread))
             *APPEND(still_open) = *answer;

@@ -26,7 +26,7 @@ Text failures_key(Failures failures) {
             hash = hash * 131 + (unsigned char)*c;
         sum += hash;
     }
-    return text_format("%llx", (unsigned long long)sum);
+    return textf("%llx", (unsigned long long)sum);
 }
 
 bool rules_are_stale(const Turn *turn) {
@@ -63,16 +63,16 @@ static bool held_by_rule(Turn *turn, Text verdict, bool merging) {
     rule = rule_against_push(turn, merging);
     return rule != NULL &&
            wait_for(turn, (Wait){verdict, REASON_RULE_BLOCKS_PUSH, AWAIT_PUSH, 0},
-                    text_format("The branch needs %s, but %s.",
+                    textf("The branch needs %s, but %s.",
                                 merging ? "its base merged in" : "a commit", rule));
 }
 
 static bool out_of_rounds(Turn *turn, Text verdict) {
     const State *state = turn->state;
 
-    return state->rounds - state->rounds_forgiven >= turn->limits->max_rounds &&
+    return state->rounds - state->rounds_forgiven >= turn->limits->max_ship_iterations &&
            move(turn, verdict, REASON_ITERATION_CAP,
-                text_format("%d working rounds did not make it ready.", state->rounds));
+                textf("%d working rounds did not make it ready.", state->rounds));
 }
 
 bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail) {
@@ -93,22 +93,22 @@ static Text repeated_failure(const Turn *turn, const Order *order) {
     Role critic = order->task == TASK_BUILD ? state->on_head.rejected_by : ROLE_NONE;
 
     if (critic == ROLE_REVIEWER && oscillates(history->review.count, limits->review_oscillation))
-        return text_format("The reviewer asked for the same changes %d times in a row.",
+        return textf("The reviewer asked for the same changes %d times in a row.",
                            history->review.count);
     if (critic == ROLE_QA && oscillates(history->qa.count, limits->qa_oscillation))
-        return text_format("QA failed the same way %d times in a row.", history->qa.count);
+        return textf("QA failed the same way %d times in a row.", history->qa.count);
     if (order->task != TASK_FIX)
         return NULL;
     EACH (failure, order->failures) {
         const Attempts *attempts = attempts_on(state, failure->signature);
 
-        if (attempts != NULL && attempts->count >= limits->fix_cap)
-            return text_format("%s fails the same way (signature %s) after %d attempts.",
+        if (attempts != NULL && attempts->count >= limits->fix_attempts_per_signature_cap)
+            return textf("%s fails the same way (signature %s) after %d attempts.",
                                failure->check, failure->signature, attempts->count);
     }
     if (same(history->ci.failure, failures_key(order->failures)) &&
         oscillates(history->ci.count + 1, limits->ci_oscillation))
-        return text_format("CI failed the same way %d times in a row.", history->ci.count + 1);
+        return textf("CI failed the same way %d times in a row.", history->ci.count + 1);
     return NULL;
 }
 
@@ -123,7 +123,7 @@ static bool gives_up(Turn *turn, Text verdict, const Order *order) {
     if (is_retry && turn->limits->caps_retries &&
         state->history.retries >= turn->limits->max_retries)
         return move(turn, verdict, REASON_ITERATION_CAP,
-                    text_format("The work still fails after %d retries, which is the limit "
+                    textf("The work still fails after %d retries, which is the limit "
                                 "retries.maxRetries.",
                                 state->history.retries));
     return out_of_rounds(turn, verdict);
@@ -132,7 +132,7 @@ static bool gives_up(Turn *turn, Text verdict, const Order *order) {
 /* The last run's cost stands for the next one's, and must fit under the ceiling. */
 static bool reserve_budget(Turn *turn, Text verdict, Order *order) {
     const State *state = turn->state;
-    Money ceiling = turn->limits->max_spend;
+    Money ceiling = turn->limits->max_spend_usd;
     Money needed = greatest(SMALLEST_BUDGET, state->last_cost);
 
     order->budget = ceiling - state->spent;
@@ -142,7 +142,7 @@ static bool reserve_budget(Turn *turn, Text verdict, Order *order) {
     if (state->granted)
         return true;
     move(turn, verdict, REASON_SPEND_CEILING,
-         text_format("Holding at the spend ceiling: %s of %s is spent, and the %s's next run "
+         textf("Holding at the spend ceiling: %s of %s is spent, and the %s's next run "
                      "would need about %s.",
                      dollars(state->spent), dollars(ceiling), role_names[task_role(order->task)],
                      dollars(needed)));

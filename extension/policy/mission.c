@@ -60,7 +60,7 @@ static bool hold_after(Turn *turn, Role role, Text next) {
         return false;
     }
     move(turn, "checkpoint", REASON_CHECKPOINT,
-         text_format("Holding at the %s's checkpoint, before %s.", role_names[role], next));
+         textf("Holding at the %s's checkpoint, before %s.", role_names[role], next));
     state->held_role = role;
     return true;
 }
@@ -96,17 +96,17 @@ static bool wait_for_preview(Turn *turn) {
     if (limits->dispatches_preview && !facts->deployed && turn->state->on_head.dispatched_at == 0)
         return act(turn, "undeployed", (Order){.kind = ACTION_DISPATCH},
                    "Starting the preview workflow.");
-    what = text_format("deployment of %s to %s", short_sha(facts->head), limits->preview);
+    what = textf("deployment of %s to %s", short_sha(facts->head), limits->preview);
     since = waiting_since(turn, "preview");
     if (facts->deployment == COLOUR_RED)
         return wait_for(turn, (Wait){"undeployed", REASON_PREVIEW_MISSING, AWAIT_DEPLOYMENT, 0},
-                        text_format("QA needs a preview, but the %s failed.", what));
+                        textf("QA needs a preview, but the %s failed.", what));
     if (turn->now >= since + limits->stall_after)
         return wait_for(turn, (Wait){"undeployed", REASON_PREVIEW_MISSING, AWAIT_DEPLOYMENT, 0},
-                        text_format("QA needs a preview, but the %s has not come.", what));
+                        textf("QA needs a preview, but the %s has not come.", what));
     return wait_for(
         turn, (Wait){"undeployed", REASON_WAITING, AWAIT_DEPLOYMENT, since + limits->stall_after},
-        text_format("Waiting for the %s.", what));
+        textf("Waiting for the %s.", what));
 }
 
 /* Only a commit that passed review and QA is ever merged, so auto-merge brings the gates. */
@@ -120,7 +120,7 @@ bool pass_gates(Turn *turn) {
     if (on_head->rejected_by != ROLE_NONE && !asked_again) {
         state->stage = STAGE_BUILD;
         return launch(turn, "rejected", (Order){.task = TASK_BUILD},
-                      text_format("The builder is working on %s findings.",
+                      textf("The builder is working on %s findings.",
                                   on_head->rejected_by == ROLE_QA ? "QA's" : "the reviewer's"));
     }
     if (!on_head->reviewed || asked_again) {

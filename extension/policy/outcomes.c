@@ -80,12 +80,12 @@ static void take_merged_base(Turn *turn, const Done *done) {
     state->retested_on_base |= turn->finished.purpose == MERGE_TO_RETEST;
     if (!blank(done->commit)) {
         state->pending = (Pending){.commit = done->commit, .purpose = turn->finished.purpose};
-        look_again(turn, "merged_base", text_format("Merged %s in.", state->base_branch));
+        look_again(turn, "merged_base", textf("Merged %s in.", state->base_branch));
     } else if (done->conflicts.count > 0) {
         state->on_head.conflicting_base = turn->finished.base;
         state->on_head.conflicts = done->conflicts;
         look_again(turn, "conflicts",
-                   text_format("Found conflicts in %s.", words_listed(done->conflicts)));
+                   textf("Found conflicts in %s.", words_listed(done->conflicts)));
     } else {
         state->on_head.merged_base = turn->finished.base;
         look_again(turn, "up_to_date", NULL);
@@ -103,7 +103,7 @@ static void retry_or_give_up(Turn *turn, int tries, Text detail) {
     if (++turn->state->errors >= tries)
         move(turn, "error", REASON_ERROR, detail);
     else
-        retry(turn, "error", REASON_WAITING, text_format("Waiting to try again. %s", detail));
+        retry(turn, "error", REASON_WAITING, textf("Waiting to try again. %s", detail));
 }
 
 static void take_push(Turn *turn, const Done *done) {
@@ -112,10 +112,10 @@ static void take_push(Turn *turn, const Done *done) {
 
     if (done->pushed) {
         land_pending(turn);
-        look_again(turn, "pushed", text_format("Pushed %s.", short_sha(commit)));
+        look_again(turn, "pushed", textf("Pushed %s.", short_sha(commit)));
     } else if (state->pr == 0) {
         move(turn, "moved", REASON_PERSON_PUSHED,
-             text_format("Someone else pushed to %s.", state->branch));
+             textf("Someone else pushed to %s.", state->branch));
     } else {
         /* The next probe says who moved it, unless GitHub lags. */
         wait_for(turn,
@@ -142,7 +142,7 @@ static void take_merge(Turn *turn, const Done *done) {
     look_again(turn, "queued", done->merged ? "Merged." : "Joined the merge queue.");
     if (done->merged)
         move(turn, "merged", REASON_AUTO_MERGED,
-             text_format("ship merged %s.", short_sha(state->head)));
+             textf("ship merged %s.", short_sha(state->head)));
 }
 
 static void record_undrafting(Turn *turn) {
@@ -163,7 +163,7 @@ void take_result(Turn *turn) {
         break;
     case ACTION_RERUN:
         record_rerun(turn, false);
-        look_again(turn, "rerun", text_format("Re-ran run %lld.", (long long)turn->finished.run));
+        look_again(turn, "rerun", textf("Re-ran run %lld.", (long long)turn->finished.run));
         break;
     case ACTION_REPLY:
         record_answers(state);
@@ -172,7 +172,7 @@ void take_result(Turn *turn) {
     case ACTION_REQUEST_REVIEW:
         record_review_request(state);
         look_again(turn, "review_requested",
-                   text_format("Asked %s to review again.", words_listed(turn->finished.logins)));
+                   textf("Asked %s to review again.", words_listed(turn->finished.logins)));
         break;
     case ACTION_MARK_READY:
         record_undrafting(turn);
@@ -183,7 +183,7 @@ void take_result(Turn *turn) {
         state->pr = done->pr;
         state->adopting = false;
         state->on_head.since = turn->now;
-        look_again(turn, "opened", text_format("Opened pull request #%d.", done->pr));
+        look_again(turn, "opened", textf("Opened pull request #%d.", done->pr));
         break;
     case ACTION_DISPATCH:
         state->on_head.dispatched_at = turn->now;
@@ -266,7 +266,7 @@ void take_loss(Turn *turn) {
     allow_for_unseen_write(turn);
     /* Nobody knows what the run cost. A late report corrects the estimate. */
     if (turn->finished.kind == ACTION_AGENT) {
-        turn->decision.cost = least(turn->limits->unpriced_run, turn->finished.budget);
+        turn->decision.cost = least(turn->limits->unpriced_run_usd, turn->finished.budget);
         turn->decision.cost_estimated = true;
         state->spent += turn->decision.cost;
         state->rounds += lost;

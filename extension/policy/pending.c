@@ -44,10 +44,10 @@ static bool wait_for_running(Turn *turn) {
                 words_add(&running, blank(run->name) ? "a workflow" : run->name);
     if (running.count == 0)
         return false;
-    what = text_format("%s on %s", words_listed(running), short_sha(turn->facts->head));
+    what = textf("%s on %s", words_listed(running), short_sha(turn->facts->head));
     return wait_patiently(turn, RUNNING_PATIENCE * turn->limits->stall_after, REASON_CHECKS_STALLED,
-                          text_format("Waiting for checks: %s.", what),
-                          text_format("These checks are not finishing: %s.", what));
+                          textf("Waiting for checks: %s.", what),
+                          textf("These checks are not finishing: %s.", what));
 }
 
 static bool wait_for_required(Turn *turn) {
@@ -66,10 +66,10 @@ static bool wait_for_required(Turn *turn) {
     /* A required check may be one that starts only when the draft is marked ready. */
     if (missing.count == 0 || facts->draft)
         return false;
-    what = text_format("%s on %s", words_listed(missing), short_sha(facts->head));
+    what = textf("%s on %s", words_listed(missing), short_sha(facts->head));
     return wait_patiently(turn, turn->limits->stall_after, REASON_CHECKS_MISSING,
-                          text_format("Waiting for required checks to start: %s.", what),
-                          text_format("These required checks never reported: %s.", what));
+                          textf("Waiting for required checks to start: %s.", what),
+                          textf("These required checks never reported: %s.", what));
 }
 
 /* Fewer checks than on the last head, or none new since the draft ended: more may be coming. */
@@ -86,7 +86,7 @@ static bool wait_for_latecomers(Turn *turn) {
            wait_for(turn,
                     (Wait){VERDICT, REASON_WAITING, AWAIT_CHECKS,
                            least(next_look(turn, since), since + turn->limits->check_grace)},
-                    text_format("Waiting for checks to start on %s.", short_sha(facts->head)));
+                    textf("Waiting for checks to start on %s.", short_sha(facts->head)));
 }
 
 static bool wait_for_any(Turn *turn) {
@@ -99,7 +99,7 @@ static bool wait_for_any(Turn *turn) {
         return false;
     if (facts->runs.count > 0)
         return wait_for(turn, (Wait){VERDICT, REASON_CI_UNTESTED, AWAIT_CHECKS, 0},
-                        text_format("CI untested: no run on %s started a job. GitHub Actions is "
+                        textf("CI untested: no run on %s started a job. GitHub Actions is "
                                     "the problem, not the code.",
                                     head));
     if (facts->draft)
@@ -111,8 +111,8 @@ static bool wait_for_any(Turn *turn) {
         return false;
     }
     return wait_patiently(turn, turn->limits->stall_after, REASON_CHECKS_MISSING,
-                          text_format("Waiting for checks to start on %s.", head),
-                          text_format("The repository has CI, but no check ever started on %s.",
+                          textf("Waiting for checks to start on %s.", head),
+                          textf("The repository has CI, but no check ever started on %s.",
                                       head));
 }
 

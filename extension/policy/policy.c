@@ -37,7 +37,7 @@ static void end_if_overdue(Turn *turn) {
         turn->event->kind == EVENT_INTERRUPTED)
         return;
     move(turn, "deadline", REASON_DEADLINE,
-         text_format("The deadline passed%s. %s",
+         textf("The deadline passed%s. %s",
                      state->status == STATUS_PAUSED ? " while the session was paused" : "",
                      blank(state->detail) ? "" : state->detail));
 }

@@ -5,15 +5,15 @@
 #include "policy/event.h"
 
 typedef struct Limits {
-    int max_rounds, fix_cap;
-    Money max_spend, unpriced_run, per_million_tokens;
+    int max_ship_iterations, fix_attempts_per_signature_cap;
+    Money max_spend_usd, unpriced_run_usd, usd_per_million_tokens;
     bool caps_retries;
     int max_retries;
     int ci_oscillation, review_oscillation, qa_oscillation; /* 0: none */
     int checkpoints;                                        /* a bit per role */
     bool auto_merge, dispatches_preview;
     Text preview;
-    Words ignored_checks, review_bots, forbidden_bases;
+    Words ignored_checks, review_bots, forbidden_target_branches;
     Millis check_grace, stall_after, retry_delay, review_bot_wait, no_change_memory;
 } Limits;
 

@@ -44,14 +44,15 @@ bool wait_for_mergeability(Turn *turn) {
 
 static Text missing_review(const Facts *facts) {
     if (facts->objectors.count > 0)
-        return text_format("%s asked for changes, and must review again.",
+        return textf("%s asked for changes, and must review again.",
                            words_listed(facts->objectors));
     if (facts->approval_missing)
         return facts->needs_code_owner
                    ? "A required approval is missing; the rules ask for one from code owners."
                    : "A required approval is missing.";
-    if (facts->needs_resolved_threads && facts->threads.count > 0)
-        return "The rules require every review thread to be resolved, and some are open.";
+    EACH (thread, facts->threads)
+        if (facts->needs_resolved_threads && !thread->is_review)
+            return "The rules require every review thread to be resolved, and some are open.";
     return NULL;
 }
 
@@ -63,13 +64,13 @@ bool update_branch(Turn *turn) {
         return false;
     if (same(turn->state->on_head.conflicting_base, facts->base))
         return launch(turn, "conflicting", (Order){.task = TASK_RESOLVE},
-                      text_format("An agent is resolving conflicts with %s.", facts->base_branch));
+                      textf("An agent is resolving conflicts with %s.", facts->base_branch));
     if (turn->state->updates_in_a_row < UPDATES_IN_A_ROW)
         return merge_base(turn, "behind", MERGE_TO_UPDATE,
-                          text_format("Merging %s, which GitHub requires.", facts->base_branch));
+                          textf("Merging %s, which GitHub requires.", facts->base_branch));
     return missing_review(facts) == NULL &&
            wait_for(turn, (Wait){"behind", REASON_UPDATE_NEEDED, AWAIT_PUSH, 0},
-                    text_format("Only the update is left: %s moved again after ship had updated "
+                    textf("Only the update is left: %s moved again after ship had updated "
                                 "the branch %d times in a row.",
                                 facts->base_branch, UPDATES_IN_A_ROW));
 }
@@ -83,7 +84,7 @@ static bool wait_for_review_bots(Turn *turn) {
             words_add(&silent, *bot);
     return silent.count > 0 && turn->now < until &&
            wait_for(turn, (Wait){"waiting_for_review", REASON_WAITING, AWAIT_REVIEW, until},
-                    text_format("Waiting for %s to review %s.", words_listed(silent),
+                    textf("Waiting for %s to review %s.", words_listed(silent),
                                 short_sha(turn->facts->head)));
 }
 
@@ -100,7 +101,7 @@ bool wait_for_review(Turn *turn) {
                    (Order){.kind = ACTION_REQUEST_REVIEW, .logins = facts->stale_reviewers},
                    "Asking for review again.");
     return wait_for(turn, (Wait){"waiting_for_review", REASON_REVIEW, AWAIT_REVIEW, 0},
-                    text_format("Only a person's review is missing, and waiting costs nothing. %s",
+                    textf("Only a person's review is missing, and waiting costs nothing. %s",
                                 missing));
 }
 
@@ -117,7 +118,7 @@ static Text blocking_rule(const Turn *turn) {
         words_add(&rules, "review by code owners");
     if (rules.count == 0)
         return "GitHub blocks the merge, and gave no reason.";
-    return text_format("GitHub blocks the merge. The rules of %s require %s.", facts->base_branch,
+    return textf("GitHub blocks the merge. The rules of %s require %s.", facts->base_branch,
                        words_listed(rules));
 }
 
@@ -142,7 +143,7 @@ bool wait_while_blocked(Turn *turn) {
     else
         why = blocking_rule(turn);
     return ask_again(turn, "blocked", turn->limits->check_grace,
-                     text_format("Waiting in case this is out of date: %s", why), why);
+                     textf("Waiting in case this is out of date: %s", why), why);
 }
 
 static bool auto_merge(Turn *turn) {
@@ -157,9 +158,9 @@ static bool auto_merge(Turn *turn) {
                         "Waiting for GitHub to confirm the merge.");
     if (on_head->queued)
         return wait_for(turn, (Wait){"dequeued", REASON_QUEUE_FAILED, AWAIT_PUSH, 0},
-                        text_format("The merge queue dropped %s.", short_sha(turn->facts->head)));
+                        textf("The merge queue dropped %s.", short_sha(turn->facts->head)));
     return act(turn, "ready", (Order){.kind = ACTION_MERGE},
-               text_format("Merging %s, which passed CI, review and QA.",
+               textf("Merging %s, which passed CI, review and QA.",
                            short_sha(turn->facts->head)));
 }
 
@@ -167,7 +168,7 @@ bool finish(Turn *turn) {
     if (turn->limits->auto_merge)
         return auto_merge(turn);
     return move(turn, "ready", REASON_READY,
-                text_format("%s is ready: %s, the review is settled, and GitHub can merge it.",
+                textf("%s is ready: %s, the review is settled, and GitHub can merge it.",
                             short_sha(turn->facts->head),
                             turn->facts->checks.count > 0 ? "its checks pass" : "there is no CI"));
 }

@@ -1,4 +1,4 @@
-/* All that a session remembers. engine/shapes.c lists the same fields, to store them. */
+/* All that a session remembers. store/shapes.c lists the same fields, to store them. */
 #ifndef SHIP_POLICY_STATE_H
 #define SHIP_POLICY_STATE_H
 

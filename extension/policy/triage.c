@@ -72,7 +72,7 @@ static bool try_rerun(Sorter *sorter, Red *red, int attempts, Text saving, Text 
             return false;
         look_again_by(sorter, limit);
         prescribe(red, REMEDY_TIME, saving,
-                  text_format("Waiting for the re-run of %s.", finding->name));
+                  textf("Waiting for the re-run of %s.", finding->name));
         return true;
     }
     /* GitHub re-runs only a run that has finished. */
@@ -80,18 +80,18 @@ static bool try_rerun(Sorter *sorter, Red *red, int attempts, Text saving, Text 
         (!finding->run_done && keep_watching(sorter, &turn->state->evidence.ci, NEED_CI,
                                              turn->state->evidence.ci.since)))
         prescribe(red, REMEDY_TIME, saving,
-                  text_format("Waiting for the rest of the run before re-running %s, which %s.",
+                  textf("Waiting for the rest of the run before re-running %s, which %s.",
                               finding->name, why));
     else
         prescribe(red, REMEDY_RERUN, saving,
-                  text_format("Re-running %s, which %s.", finding->name, why));
+                  textf("Re-running %s, which %s.", finding->name, why));
     return true;
 }
 
 static void sort_untested(Sorter *sorter, Red *red) {
     if (!try_rerun(sorter, red, ONE_RERUN, "untested", "never tested the code"))
         ask_person(red, REASON_CI_UNTESTED, "untested",
-                   text_format("CI untested: %s got no runner, lost it or was cancelled. The "
+                   textf("CI untested: %s got no runner, lost it or was cancelled. The "
                                "runner is the problem, not the code.",
                                red->finding.name));
 }
@@ -103,7 +103,7 @@ static void sort_unsettled(Sorter *sorter, Red *red) {
 
     if (run_is_going(turn->facts, red->finding.run) || keep_watching(sorter, ci, NEED_CI, ci->since))
         prescribe(red, REMEDY_TIME, superseded ? "superseded" : NULL,
-                  text_format("Waiting for the run that replaces %s.", red->finding.name));
+                  textf("Waiting for the run that replaces %s.", red->finding.name));
     else
         sort_untested(sorter, red);
 }
@@ -116,7 +116,7 @@ static void sort_bad_workflow(Sorter *sorter, Red *red) {
         sorter->result.needs.needs |= NEED_CHANGED_FILES;
     else if (!words_have(state->evidence.changed_workflows, file))
         ask_person(red, REASON_BAD_WORKFLOW, "bad_workflow",
-                   text_format("The workflow %s does not start, and this pull request did not "
+                   textf("The workflow %s does not start, and this pull request did not "
                                "change it.",
                                blank(file) ? red->finding.name : file));
 }
@@ -138,11 +138,11 @@ static void blame_base(Turn *turn, Red *red) {
     /* A bare "exit code 1" on both sides does not prove that they are the same failure. */
     if (!red->required && finding->specific)
         prescribe(red, REMEDY_NONE, "base_broken",
-                  text_format("Left out the optional check %s, which fails the same way on %s.",
+                  textf("Left out the optional check %s, which fails the same way on %s.",
                               finding->name, base));
     else
         ask_person(red, REASON_BASE_BROKEN, "base_broken",
-                   text_format("%s fails the same way on the base branch %s.", finding->name, base));
+                   textf("%s fails the same way on the base branch %s.", finding->name, base));
 }
 
 static bool sort_against_base(Sorter *sorter, Red *red) {
@@ -179,7 +179,7 @@ static bool sort_against_base(Sorter *sorter, Red *red) {
         return false;
     red->awaits = AWAIT_BASE;
     prescribe(red, REMEDY_TIME, NULL,
-              text_format("Waiting to see whether %s fails on %s too.", red->finding.name,
+              textf("Waiting to see whether %s fails on %s too.", red->finding.name,
                           facts->base_branch));
     return true;
 }
@@ -201,7 +201,7 @@ static bool sort_by_silence(Sorter *sorter, Red *red) {
         return false;
     if (!(outside && try_rerun(sorter, red, ONE_RERUN, "no_change", "failed for an outside cause")))
         ask_person(red, REASON_NO_CHANGE, "no_change",
-                   text_format("%s is red, and an agent found no change needed: %s", finding->name,
+                   textf("%s is red, and an agent found no change needed: %s", finding->name,
                                explanation));
     return true;
 }
@@ -213,7 +213,7 @@ static void sort_failed(Sorter *sorter, Red *red) {
     if (finding->cause == LOG_CAUSE_CONFIG) {
         if (red->required || !sort_against_base(sorter, red))
             ask_person(red, REASON_CI_CONFIG, "config",
-                       text_format("%s failed on a secret or a token's rights, which no change to "
+                       textf("%s failed on a secret or a token's rights, which no change to "
                                    "the code can mend.",
                                    finding->name));
         return;
@@ -236,7 +236,7 @@ static void sort_failed(Sorter *sorter, Red *red) {
         red->awaits = AWAIT_PEER;
         look_again_by(sorter, next_look(turn, turn->state->evidence.ci.since));
         prescribe(red, REMEDY_TIME, NULL,
-                  text_format("Waiting for the agent on another pull request, where %s fails the "
+                  textf("Waiting for the agent on another pull request, where %s fails the "
                               "same way.",
                               finding->name));
     }
@@ -255,15 +255,15 @@ static void sort_red(Sorter *sorter, Red *red) {
     case JUDGED_TIMED_OUT:
         if (!try_rerun(sorter, red, ONE_RERUN, "timed_out", "timed out"))
             ask_person(red, REASON_CI_TIMED_OUT, "timed_out",
-                       text_format("%s timed out, and ship has no re-run left for it.", name));
+                       textf("%s timed out, and ship has no re-run left for it.", name));
         break;
     case JUDGED_BILLING:
         ask_person(red, REASON_CI_BILLING, "billing",
-                   text_format("GitHub did not start %s, because of the account's billing.", name));
+                   textf("GitHub did not start %s, because of the account's billing.", name));
         break;
     case JUDGED_NEEDS_APPROVAL:
         ask_person(red, REASON_CI_APPROVAL, "needs_approval",
-                   text_format("%s waits for a person's approval.", name));
+                   textf("%s waits for a person's approval.", name));
         break;
     case JUDGED_BAD_WORKFLOW:
         sort_bad_workflow(sorter, red);
@@ -294,7 +294,7 @@ static Finding unexplained(Text name, int64_t run) {
                      .run_done = true,
                      .attempt = 1,
                      .judgement = JUDGED_FAILED,
-                     .signature = text_format("check:%s", name)};
+                     .signature = textf("check:%s", name)};
 }
 
 static Finding explain_check(const Turn *turn, const Check *check) {
@@ -327,6 +327,20 @@ static bool run_has_red_check(const Facts *facts, const Run *run) {
     return false;
 }
 
+/* The run started no job, or its red job hides behind a green one of the same name. */
+static void collect_run(Sorter *sorter, const Run *run) {
+    const CiEvidence *ci = &sorter->turn->state->evidence.ci;
+    const Finding *on_run = finding_on_run(ci, run->id, run->suite);
+    int before = sorter->result.reds.count;
+
+    EACH (finding, ci->findings)
+        if (finding->subject == SUBJECT_JOB && finding->run == run->id)
+            *APPEND(sorter->result.reds) = (Red){.finding = *finding, .required = true};
+    if (sorter->result.reds.count == before)
+        *APPEND(sorter->result.reds) = (Red){
+            .finding = on_run != NULL ? *on_run : unexplained(run->name, run->id), .required = true};
+}
+
 static void collect_reds(Sorter *sorter) {
     const Turn *turn = sorter->turn;
     const Facts *facts = turn->facts;
@@ -335,15 +349,10 @@ static void collect_reds(Sorter *sorter) {
         if (check->colour == COLOUR_RED && !check_is_ignored(turn, check))
             *APPEND(sorter->result.reds) = (Red){.finding = explain_check(turn, check),
                                                  .required = check_is_required(facts, check)};
-    EACH (run, facts->runs) {
-        const Finding *finding = finding_on_run(&turn->state->evidence.ci, run->id, run->suite);
-
+    EACH (run, facts->runs)
         if (run->colour == COLOUR_RED && !run_has_red_check(facts, run) &&
             !words_match(turn->limits->ignored_checks, run->name))
-            *APPEND(sorter->result.reds) =
-                (Red){.finding = finding != NULL ? *finding : unexplained(run->name, run->id),
-                      .required = true};
-    }
+            collect_run(sorter, run);
 }
 
 /* A job that only relays another's fate shares its remedy, but is never excused with it. */
@@ -365,8 +374,8 @@ Triage triage(Turn *turn) {
     collect_reds(&sorter);
     if (sorter.result.reds.count == 0)
         return sorter.result;
-    needs->ci_key = text_format("%s %s", facts->head, facts->red_digest);
-    needs->base_key = text_format("%s %d", facts->base, facts->base_colour);
+    needs->ci_key = textf("%s %s", facts->head, facts->red_digest);
+    needs->base_key = textf("%s %d", facts->base, facts->base_colour);
     if (!same(turn->state->evidence.ci.key, needs->ci_key)) {
         needs->needs = NEED_CI;
         return sorter.result;

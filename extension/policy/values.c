@@ -30,7 +30,7 @@ bool same(Text a, Text b) {
     return blank(a) || blank(b) ? blank(a) && blank(b) : strcmp(a, b) == 0;
 }
 
-Text text_vformat(const char *format, va_list arguments) {
+Text vtextf(const char *format, va_list arguments) {
     va_list again;
     char *text = NULL;
     size_t size = 0;
@@ -43,22 +43,22 @@ Text text_vformat(const char *format, va_list arguments) {
     return text;
 }
 
-Text text_format(const char *format, ...) {
+Text textf(const char *format, ...) {
     va_list arguments;
     Text text = NULL;
 
     va_start(arguments, format);
-    text = text_vformat(format, arguments);
+    text = vtextf(format, arguments);
     va_end(arguments);
     return text;
 }
 
 Text short_sha(Text sha) {
-    return text_format("%.7s", blank(sha) ? "" : sha);
+    return textf("%.7s", blank(sha) ? "" : sha);
 }
 
 Text dollars(Money amount) {
-    return text_format("$%.2f", (double)amount / DOLLAR);
+    return textf("$%.2f", (double)amount / DOLLAR);
 }
 
 bool words_have(Words words, Text word) {
@@ -87,6 +87,6 @@ Text words_listed(Words words) {
     Text listed = "";
 
     for (int i = 0; i < least(words.count, WORDS_SHOWN); i++)
-        listed = text_format("%s%s%s", listed, i > 0 ? ", " : "", words.items[i]);
-    return words.count > WORDS_SHOWN ? text_format("%s and more", listed) : listed;
+        listed = textf("%s%s%s", listed, i > 0 ? ", " : "", words.items[i]);
+    return words.count > WORDS_SHOWN ? textf("%s and more", listed) : listed;
 }

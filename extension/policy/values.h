@@ -24,7 +24,7 @@ void *arena_alloc(size_t size);
     }
 
 #define EACH(item, many)                                                                           \
-    for (__typeof__((many).items)(item) = (many).items;                                            \
+    for (__typeof__(*(many).items) *(item) = (many).items;                                         \
          (item) != NULL && (item) < (many).items + (many).count; (item)++)
 
 /* Adds a zeroed item and gives its address. */
@@ -40,8 +40,8 @@ typedef MANY(Text) Words;
 
 bool blank(Text text);
 bool same(Text a, Text b);
-Text text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-Text text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+Text textf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+Text vtextf(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 Text short_sha(Text sha);
 Text dollars(Money amount);
 

@@ -6,7 +6,7 @@ static bool end_if_over(Turn *turn) {
 
     if (turn->facts->openness == PR_MERGED && state->on_head.merge_sent_at != 0)
         return move(turn, "merged", REASON_AUTO_MERGED,
-                    text_format("ship merged %s.", short_sha(state->head)));
+                    textf("ship merged %s.", short_sha(state->head)));
     if (turn->facts->openness == PR_MERGED)
         return move(turn, "merged", REASON_MERGED, "The pull request was merged.");
     if (turn->facts->openness == PR_CLOSED)
@@ -37,21 +37,21 @@ static bool wait_for_whole_reply(Turn *turn) {
     return wait_for(turn,
                     (Wait){"partial_reply", stalled ? REASON_GITHUB_DOWN : REASON_WAITING,
                            AWAIT_PUSH, next_look(turn, since)},
-                    text_format("Waiting for a whole reply from GitHub: %s", turn->facts->gap));
+                    textf("Waiting for a whole reply from GitHub: %s", turn->facts->gap));
 }
 
 static bool refuse(Turn *turn) {
     const Facts *facts = turn->facts;
-    Words forbidden = turn->limits->forbidden_bases;
+    Words forbidden = turn->limits->forbidden_target_branches;
     Text why = NULL;
 
     if (facts->fork)
         why = "The pull request comes from a fork, and ship pushes only to its own repository.";
     else if (words_match(forbidden, facts->base_branch))
-        why = text_format("The base branch %s is forbidden by ship.forbidden_target_branches.",
+        why = textf("The base branch %s is forbidden by ship.forbidden_target_branches.",
                           facts->base_branch);
     else if (same(facts->branch, facts->default_branch) || words_match(forbidden, facts->branch))
-        why = text_format("The pull request's own branch is %s, and ship never pushes to the "
+        why = textf("The pull request's own branch is %s, and ship never pushes to the "
                           "default branch or a forbidden one.",
                           facts->branch);
     return why != NULL && move(turn, "refused", REASON_ERROR, why);
@@ -74,9 +74,9 @@ static bool resolve_conflicts(Turn *turn) {
         return wait_for_mergeability(turn);
     if (!same(on_head->conflicting_base, facts->base))
         return merge_base(turn, "conflicting", MERGE_TO_RESOLVE,
-                          text_format("Merging %s, which conflicts.", facts->base_branch));
+                          textf("Merging %s, which conflicts.", facts->base_branch));
     return launch(turn, "conflicting", (Order){.task = TASK_RESOLVE},
-                  text_format("An agent is resolving conflicts with %s in %s.", facts->base_branch,
+                  textf("An agent is resolving conflicts with %s in %s.", facts->base_branch,
                               words_listed(on_head->conflicts)));
 }
 

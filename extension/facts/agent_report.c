@@ -1,0 +1,144 @@
+#include "postgres.h"
+
+#include <math.h>
+
+#include "lib/stringinfo.h"
+
+#include "facts/agent_report.h"
+#include "facts/digest.h"
+#include "text/diff_guard.h"
+
+#define SUMMARY_BYTES 2000
+#define MOST_DOLLARS 1e6
+#define MOST_TOKENS INT64CONST(100000000000)
+#define LONGEST_RETRY_SECONDS ((int64)24 * 60 * 60)
+#define MOST_NAMES 50
+
+const char *const ending_names[] = {"failed", "done",      "timeout",      "budget",      "quota",
+                                    "login",  "cancelled", "setup_failed", "unavailable", NULL};
+
+static const struct {
+    Role role;
+    Opinion opinion;
+    const char *word;
+} outcomes[] = {
+    {ROLE_PLANNER, OPINION_FORWARD, "planned"},
+    {ROLE_BUILDER, OPINION_FORWARD, "changed"},
+    {ROLE_BUILDER, OPINION_NO_CHANGE, "no_change"},
+    {ROLE_REVIEWER, OPINION_FORWARD, "approve"},
+    {ROLE_REVIEWER, OPINION_REJECT, "request_changes"},
+    {ROLE_QA, OPINION_FORWARD, "pass"},
+    {ROLE_QA, OPINION_REJECT, "fail"},
+};
+
+static bool is_amount(Json value) {
+    return value.type == jbvNumeric && json_number(value, "") >= 0;
+}
+
+Usage read_usage(Json report) {
+    Usage usage = {.priced = is_amount(json_get(report, "cost_usd")),
+                   .counted = is_amount(json_get(report, "tokens"))};
+
+    if (usage.priced)
+        usage.cost = llround(fmin(json_number(report, "cost_usd"), MOST_DOLLARS) * DOLLAR);
+    if (usage.counted)
+        usage.tokens = least(json_integer(report, "tokens"), MOST_TOKENS);
+    return usage;
+}
+
+static bool read_opinion(Json result, Role role, Opinion *opinion) {
+    *opinion = OPINION_NEEDS_DECISION;
+    for (size_t i = 0; i < lengthof(outcomes); i++)
+        if (outcomes[i].role == role && json_equals(result, "outcome", outcomes[i].word)) {
+            *opinion = outcomes[i].opinion;
+            return true;
+        }
+    return json_equals(result, "outcome", "needs_decision");
+}
+
+/* Only the letters count, so that a moved line number or new punctuation is the same finding. */
+static void add_letters(StringInfo letters, Text text) {
+    for (; *text != '\0'; text++)
+        if (isalpha((unsigned char)*text) || IS_HIGHBIT_SET(*text))
+            appendStringInfoChar(letters, (char)pg_ascii_tolower((unsigned char)*text));
+}
+
+static Text digest_findings(Json result) {
+    StringInfoData letters;
+
+    initStringInfo(&letters);
+    JSON_EACH (finding, json_get(result, "findings")) {
+        add_letters(&letters, json_text(finding, "file"));
+        add_letters(&letters, json_text(finding, "problem"));
+    }
+    JSON_EACH (check, json_get(result, "checks"))
+        if (!json_flag(check, "passed"))
+            add_letters(&letters, json_text(check, "criterion"));
+    if (letters.len == 0)
+        add_letters(&letters, json_text(result, "summary"));
+    return digest(letters.data);
+}
+
+/* Returns what is wrong with the result, or NULL. */
+static Text read_result(Json result, Role role, AgentRun *run) {
+    if (!json_is_object(result))
+        return "it returned no JSON result.";
+    if (!read_opinion(result, role, &run->opinion))
+        return psprintf("its result has the outcome \"%s\", which the schema does not allow.",
+                        json_clipped(result, "outcome", NAMEDATALEN));
+    run->summary = json_clipped(result, "summary", SUMMARY_BYTES);
+    run->outside_pr = json_flag(result, "outside_pr");
+    if (run->opinion == OPINION_FORWARD && role == ROLE_PLANNER && blank(json_text(result, "plan")))
+        return "its result has no plan.";
+    if (run->opinion == OPINION_FORWARD && role == ROLE_QA) {
+        if (json_count(json_get(result, "checks")) == 0)
+            return "it passed the work without checking anything.";
+        JSON_EACH (check, json_get(result, "checks"))
+            if (!json_flag(check, "passed"))
+                run->opinion = OPINION_REJECT;
+    }
+    if (run->opinion == OPINION_REJECT)
+        run->findings_digest = digest_findings(result);
+    JSON_EACH (reply, json_get(result, "replies"))
+        if (json_flag(reply, "fixed"))
+            *APPEND(run->fixed_threads) = json_text(reply, "thread");
+    return NULL;
+}
+
+static Words read_names(Json array) {
+    Words names = {0};
+
+    for (int i = 0; i < least(json_count(array), MOST_NAMES); i++)
+        words_add(&names, json_clipped(json_item(array, i), "", MAXPGPATH));
+    return names;
+}
+
+AgentRun read_agent_run(Json report, Role role, Text requests) {
+    AgentRun run = {
+        .message = json_clipped(report, "message", SUMMARY_BYTES),
+        .retry_after =
+            greatest(0, least(json_integer(report, "retry_after"), LONGEST_RETRY_SECONDS)) * SECOND,
+        .usage = read_usage(report),
+        .unresolved = read_names(json_get(report, "unresolved")),
+        .refused_hosts = read_names(json_get(report, "refused_hosts"))};
+    Text invalid = NULL;
+    char weakening[SUMMARY_BYTES];
+
+    for (int i = 0; ending_names[i] != NULL; i++)
+        if (json_equals(report, "outcome", ending_names[i]))
+            run.ending = (Ending)i;
+    if (blank(run.message))
+        run.message = ending_names[run.ending];
+    if (run.ending != ENDED_DONE)
+        return run;
+    invalid = read_result(json_get(report, "result"), role, &run);
+    if (invalid != NULL) {
+        run.ending = ENDED_FAILED;
+        run.message = invalid;
+    } else if (role == ROLE_BUILDER) {
+        run.commit = json_text(report, "commit");
+        if (diff_weakens_checks(json_text(report, "diff"), requests, weakening, sizeof(weakening)))
+            run.weakening = clipped(weakening, SUMMARY_BYTES);
+    }
+    return run;
+}

@@ -1,0 +1,14 @@
+/* Validates what a runner and its agent say about a run. */
+#ifndef SHIP_FACTS_AGENT_REPORT_H
+#define SHIP_FACTS_AGENT_REPORT_H
+
+#include "facts/json.h"
+#include "policy/event.h"
+
+extern const char *const ending_names[];
+
+/* `requests` is what people asked for, which may excuse a weaker test. */
+AgentRun read_agent_run(Json report, Role role, Text requests);
+Usage read_usage(Json report);
+
+#endif

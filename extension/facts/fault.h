@@ -1,0 +1,15 @@
+/* What kind of failure a runner's error is. */
+#ifndef SHIP_FACTS_FAULT_H
+#define SHIP_FACTS_FAULT_H
+
+#include "facts/json.h"
+#include "policy/event.h"
+
+extern const char *const fault_names[];
+
+Fault read_fault(Json error, Millis now);
+
+/* A GraphQL error beside partial data, if waiting for a better reply is no cure for it. */
+bool read_probe_fault(Json result, Fault *fault);
+
+#endif

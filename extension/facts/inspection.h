@@ -1,0 +1,33 @@
+/* Turns an inspection's result, which is GitHub's REST replies and logs, into evidence. */
+#ifndef SHIP_FACTS_INSPECTION_H
+#define SHIP_FACTS_INSPECTION_H
+
+#include "facts/json.h"
+#include "policy/state.h"
+
+/* Text too bulky for the session's state. */
+typedef struct Artifact {
+    Text kind, key, body;
+} Artifact;
+
+typedef MANY(Artifact) Artifacts;
+
+typedef struct Inspection {
+    Evidence evidence;
+    Artifacts artifacts;
+    Text config; /* JSON; blank if there is no ship.yml */
+    Words warnings;
+} Inspection;
+
+Inspection read_inspection(Json result, const Order *asked);
+
+/* The files to read from the default branch. */
+Words config_paths(void);
+
+/* Checks text in ship.yml's shape. Returns it as JSON, or NULL with the cause in *error. */
+Text read_settings(Text text, Text source, Words *warnings, Text *error);
+
+/* ci.c. Log excerpts go to `excerpts`, which is NULL for the base. */
+CiEvidence read_ci(Json ci, Artifacts *excerpts);
+
+#endif

@@ -1,0 +1,138 @@
+#include "postgres.h"
+
+#include "facts/digest.h"
+#include "facts/probe.h"
+
+static void leave_gap(Facts *facts, Text gap) {
+    if (blank(facts->gap))
+        facts->gap = gap;
+}
+
+Json whole_list(Json connection, const char *what, Facts *facts) {
+    Json nodes = json_get(connection, "nodes");
+    bool whole = json_is_array(nodes) && !json_flag(connection, "pageInfo.hasNextPage");
+
+    JSON_EACH (node, nodes)
+        whole &= json_is_object(node);
+    if (!whole)
+        leave_gap(facts, psprintf("the list of %s is incomplete.", what));
+    return nodes;
+}
+
+static Openness read_openness(Json item, Facts *facts) {
+    if (json_equals(item, "state", "OPEN"))
+        return PR_OPEN;
+    if (json_equals(item, "state", "CLOSED"))
+        return PR_CLOSED;
+    if (json_equals(item, "state", "MERGED"))
+        return PR_MERGED;
+    leave_gap(facts, "it does not say whether this is open.");
+    return PR_UNKNOWN;
+}
+
+static MergeState read_merge_state(Json pr) {
+    Json state = json_get(pr, "mergeStateStatus");
+
+    if (json_equals(pr, "mergeable", "CONFLICTING") || json_equals(state, "", "DIRTY"))
+        return MERGE_CONFLICTING;
+    if (!json_equals(pr, "mergeable", "MERGEABLE"))
+        return MERGE_UNKNOWN;
+    if (json_equals(state, "", "CLEAN") || json_equals(state, "", "HAS_HOOKS"))
+        return MERGE_CLEAN;
+    if (json_equals(state, "", "UNSTABLE"))
+        return MERGE_UNSTABLE;
+    if (json_equals(state, "", "BEHIND"))
+        return MERGE_BEHIND;
+    return json_equals(state, "", "BLOCKED") ? MERGE_BLOCKED : MERGE_UNKNOWN;
+}
+
+static Colour state_colour(Json from) {
+    Text state = json_text(from, "state");
+
+    if (pg_strcasecmp(state, "success") == 0)
+        return COLOUR_GREEN;
+    if (pg_strcasecmp(state, "failure") == 0 || pg_strcasecmp(state, "error") == 0)
+        return COLOUR_RED;
+    return COLOUR_PENDING;
+}
+
+static PushRules read_push_rules(Json rule) {
+    return (PushRules){json_flag(rule, "requiresSignatures"),
+                       json_flag(rule, "requiresLinearHistory")};
+}
+
+/* Returns the number of approvals that rulesets ask for; reviewDecision can overlook those. */
+static int read_base(Json base, Facts *facts) {
+    Json protection = json_get(base, "refUpdateRule");
+    Json rules = json_get(base, "rules");
+    Json rollup = json_get(base, "target.statusCheckRollup");
+    int approvals = 0;
+
+    facts->base = json_text(base, "target.oid");
+    facts->base_has_checks = !json_absent(rollup);
+    facts->base_colour = state_colour(rollup);
+    facts->base_rules = read_push_rules(protection);
+    facts->needs_code_owner = json_flag(protection, "requiresCodeOwnerReviews");
+    facts->needs_resolved_threads = json_flag(protection, "requiresConversationResolution");
+    JSON_EACH (name, json_get(protection, "requiredStatusCheckContexts"))
+        *APPEND(facts->required) = (Requirement){json_text(name, ""), 0};
+    if (json_absent(rules))
+        return 0;
+    JSON_EACH (rule, whole_list(rules, "rules", facts)) {
+        Json asks = json_get(rule, "parameters");
+
+        JSON_EACH (check, json_get(asks, "requiredStatusChecks"))
+            *APPEND(facts->required) =
+                (Requirement){json_text(check, "context"), json_integer(check, "integrationId")};
+        approvals = (int)greatest(approvals, json_integer(asks, "requiredApprovingReviewCount"));
+        facts->needs_code_owner |= json_flag(asks, "requireCodeOwnerReview");
+        facts->needs_resolved_threads |= json_flag(asks, "requiredReviewThreadResolution");
+    }
+    return approvals;
+}
+
+static void read_pull_request(Json pr, Facts *facts) {
+    Json commit = json_get(json_item(json_get(pr, "commits.nodes"), 0), "commit");
+
+    facts->openness = read_openness(pr, facts);
+    facts->head = json_text(pr, "headRefOid");
+    facts->branch = json_text(pr, "headRefName");
+    facts->base_branch = json_text(pr, "baseRefName");
+    facts->fork = json_flag(pr, "isCrossRepository");
+    facts->draft = json_flag(pr, "isDraft");
+    facts->has_queue = json_flag(pr, "isMergeQueueEnabled");
+    facts->in_queue = !json_absent(json_get(pr, "mergeQueueEntry"));
+    facts->merge_state = read_merge_state(pr);
+    facts->head_rules = read_push_rules(json_get(pr, "headRef.refUpdateRule"));
+    if (blank(facts->head) || blank(facts->branch) || !json_equals(commit, "oid", facts->head))
+        leave_gap(facts, "the checks that it lists are not the head commit's.");
+    read_reviews(pr, read_base(json_get(pr, "baseRef"), facts), facts);
+    read_checks(commit, facts);
+}
+
+Facts read_probe(Json result, bool has_pr) {
+    Json repository = json_get(result, "repository");
+    Json issue = json_get(result, "issue");
+    Json error = json_item(json_get(result, "errors"), 0);
+    Json deployment = json_get(result, "deployment");
+    Facts facts = {.default_branch = json_text(repository, "defaultBranchRef.name"),
+                   .can_squash = json_flag(repository, "squashMergeAllowed"),
+                   .deployed = !json_absent(deployment),
+                   .deployment = state_colour(deployment)};
+
+    if (!json_absent(error))
+        leave_gap(&facts, psprintf("it reported an error: %s", json_text(error, "message")));
+    if (has_pr) {
+        read_pull_request(json_get(result, "pullRequest"), &facts);
+    } else {
+        facts.openness = read_openness(issue, &facts);
+        facts.base_branch = facts.default_branch;
+        facts.base = json_text(repository, "defaultBranchRef.target.oid");
+    }
+    if (blank(facts.base))
+        leave_gap(&facts, "it names no commit on the base branch.");
+    if (!json_absent(issue))
+        facts.ticket_digest =
+            digest(psprintf("%s\n%s", json_text(issue, "title"), json_text(issue, "body")));
+    return facts;
+}

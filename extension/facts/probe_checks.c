@@ -1,0 +1,156 @@
+/* The head commit's checks and runs, reduced to the newest attempt of each. */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+
+#include "facts/digest.h"
+#include "facts/probe.h"
+
+/* The newest run of a workflow for an event. */
+typedef struct Latest {
+    int64 workflow;
+    Text event;
+    int64 run;
+} Latest;
+
+typedef MANY(Latest) Latests;
+
+/* An unknown value is pending: it neither passes nor launches an agent. */
+static Colour colour_of(Json node) {
+    static const char *const red[] = {"FAILURE",         "TIMED_OUT",       "CANCELLED",
+                                      "ACTION_REQUIRED", "STARTUP_FAILURE", "STALE"};
+    Json conclusion = json_get(node, "conclusion");
+
+    if (!json_equals(node, "status", "COMPLETED"))
+        return COLOUR_PENDING;
+    if (json_equals(conclusion, "", "SUCCESS"))
+        return COLOUR_GREEN;
+    if (json_equals(conclusion, "", "SKIPPED") || json_equals(conclusion, "", "NEUTRAL"))
+        return COLOUR_SKIPPED;
+    for (size_t i = 0; i < lengthof(red); i++)
+        if (json_equals(conclusion, "", red[i]))
+            return COLOUR_RED;
+    return COLOUR_PENDING;
+}
+
+static Latest *latest_of(Latests latests, Json run) {
+    int64 workflow = json_integer(run, "workflow.databaseId");
+
+    EACH (latest, latests)
+        if (latest->workflow == workflow && json_equals(run, "event", latest->event))
+            return latest;
+    return NULL;
+}
+
+/* A run that was skipped, or has no workflow, tested nothing and so replaces nothing. */
+static Latests find_latest_runs(Json suites) {
+    Latests latests = {0};
+
+    JSON_EACH (suite, suites) {
+        Json run = json_get(suite, "workflowRun");
+        Latest *latest = NULL;
+
+        if (blank(json_text(run, "workflow.name")) || json_equals(suite, "conclusion", "SKIPPED"))
+            continue;
+        latest = latest_of(latests, run);
+        if (latest == NULL) {
+            latest = APPEND(latests);
+            *latest = (Latest){json_integer(run, "workflow.databaseId"), json_text(run, "event"), 0};
+        }
+        latest->run = greatest(latest->run, json_integer(run, "databaseId"));
+    }
+    return latests;
+}
+
+static bool is_replaced(Latests latests, Json run, int64 id) {
+    const Latest *latest = NULL;
+
+    EACH (each, latests)
+        if (each->run == id)
+            return false;
+    latest = latest_of(latests, run);
+    return latest != NULL && id < latest->run;
+}
+
+static void read_suite(Json suite, Latests latests, Facts *facts, StringInfo red) {
+    Json run = json_get(suite, "workflowRun");
+    int64 id = json_integer(run, "databaseId");
+    Colour colour = colour_of(suite);
+    Millis created = json_time(suite, "createdAt");
+
+    if (created != 0 && (facts->pushed_at == 0 || created < facts->pushed_at))
+        facts->pushed_at = created;
+    /* Apps that a repository does not use leave suites queued for ever. */
+    if (id == 0 && !(colour == COLOUR_RED && json_equals(suite, "app.slug", "github-actions")))
+        return;
+    facts->run_count++;
+    if (id != 0 && is_replaced(latests, run, id)) {
+        facts->replaced_red |= colour == COLOUR_RED;
+    } else if (colour == COLOUR_RED || colour == COLOUR_PENDING) {
+        *APPEND(facts->runs) =
+            (Run){json_text(run, "workflow.name"), id, json_integer(suite, "databaseId"), colour};
+        if (colour == COLOUR_RED)
+            appendStringInfo(red, "%lld %s,", (long long)json_integer(suite, "databaseId"),
+                             json_text(suite, "updatedAt"));
+    }
+}
+
+static void keep_newest(Facts *facts, Check check) {
+    EACH (kept, facts->checks)
+        if (kept->run == check.run && kept->app == check.app && kept->id != 0 &&
+            same(kept->name, check.name)) {
+            facts->replaced_red |= (kept->id < check.id ? kept : &check)->colour == COLOUR_RED;
+            if (kept->id < check.id)
+                *kept = check;
+            return;
+        }
+    *APPEND(facts->checks) = check;
+}
+
+static void read_check_run(Json node, Latests latests, Facts *facts) {
+    Json suite = json_get(node, "checkSuite");
+    Json run = json_get(suite, "workflowRun");
+    Check check = {json_text(node, "name"), json_integer(node, "databaseId"),
+                   json_integer(run, "databaseId"), json_integer(suite, "app.databaseId"),
+                   colour_of(node)};
+
+    if (check.run != 0 && is_replaced(latests, run, check.run))
+        facts->replaced_red |= check.colour == COLOUR_RED;
+    else
+        keep_newest(facts, check);
+}
+
+static void read_status(Json node, Facts *facts, StringInfo red) {
+    Check check = {.name = json_text(node, "context")};
+
+    if (json_equals(node, "state", "SUCCESS")) {
+        check.colour = COLOUR_GREEN;
+    } else if (json_equals(node, "state", "FAILURE") || json_equals(node, "state", "ERROR")) {
+        check.colour = COLOUR_RED;
+        appendStringInfo(red, "%s %s,", check.name, json_text(node, "createdAt"));
+    }
+    *APPEND(facts->checks) = check;
+}
+
+void read_checks(Json commit, Facts *facts) {
+    Json suites = whole_list(json_get(commit, "checkSuites"), "check suites", facts);
+    Json rollup = json_get(commit, "statusCheckRollup");
+    Latests latests = find_latest_runs(suites);
+    StringInfoData red;
+
+    initStringInfo(&red);
+    JSON_EACH (suite, suites)
+        read_suite(suite, latests, facts, &red);
+    if (!json_absent(rollup))
+        JSON_EACH (node, whole_list(json_get(rollup, "contexts"), "checks", facts)) {
+            if (json_equals(node, "__typename", "StatusContext"))
+                read_status(node, facts, &red);
+            else
+                read_check_run(node, latests, facts);
+        }
+    EACH (check, facts->checks)
+        if (check->colour == COLOUR_RED)
+            appendStringInfo(&red, "%lld,", (long long)check->id);
+    if (red.len > 0)
+        facts->red_digest = digest(red.data);
+}

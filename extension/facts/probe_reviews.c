@@ -1,0 +1,104 @@
+/* Reviews and their threads. */
+#include "postgres.h"
+
+#include "facts/probe.h"
+
+#define MARKER_START "<!-- ship:"
+#define REPLY_START MARKER_START "reply:"
+
+Text reply_marker(int64 answered) {
+    return psprintf(REPLY_START "%lld -->", (long long)answered);
+}
+
+/* The login alone proves nothing, because ship may share a person's. */
+bool is_ships_comment(Json comment, int64 *answered) {
+    const char *body = json_text(comment, "body");
+    const char *line = body + strlen(body);
+
+    while (line > body && isspace((unsigned char)line[-1]))
+        line--;
+    while (line > body && line[-1] != '\n')
+        line--;
+    *answered = 0;
+    if (!json_flag(comment, "viewerDidAuthor") ||
+        strncmp(line, MARKER_START, strlen(MARKER_START)) != 0)
+        return false;
+    if (strncmp(line, REPLY_START, strlen(REPLY_START)) == 0)
+        *answered = strtoll(line + strlen(REPLY_START), NULL, 10);
+    return true;
+}
+
+Remark read_remark(Json comment) {
+    return (Remark){json_integer(comment, "fullDatabaseId"), json_text(comment, "author.login"),
+                    json_equals(comment, "author.__typename", "Bot")};
+}
+
+static void read_thread(Json node, Facts *facts) {
+    Json comments = whole_list(json_get(node, "comments"), "review comments", facts);
+    Thread thread = {.id = json_text(node, "id")};
+    int64 answered = 0;
+    int64 answers = 0;
+
+    JSON_EACH (comment, comments)
+        if (is_ships_comment(comment, &answers))
+            answered = greatest(answered, answers);
+    JSON_EACH (comment, comments) {
+        Remark remark = read_remark(comment);
+
+        if (remark.id > answered && !is_ships_comment(comment, &answers))
+            *APPEND(thread.unanswered) = remark;
+    }
+    *APPEND(facts->threads) = thread;
+}
+
+static Words read_opinions(Json pr, Facts *facts) {
+    Words approvers = {0};
+
+    JSON_EACH (review, whole_list(json_get(pr, "latestOpinionatedReviews"), "reviews", facts)) {
+        Remark remark = read_remark(review);
+        Thread thread = {.id = psprintf("review-%lld", (long long)remark.id), .is_review = true};
+
+        if (json_equals(review, "state", "APPROVED"))
+            words_add(&approvers, remark.author);
+        if (!json_equals(review, "state", "CHANGES_REQUESTED"))
+            continue;
+        words_add(&facts->objectors, blank(remark.author) ? "A reviewer" : remark.author);
+        *APPEND(thread.unanswered) = remark;
+        if (!blank(json_text(review, "body")))
+            *APPEND(facts->threads) = thread;
+    }
+    return approvers;
+}
+
+static void read_reviewers(Json pr, Words not_to_ask, Facts *facts) {
+    Json reviews = json_get(pr, "reviews.nodes");
+
+    words_add(&not_to_ask, json_text(pr, "author.login"));
+    JSON_EACH (request, json_get(pr, "reviewRequests.nodes"))
+        words_add(&not_to_ask, json_text(request, "requestedReviewer.login"));
+    JSON_EACH (review, reviews)
+        if (json_equals(review, "commit.oid", facts->head))
+            words_add(&facts->head_reviewers, json_text(review, "author.login"));
+    JSON_EACH (review, reviews) {
+        Remark reviewer = read_remark(review);
+
+        if (!reviewer.by_bot && json_flag(review, "authorCanPushToRepository") &&
+            !words_have(not_to_ask, reviewer.author) &&
+            (!words_have(facts->head_reviewers, reviewer.author) ||
+             words_have(facts->objectors, reviewer.author)))
+            words_add(&facts->stale_reviewers, reviewer.author);
+    }
+}
+
+void read_reviews(Json pr, int approvals_needed, Facts *facts) {
+    Json decision = json_get(pr, "reviewDecision");
+    Words approvers = {0};
+
+    JSON_EACH (node, whole_list(json_get(pr, "reviewThreads"), "review threads", facts))
+        if (!json_flag(node, "isResolved"))
+            read_thread(node, facts);
+    approvers = read_opinions(pr, facts);
+    facts->approval_missing = approvers.count < approvals_needed ||
+                              !(json_absent(decision) || json_equals(decision, "", "APPROVED"));
+    read_reviewers(pr, approvers, facts);
+}

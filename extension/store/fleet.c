@@ -1,0 +1,146 @@
+#include "postgres.h"
+
+#include "store/fleet.h"
+#include "store/shape.h"
+
+/*
+ * The advisory lock makes "one agent looks first" hold between runners: whoever fails to get it
+ * assumes that its holder is about to look. It is tried, never waited for, so it cannot deadlock.
+ */
+static void recall(const Session *session, Text signature, Facts *facts) {
+    Argument owner = as_text(session->owner);
+    Argument repo = as_text(session->repo);
+    Row row = row_at(SQL("SELECT pg_try_advisory_xact_lock("
+                         "           hashtextextended(concat_ws(' ', 'ship', $1, $2, $3), 0))",
+                         owner, repo, as_text(signature)),
+                     0);
+    bool contended = !next_bool(&row);
+    Rows rows = SQL("SELECT kind, check_name FROM ship_internal.memories"
+                    " WHERE owner = $1 AND repo = $2 AND signature = $3"
+                    "   AND expires_at > clock_timestamp()"
+                    "   AND (kind <> 'looking' OR intent_id IS DISTINCT FROM $4)",
+                    owner, repo, as_text(signature), as_uuid(session->id));
+
+    for (int i = 0; i < rows.count; i++) {
+        Memory *memory = APPEND(facts->memories);
+
+        row = row_at(rows, i);
+        memory->kind = enum_named(memory_names, next_text(&row));
+        memory->check = next_text(&row);
+        memory->signature = signature;
+        contended &= memory->kind != MEMORY_LOOKED;
+    }
+    if (contended)
+        *APPEND(facts->memories) = (Memory){.kind = MEMORY_LOOKING, .signature = signature};
+}
+
+void memories_recall(const Session *session, Facts *facts) {
+    Words signatures = {0};
+
+    if (blank(facts->red_digest))
+        return;
+    EACH (finding, session->state.evidence.ci.findings)
+        if (finding->judgement == JUDGED_FAILED && finding->subject != SUBJECT_RUN)
+            words_add(&signatures, finding->signature);
+    EACH (signature, signatures)
+        recall(session, *signature, facts);
+}
+
+/* One that is locked is being decided right now, and has a timer besides. */
+static void wake_peers(const Session *session) {
+    SQL("SELECT ship_internal.wake(ARRAY("
+        "    SELECT c.intent_id FROM public.ship_intents i"
+        "      JOIN public.ship_continuations c ON c.intent_id = i.id"
+        "     WHERE i.owner = $1 AND i.repo = $2 AND i.status IN ('active', 'paused')"
+        "       AND 'peer' = ANY (c.wait_for) FOR UPDATE OF c SKIP LOCKED))",
+        as_text(session->owner), as_text(session->repo));
+}
+
+void lesson_save(const Session *session, const Lesson *lesson, Millis lasts) {
+    const Memory *memory = &lesson->memory;
+
+    if (!lesson->forget) {
+        SQL("INSERT INTO ship_internal.memories AS m"
+            "       (owner, repo, signature, check_name, kind, intent_id, expires_at)"
+            " VALUES ($1, $2, $3, $4, $5, $6, clock_timestamp() + $7 * interval '1 ms')"
+            " ON CONFLICT (owner, repo, signature, check_name, kind) DO UPDATE"
+            "    SET intent_id = excluded.intent_id, times = m.times + 1, last_seen_at = now(),"
+            "        expires_at = excluded.expires_at",
+            as_text(session->owner), as_text(session->repo), as_text(memory->signature),
+            as_text(memory->check), as_text(memory_names[memory->kind]), as_uuid(session->id),
+            as_int(lasts));
+    } else if (SQL("DELETE FROM ship_internal.memories"
+                   " WHERE owner = $1 AND repo = $2 AND signature = $3 AND check_name = $4"
+                   "   AND kind = $5 AND (kind <> 'looking' OR intent_id = $6)",
+                   as_text(session->owner), as_text(session->repo), as_text(memory->signature),
+                   as_text(memory->check), as_text(memory_names[memory->kind]),
+                   as_uuid(session->id))
+                   .count > 0 &&
+               memory->kind == MEMORY_LOOKING) {
+        wake_peers(session);
+    }
+}
+
+void savings_save(const Session *session, const Decision *decision) {
+    Batch batch = {0};
+
+    EACH (saving, decision->savings)
+        BATCH_ADD(&batch, as_text(session->owner), as_text(session->repo), as_text(saving->reason),
+                  as_text(saving->key), as_uuid(session->id));
+    BATCH_SQL(&batch, "INSERT INTO ship_internal.savings (owner, repo, reason, key, intent_id)"
+                      " SELECT * FROM unnest($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING");
+}
+
+ClosedGates gates_closed(TimestampTz now) {
+    Rows rows = SQL("SELECT subject, closed_until, reason, detail FROM ship_internal.gates"
+                    " WHERE closed_until > $1",
+                    as_time(now));
+    ClosedGates gates = {0};
+
+    for (int i = 0; i < rows.count; i++) {
+        Row row = row_at(rows, i);
+        ClosedGate *gate = APPEND(gates);
+
+        gate->subject = next_text(&row);
+        gate->until = next_int8(&row);
+        gate->reason = enum_named(reason_codes, next_text(&row));
+        gate->detail = next_text(&row);
+    }
+    return gates;
+}
+
+void gate_close(ClosedGate gate) {
+    SQL("INSERT INTO ship_internal.gates AS g VALUES ($1, $2, $3, $4)"
+        " ON CONFLICT (subject) DO UPDATE"
+        "    SET closed_until = greatest(g.closed_until, excluded.closed_until),"
+        "        reason = excluded.reason, detail = excluded.detail",
+        as_text(gate.subject), as_time(gate.until), as_text(reason_codes[gate.reason]),
+        as_text(gate.detail));
+}
+
+void github_gate_close(Text owner, TimestampTz until, Text detail) {
+    SQL("SELECT ship_internal.close_github_gate($1, $2, $3)", as_text(owner), as_time(until),
+        as_text(detail));
+}
+
+void repo_save(const Session *session, int64 github_id) {
+    SQL("INSERT INTO ship_internal.repos (owner, repo, github_id) VALUES ($1, $2, $3)"
+        " ON CONFLICT (owner, repo) DO UPDATE SET github_id = excluded.github_id",
+        as_text(session->owner), as_text(session->repo), as_int(github_id));
+}
+
+void repo_doubt_webhooks(const Session *session) {
+    SQL("UPDATE ship_internal.repos SET webhook_at = NULL WHERE owner = $1 AND repo = $2",
+        as_text(session->owner), as_text(session->repo));
+}
+
+int polled_session_count(void) {
+    Row row = row_at(SQL("SELECT count(*)::int FROM public.ship_intents i"
+                         " WHERE i.status = 'active' AND (i.owner, i.repo) NOT IN ("
+                         "     SELECT owner, repo FROM ship_internal.repos"
+                         "      WHERE webhook_at > now() - interval '7 days')",
+                         NO_ARGUMENTS),
+                     0);
+
+    return next_int4(&row);
+}

@@ -1,0 +1,102 @@
+#include "postgres.h"
+
+#include "store/records.h"
+
+void artifact_save(const pg_uuid_t *id, int iteration, Artifact artifact) {
+    if (!blank(artifact.body))
+        SQL("INSERT INTO ship_internal.artifacts (intent_id, kind, key, iteration_n, body)"
+            " VALUES ($1, $2, $3, $4, $5)"
+            " ON CONFLICT (intent_id, kind, key) DO UPDATE SET body = excluded.body",
+            as_uuid(id), as_text(artifact.kind), as_text(artifact.key), as_int(iteration),
+            as_text(artifact.body));
+}
+
+static Text first_text(Rows rows) {
+    Row row;
+
+    if (rows.count == 0)
+        return "";
+    row = row_at(rows, 0);
+    return next_text(&row);
+}
+
+Text artifact_body(const Session *session, Text kind, Text key) {
+    return first_text(SQL("SELECT body FROM ship_internal.artifacts"
+                          " WHERE intent_id = $1 AND kind = $2 AND key = $3",
+                          as_uuid(session->id), as_text(kind), as_text(key)));
+}
+
+Json latest_result(const Session *session, Role role) {
+    Text body = first_text(SQL("SELECT body FROM ship_internal.artifacts"
+                               " WHERE intent_id = $1 AND kind = $2"
+                               " ORDER BY iteration_n DESC LIMIT 1",
+                               as_uuid(session->id), as_text(role_names[role])));
+
+    return blank(body) ? json_of(NULL) : json_parse(body);
+}
+
+Words instructions_of(const Session *session) {
+    Row row;
+
+    if (session->state.instructions_given == 0)
+        return (Words){0};
+    row = row_at(SQL("SELECT ARRAY(SELECT body FROM ship_internal.artifacts"
+                     "              WHERE intent_id = $1 AND kind = 'instruction' ORDER BY key::int)",
+                     as_uuid(session->id)),
+                 0);
+    return next_words(&row);
+}
+
+/* Iteration 0 marks them as an earlier session's. */
+void artifacts_inherit(const Session *session, const pg_uuid_t *earlier) {
+    SQL("INSERT INTO ship_internal.artifacts (intent_id, kind, key, iteration_n, body)"
+        " SELECT $1, kind, key, 0, body FROM ship_internal.artifacts"
+        "  WHERE intent_id = $2 AND kind = 'instruction'"
+        " UNION ALL"
+        " (SELECT DISTINCT ON (kind) $1, kind, '0', 0, body FROM ship_internal.artifacts"
+        "   WHERE intent_id = $2 AND kind IN ('planner', 'reviewer', 'qa')"
+        "   ORDER BY kind, iteration_n DESC)",
+        as_uuid(session->id), as_uuid(earlier));
+}
+
+void ledger_save(const Session *session) {
+    Batch batch = {0};
+
+    SQL("DELETE FROM public.ship_fix_attempts WHERE intent_id = $1", as_uuid(session->id));
+    EACH (attempts, session->state.history.ledger)
+        BATCH_ADD(&batch, as_uuid(session->id), as_text(attempts->signature),
+                  as_int(attempts->count), as_time(timestamp_of(attempts->at)),
+                  as_text(attempts->check));
+    BATCH_SQL(&batch, "INSERT INTO public.ship_fix_attempts"
+                      "       (intent_id, signature, attempts, last_seen_at, check_name)"
+                      " SELECT * FROM unnest($1, $2, $3, $4, $5)");
+}
+
+void config_save(const Session *session) {
+    SQL("UPDATE public.ship_intents SET config = $2, options = $3 WHERE id = $1",
+        as_uuid(session->id), as_jsonb(session->config), as_jsonb(session->options));
+}
+
+int settle_run(const pg_uuid_t *id, const pg_uuid_t *lease, Usage usage, Money cost, Text harness) {
+    Rows settled =
+        SQL("WITH estimate AS ("
+            "    SELECT iteration_n, cost_usd FROM public.ship_iterations"
+            "     WHERE intent_id = $1 AND unsettled_lease = $2 FOR UPDATE"
+            "), spend AS ("
+            "    UPDATE public.ship_intents i SET spent_usd = i.spent_usd - e.cost_usd + $3"
+            "      FROM estimate e WHERE i.id = $1"
+            ")"
+            " UPDATE public.ship_iterations t"
+            "    SET cost_usd = $3, cost_estimated = $4, tokens = $5, harness = nullif($6, ''),"
+            "        unsettled_lease = NULL"
+            "   FROM estimate e WHERE t.intent_id = $1 AND t.iteration_n = e.iteration_n"
+            " RETURNING t.iteration_n, ship_internal.sessions_changed(ARRAY[$1])",
+            as_uuid(id), as_uuid(lease), as_money(cost), as_bool(cost != usage.cost),
+            null_unless(usage.counted, as_int(usage.tokens)), as_text(harness));
+    Row row;
+
+    if (settled.count == 0)
+        return 0;
+    row = row_at(settled, 0);
+    return next_int4(&row);
+}

@@ -1,0 +1,20 @@
+/* What a session keeps beside its state: bulky text, the ledger, settings, late costs. */
+#ifndef SHIP_STORE_RECORDS_H
+#define SHIP_STORE_RECORDS_H
+
+#include "facts/inspection.h"
+#include "store/sessions.h"
+
+void artifact_save(const pg_uuid_t *id, int iteration, Artifact artifact);
+Text artifact_body(const Session *session, Text kind, Text key); /* "" if there is none */
+Json latest_result(const Session *session, Role role);
+Words instructions_of(const Session *session);
+void artifacts_inherit(const Session *session, const pg_uuid_t *earlier);
+
+void ledger_save(const Session *session);
+void config_save(const Session *session);
+
+/* Replaces the estimate for a run whose lease was lost. Returns its iteration, or 0. */
+int settle_run(const pg_uuid_t *id, const pg_uuid_t *lease, Usage usage, Money cost, Text harness);
+
+#endif

@@ -1,0 +1,69 @@
+/* Loads and saves sessions, a batch at a time. */
+#ifndef SHIP_STORE_SESSIONS_H
+#define SHIP_STORE_SESSIONS_H
+
+#include "policy/policy.h"
+#include "store/sql.h"
+
+typedef struct Iteration {
+    int number;
+    Text kind;
+    Jsonb *verdict, *inputs;
+    Money cost;
+    bool cost_estimated;
+    Usage usage;
+    Text harness, actor;
+    const pg_uuid_t *unsettled_lease;
+    TimestampTz started_at, finished_at;
+} Iteration;
+
+/* When the next action is due, and who holds it. */
+typedef struct Schedule {
+    TimestampTz wake_at, quiet_until, claimed_at, decided_at;
+    TimestampTz recheck_at; /* until then a probe may stop at unchanged ETags; 0 if it may not */
+    const pg_uuid_t *lease;
+    bool heavy, dirty;
+    Words wait_for;
+    Jsonb *probe_args, *args;
+} Schedule;
+
+typedef struct Session {
+    const pg_uuid_t *id;
+    Text owner, repo;
+    int ticket;
+    Text title, last_action;
+    Words warnings;
+    Jsonb *config, *options;
+    State state;
+    Jsonb *blob; /* the state as stored */
+    Schedule schedule;
+    int last_iteration;
+    bool has_webhooks, runner_signs, repo_known;
+
+    /* Not yet saved. */
+    bool touched, shows_change;
+    Money charged;
+    MANY(Iteration) iterations;
+} Session;
+
+typedef MANY(Session) Sessions;
+
+typedef enum Locking {
+    WAIT_FOR_LOCKS,
+    SKIP_LOCKED
+} Locking;
+
+/* Locks and loads those of `ids` (a uuid[]) that are live, in the order of their ids. */
+Sessions sessions_load(Datum ids, Locking locking);
+Session *session_load(const pg_uuid_t *id); /* NULL if it is not live */
+Session *session_among(Sessions sessions, const pg_uuid_t *id);
+
+void sessions_save(Sessions sessions);
+void session_save(Session *session);
+
+/* The last resort, for a session that cannot even be told to end. */
+void session_end_broken(const pg_uuid_t *id, Text detail);
+
+Datum uuid_array(const pg_uuid_t *id);
+
+#endif

@@ -1,0 +1,141 @@
+#include "postgres.h"
+
+#include "store/sessions.h"
+
+static Argument time_if_any(TimestampTz time) {
+    return null_unless(time != 0, as_time(time));
+}
+
+static Argument text_if_any(Text text) {
+    return null_unless(!blank(text), as_text(text));
+}
+
+static void save_continuations(Sessions sessions) {
+    Batch live = {0};
+    Batch ended = {0};
+
+    EACH (session, sessions) {
+        const Schedule *next = &session->schedule;
+
+        if (!status_is_live(session->state.status))
+            BATCH_ADD(&ended, as_uuid(session->id));
+        else if (session->touched)
+            BATCH_ADD(&live, as_uuid(session->id), as_time(next->wake_at),
+                      as_time(next->quiet_until), as_time(next->decided_at),
+                      time_if_any(next->recheck_at), as_uuid(next->lease), as_bool(next->heavy),
+                      as_words(next->wait_for), as_jsonb(next->probe_args), as_jsonb(next->args),
+                      as_int(session->last_iteration),
+                      as_text(action_names[session->state.order.kind]), as_jsonb(session->blob));
+    }
+    BATCH_SQL(&ended, "DELETE FROM public.ship_continuations WHERE intent_id = ANY ($1)");
+    BATCH_SQL(&live,
+              "UPDATE public.ship_continuations c"
+              "   SET wake_at = n.wake_at, quiet_until = n.quiet_until, decided_at = n.decided_at,"
+              "       recheck_at = n.recheck_at, lease = n.lease, heavy = n.heavy,"
+              "       lease_until = CASE WHEN n.lease IS NOT NULL THEN c.lease_until END,"
+              "       wait_for = string_to_array(n.wait_for, E'\\n'), probe_args = n.probe_args,"
+              "       args = n.args, last_iteration = n.last_iteration, action = n.action,"
+              "       state_blob = n.state_blob"
+              "  FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+              "       n (id, wake_at, quiet_until, decided_at, recheck_at, lease, heavy, wait_for,"
+              "          probe_args, args, last_iteration, action, state_blob)"
+              " WHERE c.intent_id = n.id");
+}
+
+static void save_iterations(Sessions sessions) {
+    Batch batch = {0};
+
+    EACH (session, sessions)
+        EACH (row, session->iterations)
+            BATCH_ADD(&batch, as_uuid(session->id), as_int(row->number), as_text(row->kind),
+                      as_jsonb(row->verdict), as_money(row->cost), as_time(row->started_at),
+                      as_time(row->finished_at), as_bool(row->cost_estimated),
+                      null_unless(row->usage.counted, as_int(row->usage.tokens)),
+                      text_if_any(row->harness), text_if_any(row->actor),
+                      as_uuid(row->unsettled_lease), as_jsonb(row->inputs));
+    BATCH_SQL(&batch, "INSERT INTO public.ship_iterations"
+                      "       (intent_id, iteration_n, kind, verdict_json, cost_usd, started_at,"
+                      "        finished_at, cost_estimated, tokens, harness, actor,"
+                      "        unsettled_lease, inputs)"
+                      " SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)");
+}
+
+static Words notes_of(const State *state) {
+    Words notes = {0};
+
+    EACH (note, state->on_head.notes)
+        words_add(&notes, *note);
+    if (state->refused_hosts.count > 0)
+        words_add(&notes, textf("The sandbox refused %s. To allow it, add SHIP_ALLOW_HOSTS=%s to "
+                                "the runner's environment.",
+                                words_listed(state->refused_hosts), state->refused_hosts.items[0]));
+    if (!status_is_live(state->status) && state->instructions_given > state->instructions_done)
+        words_add(&notes, "An instruction was not carried out before the end.");
+    return notes;
+}
+
+static void add_intent(Batch *batch, const Session *session) {
+    const State *state = &session->state;
+
+    BATCH_ADD(batch, as_uuid(session->id), as_text(session->owner), as_text(session->repo),
+              null_unless(state->pr != 0, as_int(state->pr)), as_text(status_names[state->status]),
+              as_money(session->charged), text_if_any(state->blocker), as_text(session->title),
+              as_text(state->head), as_text(state->base_branch), as_text(stage_names[state->stage]),
+              as_int(state->rounds), as_text(reason_codes[state->reason]), as_text(state->detail),
+              as_bool(reason_needs_person[state->reason]), as_text(session->last_action),
+              text_if_any(role_names[state->held_role]),
+              null_unless(state->held_at != 0, as_time(timestamp_of(state->held_at))),
+              as_words(notes_of(state)), as_words(session->warnings),
+              null_unless(!status_is_live(state->status), as_jsonb(session->blob)));
+}
+
+static void save_intents(Sessions sessions) {
+    Batch batch = {0};
+    Batch ids = {0};
+
+    EACH (session, sessions)
+        if (session->shows_change) {
+            add_intent(&batch, session);
+            BATCH_ADD(&ids, as_uuid(session->id));
+        }
+    BATCH_SQL(&batch,
+              "UPDATE public.ship_intents i"
+              "   SET owner = n.owner, repo = n.repo, pr_number = n.pr, status = n.status,"
+              "       spent_usd = i.spent_usd + n.charged, terminal_blocker_category = n.blocker,"
+              "       title = n.title, head_sha = n.head, base_ref = n.base, stage = n.stage,"
+              "       rounds = n.rounds, reason = n.reason, detail = n.detail,"
+              "       needs_person = n.needs_person, last_action = n.last_action,"
+              "       hold_role = n.hold_role, held_at = n.held_at,"
+              "       notes = string_to_array(n.notes, E'\\n'),"
+              "       warnings = string_to_array(n.warnings, E'\\n'), final_state = n.final_state,"
+              "       updated_at = clock_timestamp(),"
+              "       terminated_at = CASE WHEN n.final_state IS NOT NULL THEN clock_timestamp() END"
+              "  FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"
+              "              $17, $18, $19, $20, $21)"
+              "       n (id, owner, repo, pr, status, charged, blocker, title, head, base, stage,"
+              "          rounds, reason, detail, needs_person, last_action, hold_role, held_at,"
+              "          notes, warnings, final_state)"
+              " WHERE i.id = n.id");
+    BATCH_SQL(&ids, "SELECT ship_internal.sessions_changed($1)");
+}
+
+void sessions_save(Sessions sessions) {
+    save_continuations(sessions);
+    save_iterations(sessions);
+    save_intents(sessions);
+}
+
+void session_save(Session *session) {
+    sessions_save((Sessions){session, 1});
+}
+
+void session_end_broken(const pg_uuid_t *id, Text detail) {
+    const Transition *end = transition_for(STATUS_ACTIVE, REASON_ERROR);
+
+    SQL("WITH gone AS (DELETE FROM public.ship_continuations WHERE intent_id = $1)"
+        " UPDATE public.ship_intents"
+        "    SET status = $2, terminal_blocker_category = $3, reason = $3, detail = $4,"
+        "        needs_person = true, terminated_at = clock_timestamp()"
+        "  WHERE id = $1 AND status IN ('active', 'paused')",
+        as_uuid(id), as_text(status_names[end->to]), as_text(end->blocker), as_text(detail));
+}

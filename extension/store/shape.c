@@ -1,0 +1,142 @@
+#include "postgres.h"
+
+#include <math.h>
+
+#include "store/shape.h"
+
+#define MOST_DOLLARS 1e12
+
+typedef MANY(char) Items;
+
+/* Compares bytes, so it may keep a struct whose padding is not zero. That only costs a "{}". */
+static bool all_zero(const char *bytes, size_t size) {
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static void put_items(Document *document, const Field *field, const Items *many) {
+    open_array(document, field->key);
+    for (int i = 0; i < many->count; i++)
+        put_struct(document, NULL, field->shape, many->items + i * field->size);
+    close_array(document);
+}
+
+static bool is_unset(const Field *field, const void *value) {
+    if (field->type == FIELD_TEXT)
+        return blank(*(const Text *)value);
+    if (field->type == FIELD_WORDS || field->type == FIELD_MANY)
+        return ((const Items *)value)->count == 0;
+    return all_zero(value, field->size);
+}
+
+static void put_field(Document *document, const Field *field, const void *value) {
+    switch (field->type) {
+    case FIELD_FLAG:
+        put_flag(document, field->key, *(const bool *)value);
+        break;
+    case FIELD_INT:
+        put_integer(document, field->key, *(const int *)value);
+        break;
+    case FIELD_INT64:
+        put_integer(document, field->key, *(const int64 *)value);
+        break;
+    case FIELD_MONEY:
+        put_money(document, field->key, *(const Money *)value);
+        break;
+    case FIELD_TEXT:
+        put_text(document, field->key, *(const Text *)value);
+        break;
+    case FIELD_ENUM:
+        put_text(document, field->key, field->names[*(const int *)value]);
+        break;
+    case FIELD_WORDS:
+        put_words(document, field->key, *(const Words *)value);
+        break;
+    case FIELD_STRUCT:
+        put_struct(document, field->key, field->shape, value);
+        break;
+    case FIELD_MANY:
+        put_items(document, field, value);
+        break;
+    }
+}
+
+void put_fields(Document *document, const Field *shape, const void *from) {
+    for (const Field *field = shape; field->key != NULL; field++)
+        if (!is_unset(field, (const char *)from + field->offset))
+            put_field(document, field, (const char *)from + field->offset);
+}
+
+void put_struct(Document *document, const char *key, const Field *shape, const void *from) {
+    open_object(document, key);
+    put_fields(document, shape, from);
+    close_object(document);
+}
+
+Jsonb *shape_encode(const Field *shape, const void *from) {
+    Document document = document_new();
+
+    put_fields(&document, shape, from);
+    return document_finish(&document);
+}
+
+int enum_named(const char *const *names, Text name) {
+    for (int i = 0; names[i] != NULL; i++)
+        if (same(names[i], name))
+            return i;
+    return 0;
+}
+
+static void decode_items(const Field *field, Json array, Items *many) {
+    *many = (Items){0};
+    JSON_EACH (item, array) {
+        many->items = many_grown(many->items, many->count, field->size);
+        shape_decode(field->shape, item, many->items + many->count++ * field->size);
+    }
+}
+
+static void decode_words(Json array, Words *words) {
+    *words = (Words){0};
+    JSON_EACH (word, array)
+        *APPEND(*words) = json_text(word, "");
+}
+
+static void decode_field(const Field *field, Json json, void *value) {
+    switch (field->type) {
+    case FIELD_FLAG:
+        *(bool *)value = json_flag(json, "");
+        break;
+    case FIELD_INT:
+        *(int *)value = (int)least(json_integer(json, ""), INT_MAX);
+        break;
+    case FIELD_INT64:
+        *(int64 *)value = json_integer(json, "");
+        break;
+    case FIELD_MONEY:
+        *(Money *)value = llround(fmin(json_number(json, ""), MOST_DOLLARS) * DOLLAR);
+        break;
+    case FIELD_TEXT:
+        *(Text *)value = json_text(json, "");
+        break;
+    case FIELD_ENUM:
+        *(int *)value = enum_named(field->names, json_text(json, ""));
+        break;
+    case FIELD_WORDS:
+        decode_words(json, value);
+        break;
+    case FIELD_STRUCT:
+        shape_decode(field->shape, json, value);
+        break;
+    case FIELD_MANY:
+        decode_items(field, json, value);
+        break;
+    }
+}
+
+void shape_decode(const Field *shape, Json json, void *into) {
+    for (const Field *field = shape; field->key != NULL; field++) {
+        Json value = json_member(json, field->key);
+
+        if (!json_absent(value))
+            decode_field(field, value, (char *)into + field->offset);
+    }
+}

@@ -1,0 +1,215 @@
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/numeric.h"
+#include "utils/resowner.h"
+
+#include "store/sql.h"
+
+#define UNIX_EPOCH_MILLIS ((Millis)(POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * SECOND)
+#define MONEY_DIGITS 6
+
+void *arena_alloc(size_t size) {
+    return palloc0(size);
+}
+
+Argument as_datum(Oid type, Datum value) {
+    return (Argument){type, value, false};
+}
+
+Argument null_unless(bool present, Argument value) {
+    value.is_null |= !present;
+    return value;
+}
+
+Argument as_bool(bool value) {
+    return as_datum(BOOLOID, BoolGetDatum(value));
+}
+
+Argument as_int(int64 value) {
+    return as_datum(INT8OID, Int64GetDatum(value));
+}
+
+Argument as_text(Text value) {
+    return as_datum(TEXTOID, CStringGetTextDatum(value != NULL ? value : ""));
+}
+
+Argument as_words(Words value) {
+    StringInfoData lines;
+
+    initStringInfo(&lines);
+    EACH (word, value) {
+        if (lines.len > 0)
+            appendStringInfoChar(&lines, '\n');
+        for (Text c = *word; *c != '\0'; c++)
+            appendStringInfoChar(&lines, (char)(*c == '\n' ? ' ' : *c));
+    }
+    return as_text(lines.data);
+}
+
+Argument as_time(TimestampTz value) {
+    return as_datum(TIMESTAMPTZOID, TimestampTzGetDatum(value));
+}
+
+Argument as_uuid(const pg_uuid_t *value) {
+    return null_unless(value != NULL, as_datum(UUIDOID, PointerGetDatum(value)));
+}
+
+Argument as_jsonb(Jsonb *value) {
+    return null_unless(value != NULL, as_datum(JSONBOID, PointerGetDatum(value)));
+}
+
+/* With cents, and as many more places as the amount needs. */
+Argument as_money(Money value) {
+    int places = MONEY_DIGITS;
+
+    for (; places > 2 && value % 10 == 0; places--)
+        value /= 10;
+    return as_datum(NUMERICOID, NumericGetDatum(int64_div_fast_to_numeric(value, places)));
+}
+
+Rows sql_run(SPIPlanPtr *kept, const char *sql, const Argument *arguments) {
+    Oid types[MOST_ARGUMENTS];
+    Datum values[MOST_ARGUMENTS];
+    char nulls[MOST_ARGUMENTS];
+    int count = 0;
+
+    for (; arguments[count].type != InvalidOid; count++) {
+        types[count] = arguments[count].type;
+        values[count] = arguments[count].value;
+        nulls[count] = arguments[count].is_null ? 'n' : ' ';
+    }
+    if (*kept == NULL) {
+        SPIPlanPtr plan = SPI_prepare_cursor(sql, count, types, CURSOR_OPT_GENERIC_PLAN);
+
+        if (plan == NULL || SPI_keepplan(plan) != 0)
+            elog(ERROR, "could not prepare: %s", sql);
+        *kept = plan;
+    }
+    if (SPI_execute_plan(*kept, values, nulls, false, 0) < 0)
+        elog(ERROR, "could not run: %s", sql);
+    return (Rows){SPI_tuptable, (int)SPI_processed};
+}
+
+void batch_add(Batch *batch, const Argument *row) {
+    for (int i = 0; row[i].type != InvalidOid; i++) {
+        if (batch->columns[i] == NULL)
+            batch->columns[i] = initArrayResult(row[i].type, CurrentMemoryContext, false);
+        accumArrayResult(batch->columns[i], row[i].value, row[i].is_null, row[i].type,
+                         CurrentMemoryContext);
+    }
+}
+
+Rows batch_run(SPIPlanPtr *kept, const char *sql, Batch *batch) {
+    Argument arrays[MOST_ARGUMENTS + 1] = {{0}};
+
+    if (batch->columns[0] == NULL)
+        return (Rows){0};
+    for (int i = 0; i < MOST_ARGUMENTS && batch->columns[i] != NULL; i++)
+        arrays[i] = as_datum(get_array_type(batch->columns[i]->element_type),
+                             makeArrayResult(batch->columns[i], CurrentMemoryContext));
+    return sql_run(kept, sql, arrays);
+}
+
+Row row_at(Rows rows, int index) {
+    Row row = {.next = 0};
+
+    Assert(rows.table->tupdesc->natts <= MOST_ARGUMENTS);
+    heap_deform_tuple(rows.table->vals[index], rows.table->tupdesc, row.values, row.nulls);
+    return row;
+}
+
+Datum next_datum(Row *row) {
+    int column = row->next++;
+
+    return row->nulls[column] ? (Datum)0 : row->values[column];
+}
+
+bool next_bool(Row *row) {
+    return DatumGetBool(next_datum(row));
+}
+
+int next_int4(Row *row) {
+    return DatumGetInt32(next_datum(row));
+}
+
+int64 next_int8(Row *row) {
+    Datum value = next_datum(row);
+
+    return value == 0 ? 0 : DatumGetInt64(value);
+}
+
+Text next_text(Row *row) {
+    Datum value = next_datum(row);
+
+    return value == 0 ? "" : TextDatumGetCString(value);
+}
+
+Words next_words(Row *row) {
+    ArrayIterator each = array_create_iterator(DatumGetArrayTypeP(next_datum(row)), 0, NULL);
+    Words words = {0};
+    Datum word = 0;
+    bool is_null = false;
+
+    while (array_iterate(each, &word, &is_null))
+        if (!is_null)
+            *APPEND(words) = TextDatumGetCString(word);
+    return words;
+}
+
+pg_uuid_t *next_uuid(Row *row) {
+    return DatumGetUUIDP(next_datum(row));
+}
+
+Jsonb *next_jsonb(Row *row) {
+    Datum value = next_datum(row);
+
+    return value == 0 ? NULL : DatumGetJsonbP(value);
+}
+
+Millis millis_of(TimestampTz time) {
+    return time / 1000 + UNIX_EPOCH_MILLIS;
+}
+
+TimestampTz timestamp_of(Millis time) {
+    return (time - UNIX_EPOCH_MILLIS) * 1000;
+}
+
+static bool is_passing_trouble(int code) {
+    int category = ERRCODE_TO_CATEGORY(code);
+
+    return category == ERRCODE_TRANSACTION_ROLLBACK || category == ERRCODE_OPERATOR_INTERVENTION ||
+           category == ERRCODE_INVALID_TRANSACTION_STATE || code == ERRCODE_DISK_FULL ||
+           code == ERRCODE_LOCK_NOT_AVAILABLE;
+}
+
+Text sql_try(void (*work)(void *), void *context) {
+    MemoryContext memory = CurrentMemoryContext;
+    ResourceOwner owner = CurrentResourceOwner;
+    ErrorData *volatile error = NULL;
+
+    BeginInternalSubTransaction(NULL);
+    MemoryContextSwitchTo(memory);
+    PG_TRY();
+    {
+        work(context);
+        ReleaseCurrentSubTransaction();
+    }
+    PG_CATCH();
+    {
+        MemoryContextSwitchTo(memory);
+        error = CopyErrorData();
+        FlushErrorState();
+        RollbackAndReleaseCurrentSubTransaction();
+    }
+    PG_END_TRY();
+    MemoryContextSwitchTo(memory);
+    CurrentResourceOwner = owner;
+    if (error != NULL && is_passing_trouble(error->sqlerrcode))
+        ReThrowError(error);
+    return error != NULL ? error->message : NULL;
+}

@@ -1,0 +1,90 @@
+/* Runs SQL on kept plans, one row or a whole batch at a time. */
+#ifndef SHIP_STORE_SQL_H
+#define SHIP_STORE_SQL_H
+
+#include "executor/spi.h"
+#include "utils/array.h"
+#include "utils/jsonb.h"
+#include "utils/timestamp.h"
+#include "utils/uuid.h"
+
+#include "policy/values.h"
+
+#define MOST_ARGUMENTS 24
+
+typedef struct Argument {
+    Oid type;
+    Datum value;
+    bool is_null;
+} Argument;
+
+Argument as_bool(bool value);
+Argument as_int(int64 value);
+Argument as_text(Text value); /* NULL is '' */
+Argument as_words(Words value); /* lines, for string_to_array */
+Argument as_time(TimestampTz value);
+Argument as_uuid(const pg_uuid_t *value);
+Argument as_jsonb(Jsonb *value);
+Argument as_money(Money value);
+Argument as_datum(Oid type, Datum value);
+Argument null_unless(bool present, Argument value);
+
+typedef struct Rows {
+    SPITupleTable *table;
+    int count;
+} Rows;
+
+Rows sql_run(SPIPlanPtr *kept, const char *sql, const Argument *arguments);
+
+#define SQL(sql, ...)                                                                              \
+    ({                                                                                             \
+        static SPIPlanPtr kept_plan;                                                               \
+        sql_run(&kept_plan, (sql), (Argument[]){__VA_ARGS__, {0}});                                \
+    })
+
+#define NO_ARGUMENTS ((Argument){0})
+
+/* Rows, gathered into an array per column for unnest(). */
+typedef struct Batch {
+    ArrayBuildState *columns[MOST_ARGUMENTS];
+} Batch;
+
+void batch_add(Batch *batch, const Argument *row);
+Rows batch_run(SPIPlanPtr *kept, const char *sql, Batch *batch);
+
+#define BATCH_ADD(batch, ...) batch_add((batch), (Argument[]){__VA_ARGS__, {0}})
+
+/* Runs nothing if the batch is empty. */
+#define BATCH_SQL(batch, sql)                                                                      \
+    ({                                                                                             \
+        static SPIPlanPtr kept_plan;                                                               \
+        batch_run(&kept_plan, (sql), (batch));                                                     \
+    })
+
+/* Reads a row's columns from left to right. A NULL reads as zero. */
+typedef struct Row {
+    Datum values[MOST_ARGUMENTS];
+    bool nulls[MOST_ARGUMENTS];
+    int next;
+} Row;
+
+Row row_at(Rows rows, int index);
+Datum next_datum(Row *row);
+bool next_bool(Row *row);
+int next_int4(Row *row);
+int64 next_int8(Row *row);
+Text next_text(Row *row);
+Words next_words(Row *row);
+pg_uuid_t *next_uuid(Row *row);
+Jsonb *next_jsonb(Row *row);
+
+Millis millis_of(TimestampTz time);
+TimestampTz timestamp_of(Millis time);
+
+/*
+ * Runs `work` in a subtransaction. Returns NULL, or the message of the error that undid it. An
+ * error that is no fault of the work's, such as a cancel or a deadlock, is thrown on.
+ */
+Text sql_try(void (*work)(void *), void *context);
+
+#endif
