@@ -3,6 +3,7 @@
 
 #include "fmgr.h"
 
+#include "engine/settings.h"
 #include "worker/wake.h"
 
 PG_MODULE_MAGIC;
@@ -12,5 +13,6 @@ void _PG_init(void);
 #endif
 
 void _PG_init(void) {
+    settings_define();
     worker_install();
 }

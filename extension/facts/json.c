@@ -18,8 +18,12 @@ Json json_of(Jsonb *document) {
     return value;
 }
 
+Jsonb *jsonb_parse(const char *text) {
+    return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)));
+}
+
 Json json_parse(const char *text) {
-    return json_of(DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(text))));
+    return json_of(jsonb_parse(text));
 }
 
 bool json_absent(Json value) {

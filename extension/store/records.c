@@ -26,6 +26,11 @@ Text artifact_body(const Session *session, Text kind, Text key) {
                           as_uuid(session->id), as_text(kind), as_text(key)));
 }
 
+void artifact_delete(const Session *session, Text kind, Text key) {
+    SQL("DELETE FROM ship_internal.artifacts WHERE intent_id = $1 AND kind = $2 AND key = $3",
+        as_uuid(session->id), as_text(kind), as_text(key));
+}
+
 Json latest_result(const Session *session, Role role) {
     Text body = first_text(SQL("SELECT body FROM ship_internal.artifacts"
                                " WHERE intent_id = $1 AND kind = $2"
@@ -75,6 +80,13 @@ void ledger_save(const Session *session) {
 void config_save(const Session *session) {
     SQL("UPDATE public.ship_intents SET config = $2, options = $3 WHERE id = $1",
         as_uuid(session->id), as_jsonb(session->config), as_jsonb(session->options));
+}
+
+Rows stored_decisions(const pg_uuid_t *id) {
+    return SQL("SELECT t.iteration_n, t.kind, t.verdict_json, t.inputs, i.created_at"
+               "  FROM public.ship_iterations t JOIN public.ship_intents i ON i.id = t.intent_id"
+               " WHERE t.intent_id = $1 AND t.inputs IS NOT NULL ORDER BY t.iteration_n",
+               as_uuid(id));
 }
 
 int settle_run(const pg_uuid_t *id, const pg_uuid_t *lease, Usage usage, Money cost, Text harness) {

@@ -7,12 +7,16 @@
 
 void artifact_save(const pg_uuid_t *id, int iteration, Artifact artifact);
 Text artifact_body(const Session *session, Text kind, Text key); /* "" if there is none */
+void artifact_delete(const Session *session, Text kind, Text key);
 Json latest_result(const Session *session, Role role);
 Words instructions_of(const Session *session);
 void artifacts_inherit(const Session *session, const pg_uuid_t *earlier);
 
 void ledger_save(const Session *session);
 void config_save(const Session *session);
+
+/* Rows of iteration_n, kind, verdict_json, inputs and the session's created_at. */
+Rows stored_decisions(const pg_uuid_t *id);
 
 /* Replaces the estimate for a run whose lease was lost. Returns its iteration, or 0. */
 int settle_run(const pg_uuid_t *id, const pg_uuid_t *lease, Usage usage, Money cost, Text harness);

@@ -19,7 +19,7 @@ typedef struct Iteration {
 
 /* When the next action is due, and who holds it. */
 typedef struct Schedule {
-    TimestampTz wake_at, quiet_until, claimed_at, decided_at;
+    TimestampTz wake_at, quiet_until, claimed_at, decided_at, lease_until;
     TimestampTz recheck_at; /* until then a probe may stop at unchanged ETags; 0 if it may not */
     const pg_uuid_t *lease;
     bool heavy, dirty;
@@ -58,11 +58,23 @@ Sessions sessions_load(Datum ids, Locking locking);
 Session *session_load(const pg_uuid_t *id); /* NULL if it is not live */
 Session *session_among(Sessions sessions, const pg_uuid_t *id);
 
+/* The newest session on a pull request or ticket; id is NULL if there is none. */
+typedef struct Earlier {
+    const pg_uuid_t *id;
+    int ticket;
+    State state; /* whole only if the session has ended */
+} Earlier;
+
+Earlier session_newest(Text owner, Text repo, int number);
+/* Sets the id. False if its pull request or ticket has a live session. */
+bool session_insert(Session *session, Text actor);
+Text session_status(const pg_uuid_t *id); /* NULL if there is no such session */
+
 void sessions_save(Sessions sessions);
 void session_save(Session *session);
 
 /* The last resort, for a session that cannot even be told to end. */
-void session_end_broken(const pg_uuid_t *id, Text detail);
+void session_end_broken(const pg_uuid_t *id, Text problem);
 
 Datum uuid_array(const pg_uuid_t *id);
 

@@ -6,7 +6,7 @@
 #include "store/shape.h"
 
 #define LOCK_CONTINUATIONS                                                                         \
-    "SELECT intent_id, wake_at, quiet_until, claimed_at, decided_at, recheck_at, lease, heavy,"    \
+    "SELECT intent_id, wake_at, quiet_until, claimed_at, decided_at, lease_until, recheck_at, lease, heavy,"  \
     "       dirty, wait_for, probe_args, args, last_iteration, action, state_blob, runner_signs"   \
     "  FROM public.ship_continuations WHERE intent_id = ANY ($1) ORDER BY intent_id FOR UPDATE"
 
@@ -18,6 +18,7 @@ static Session read_continuation(Row row) {
     schedule->quiet_until = next_int8(&row);
     schedule->claimed_at = next_int8(&row);
     schedule->decided_at = next_int8(&row);
+    schedule->lease_until = next_int8(&row);
     schedule->recheck_at = next_int8(&row);
     schedule->lease = next_uuid(&row);
     schedule->heavy = next_bool(&row);

@@ -129,7 +129,7 @@ void session_save(Session *session) {
     sessions_save((Sessions){session, 1});
 }
 
-void session_end_broken(const pg_uuid_t *id, Text detail) {
+void session_end_broken(const pg_uuid_t *id, Text problem) {
     const Transition *end = transition_for(STATUS_ACTIVE, REASON_ERROR);
 
     SQL("WITH gone AS (DELETE FROM public.ship_continuations WHERE intent_id = $1)"
@@ -137,5 +137,6 @@ void session_end_broken(const pg_uuid_t *id, Text detail) {
         "    SET status = $2, terminal_blocker_category = $3, reason = $3, detail = $4,"
         "        needs_person = true, terminated_at = clock_timestamp()"
         "  WHERE id = $1 AND status IN ('active', 'paused')",
-        as_uuid(id), as_text(status_names[end->to]), as_text(end->blocker), as_text(detail));
+        as_uuid(id), as_text(status_names[end->to]), as_text(end->blocker),
+        as_text(psprintf("The session's rows are damaged: %s.", problem)));
 }

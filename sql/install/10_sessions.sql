@@ -92,6 +92,8 @@ CREATE TABLE public.ship_continuations (
     intent_id uuid PRIMARY KEY,
     wake_at timestamptz NOT NULL DEFAULT now(),
     quiet_until timestamptz NOT NULL DEFAULT '-infinity',
+    decided_at timestamptz NOT NULL DEFAULT now(),
+    recheck_at timestamptz,
     lease_until timestamptz,
     claimed_at timestamptz,
     runner_id bigint,
@@ -99,10 +101,12 @@ CREATE TABLE public.ship_continuations (
     last_iteration int NOT NULL DEFAULT 0,
     heavy boolean NOT NULL DEFAULT false,
     dirty boolean NOT NULL DEFAULT false,
+    runner_signs boolean NOT NULL DEFAULT false,
     action text NOT NULL DEFAULT 'probe',
     wait_for text[] NOT NULL DEFAULT '{}',
     state_blob jsonb NOT NULL DEFAULT '{}',
-    args jsonb NOT NULL DEFAULT '{}'
+    probe_args jsonb NOT NULL DEFAULT '{}',
+    args jsonb
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000,
         autovacuum_vacuum_cost_delay = 0);
 
@@ -113,6 +117,7 @@ CREATE INDEX ship_continuations_leased ON public.ship_continuations (lease_until
 COMMENT ON TABLE public.ship_continuations IS 'One row per live session: its next action, and when that is due.';
 COMMENT ON COLUMN public.ship_continuations.wait_for IS 'The GitHub events that would move the session on; base and peer stand for the base branch and another session.';
 COMMENT ON COLUMN public.ship_continuations.quiet_until IS 'An event cannot make the session due before this, so a burst costs few probes.';
+COMMENT ON COLUMN public.ship_continuations.recheck_at IS 'Until then a probe may stop at unchanged ETags.';
 COMMENT ON COLUMN public.ship_continuations.dirty IS 'An event arrived after the last probe began.';
 
 CREATE TABLE public.ship_fix_attempts (

@@ -11,6 +11,8 @@ CREATE TABLE ship_internal.runners (
     gone_at timestamptz
 );
 
+CREATE INDEX runners_up ON ship_internal.runners (id) WHERE gone_at IS NULL;
+
 COMMENT ON TABLE ship_internal.runners IS 'A row per runner connection. gone_at is set when it closes.';
 
 CREATE TABLE ship_internal.repos (
@@ -29,6 +31,8 @@ CREATE TABLE ship_internal.gates (
     reason text NOT NULL,
     detail text NOT NULL
 );
+
+CREATE INDEX gates_closed ON ship_internal.gates (closed_until);
 
 COMMENT ON TABLE ship_internal.gates IS 'What the whole fleet waits for: github:OWNER (a rate limit) or agent:HARNESS (a quota or a login).';
 

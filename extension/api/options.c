@@ -1,0 +1,41 @@
+#include "postgres.h"
+
+#include "api/options.h"
+#include "facts/inspection.h"
+
+static Jsonb *check(Text json, Words *warnings) {
+    Words found = {0};
+    Text error = NULL;
+    Text checked = read_settings(json, "options", &found, &error);
+
+    if (checked == NULL)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("%s", error),
+                errhint("Options have ship.yml's shape, as in "
+                        "{\"agents\": {\"planner\": {\"checkpoint\": true}}}; an override is the "
+                        "part under \"agents\"."));
+    EACH (warning, found) {
+        ereport(WARNING, errmsg("%s", *warning));
+        words_add(warnings, *warning);
+    }
+    return jsonb_parse(checked);
+}
+
+static Text as_json(Jsonb *value) {
+    return JsonbToCString(NULL, &value->root, (int)VARSIZE(value));
+}
+
+Jsonb *checked_options(Jsonb *options, Words *warnings) {
+    if (options == NULL || (JB_ROOT_IS_OBJECT(options) && JB_ROOT_COUNT(options) == 0))
+        return jsonb_parse("{}");
+    return check(as_json(options), warnings);
+}
+
+Jsonb *with_agents(Jsonb *options, Jsonb *agents, Words *warnings) {
+    Jsonb *layer = check(psprintf("{\"agents\": %s}", as_json(agents)), warnings);
+    Row row = row_at(SQL("SELECT $1 || jsonb_build_object('agents', ship_internal.merge_agents("
+                         "           $1->'agents', $2->'agents'))",
+                         as_jsonb(options), as_jsonb(layer)),
+                     0);
+
+    return next_jsonb(&row);
+}

@@ -1,0 +1,13 @@
+/* A mission's options and overrides, which have ship.yml's shape. */
+#ifndef SHIP_API_OPTIONS_H
+#define SHIP_API_OPTIONS_H
+
+#include "store/sql.h"
+
+/* Raises an error if they are invalid. Warnings go to the client and to `warnings`. */
+Jsonb *checked_options(Jsonb *options, Words *warnings);
+
+/* `options` with `agents` laid over it, per role and per field. */
+Jsonb *with_agents(Jsonb *options, Jsonb *agents, Words *warnings);
+
+#endif

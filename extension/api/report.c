@@ -1,0 +1,124 @@
+/* Takes runners' reports: a batch at once, or one by one if any of them is bad. */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/json.h"
+
+#include "api/call.h"
+#include "engine/step.h"
+#include "store/queue.h"
+
+typedef struct Report {
+    const pg_uuid_t *id, *lease;
+    Text json;
+    Text problem; /* why it could not be taken as it is */
+} Report;
+
+typedef struct Delivery {
+    Report *reports;
+    int count;
+    Datum sessions; /* uuid[]: all that must be locked first */
+    int current;
+} Delivery;
+
+static bool holds_lease(const Session *session, const Report *report) {
+    return session != NULL && session->schedule.lease != NULL &&
+           status_is_live(session->state.status) &&
+           memcmp(session->schedule.lease, report->lease, UUID_LEN) == 0;
+}
+
+static Jsonb *parsed(const Report *report) {
+    StringInfoData error;
+
+    if (report->problem == NULL)
+        return jsonb_parse(report->json);
+    initStringInfo(&error);
+    appendStringInfoString(&error, "{\"error\": {\"source\": \"runner\", \"message\": ");
+    escape_json(&error, report->problem);
+    appendStringInfoString(&error, "}}");
+    return jsonb_parse(error.data);
+}
+
+/* Tasks and stale reports go last, because they write to sessions that are then saved already. */
+static void take_delivery(void *context) {
+    Delivery *delivery = context;
+    Sessions sessions = sessions_load(delivery->sessions, WAIT_FOR_LOCKS);
+    MANY(const Report *) others = {0};
+
+    for (int i = 0; i < delivery->count; i++) {
+        const Report *report = &delivery->reports[i];
+        Session *session = session_among(sessions, report->id);
+
+        if (!holds_lease(session, report))
+            *APPEND(others) = report;
+        else if (report->problem != NULL)
+            take_unreadable_report(session, report->problem);
+        else
+            take_report(session, json_of(parsed(report)));
+    }
+    sessions_save(sessions);
+    delivery->current = delivery->count - others.count;
+    EACH (other, others) {
+        Jsonb *json = parsed(*other);
+
+        if (report_task((*other)->id, (*other)->lease, json))
+            delivery->current++;
+        else if ((*other)->problem == NULL)
+            take_stale_report((*other)->id, (*other)->lease, json_of(json));
+    }
+    EACH (session, sessions)
+        if (status_is_live(session->state.status) && session->schedule.lease == NULL)
+            remind_of_work(session->schedule.wake_at);
+}
+
+static int take_alone(Report *report) {
+    Delivery alone = {report, 1, with_task_sessions(uuid_array(report->id)), 0};
+    Text problem = NULL;
+
+    report->problem = sql_try(take_delivery, &alone);
+    if (report->problem != NULL)
+        problem = sql_try(take_delivery, &alone);
+    if (problem == NULL)
+        return alone.current;
+    ereport(WARNING, errmsg("ship could not take a report: %s", problem));
+    session_end_broken(report->id, problem);
+    return 0;
+}
+
+static Datum *elements(ArrayType *array, int expected, int16 length, char align) {
+    Datum *values = NULL;
+    int count = 0;
+
+    deconstruct_array(array, ARR_ELEMTYPE(array), length, false, align, &values, NULL, &count);
+    if (count != expected)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("ids, leases and reports differ in length"),
+                errhint("Give one of each per action."));
+    return values;
+}
+
+PG_FUNCTION_INFO_V1(ship_report);
+Datum ship_report(PG_FUNCTION_ARGS) {
+    ArrayType *id_array = PG_GETARG_ARRAYTYPE_P(0);
+    int count = ArrayGetNItems(ARR_NDIM(id_array), ARR_DIMS(id_array));
+    Datum *ids = elements(id_array, count, UUID_LEN, TYPALIGN_CHAR);
+    Datum *leases = elements(PG_GETARG_ARRAYTYPE_P(1), count, UUID_LEN, TYPALIGN_CHAR);
+    Datum *texts = elements(PG_GETARG_ARRAYTYPE_P(2), count, -1, TYPALIGN_INT);
+    Delivery delivery = {.reports = palloc(sizeof(Report) * count), .count = count};
+
+    if (count == 0)
+        PG_RETURN_INT32(0);
+    for (int i = 0; i < count; i++)
+        delivery.reports[i] = (Report){DatumGetUUIDP(ids[i]), DatumGetUUIDP(leases[i]),
+                                       TextDatumGetCString(texts[i]), NULL};
+    SPI_connect();
+    delivery.sessions = with_task_sessions(PointerGetDatum(id_array));
+    if (sql_try(take_delivery, &delivery) != NULL) {
+        delivery.current = 0;
+        for (int i = 0; i < count; i++)
+            delivery.current += take_alone(&delivery.reports[i]);
+    }
+    SPI_finish();
+    PG_RETURN_INT32(delivery.current);
+}

@@ -1,0 +1,137 @@
+/* Starting a session or a mission, and finding one. */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/guc.h"
+
+#include "api/call.h"
+#include "api/options.h"
+#include "engine/settings.h"
+#include "engine/step.h"
+#include "store/records.h"
+#include "store/shape.h"
+#include "worker/wake.h"
+
+static void check_kind(const Ref *ref, bool is_mission) {
+    if (ref->kind == (is_mission ? REF_PULL_REQUEST : REF_TICKET))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("%s/%s#%d is a %s", ref->owner, ref->repo, ref->number,
+                       is_mission ? "pull request, not a ticket" : "ticket, not a pull request"),
+                errhint("Use %s.", is_mission ? "ship_start" : "ship_mission"));
+}
+
+static Millis time_allowed(const Interval *asked, Words *warnings) {
+    Millis longest = settings.max_wall_clock_seconds * SECOND;
+    double millis = (double)longest;
+    Text warning = NULL;
+
+    if (asked != NULL)
+        millis = (double)asked->time / 1000 +
+                 ((double)asked->month * DAYS_PER_MONTH + asked->day) * SECS_PER_DAY * SECOND;
+    if (millis < 1)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("the deadline must lie in the future"),
+                errhint("Give an interval such as '2 hours', or leave it out."));
+    if (millis <= (double)longest)
+        return (Millis)millis;
+    warning = psprintf("The deadline was clamped to %s, the maximum that "
+                       "ship.max_wall_clock_per_ship_run allows.",
+                       GetConfigOptionByName("ship.max_wall_clock_per_ship_run", NULL, false));
+    ereport(NOTICE, errmsg("%s", warning));
+    words_add(warnings, warning);
+    return longest;
+}
+
+/* A restart takes up its old pull request, unless a plain session has that one now. */
+static void inherit(Session *session, const Earlier *earlier) {
+    Earlier on_pr = {0};
+
+    if (earlier->id == NULL)
+        return;
+    if (session->ticket != 0 && earlier->state.pr != 0)
+        on_pr = session_newest(session->owner, session->repo, earlier->state.pr);
+    if (on_pr.id != NULL && on_pr.ticket == 0 && status_is_live(on_pr.state.status))
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("this ticket's pull request, #%d, has a live session of its own",
+                       earlier->state.pr),
+                errhint("Let that session finish, or abort it."));
+    policy_inherit(&session->state, &earlier->state);
+}
+
+static void launch_session(Session *session, const Earlier *earlier, Text actor) {
+    Step step = step_begin(session, EVENT_START);
+
+    if (session->state.restarted)
+        artifacts_inherit(session, earlier->id);
+    session->blob = shape_encode(state_shape, &session->state);
+    session->schedule.quiet_until = DT_NOBEGIN;
+    step.event.actor = actor;
+    step_take(&step);
+    session_save(session);
+    announce_work(step.now);
+    worker_tick_by(timestamp_of(session->state.deadline));
+}
+
+/* Returns NULL if another transaction started one first. */
+static const pg_uuid_t *begin_session(Session session, int number, Text actor, bool has_wishes) {
+    Earlier earlier = session_newest(session.owner, session.repo, number);
+
+    if (earlier.id != NULL && status_is_live(earlier.state.status)) {
+        if (has_wishes)
+            ereport(NOTICE, errmsg("a session is live already, and keeps its deadline and options"));
+        return earlier.id;
+    }
+    inherit(&session, &earlier);
+    if (!session_insert(&session, actor))
+        return NULL;
+    launch_session(&session, &earlier, actor);
+    return session.id;
+}
+
+PG_FUNCTION_INFO_V1(ship_begin_session);
+Datum ship_begin_session(PG_FUNCTION_ARGS) {
+    Ref ref = ref_argument(fcinfo, 0);
+    bool is_mission = !PG_ARGISNULL(1) && PG_GETARG_BOOL(1);
+    const Interval *deadline = PG_ARGISNULL(2) ? NULL : PG_GETARG_INTERVAL_P(2);
+    Text actor = text_argument(fcinfo, 4, "actor");
+    Session session = {.owner = ref.owner,
+                       .repo = ref.repo,
+                       .ticket = is_mission ? ref.number : 0,
+                       .state = {.is_mission = is_mission, .pr = is_mission ? 0 : ref.number}};
+    const pg_uuid_t *id = NULL;
+    Datum result = 0;
+
+    worker_require_preload();
+    check_kind(&ref, is_mission);
+    session.options = checked_options(PG_ARGISNULL(3) ? NULL : PG_GETARG_JSONB_P(3), &session.warnings);
+    session.state.deadline =
+        millis_of(GetCurrentTimestamp()) + time_allowed(deadline, &session.warnings);
+    SPI_connect();
+    for (int tries = 0; id == NULL && tries < 3; tries++)
+        id = begin_session(session, ref.number, actor,
+                           deadline != NULL || JB_ROOT_COUNT(session.options) > 0);
+    if (id == NULL)
+        ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+                errmsg("another session on %s/%s#%d is starting", ref.owner, ref.repo, ref.number),
+                errhint("Try again."));
+    result = keep_uuid(id);
+    SPI_finish();
+    return result;
+}
+
+PG_FUNCTION_INFO_V1(ship_id);
+Datum ship_id(PG_FUNCTION_ARGS) {
+    Ref ref = ref_argument(fcinfo, 0);
+    const pg_uuid_t *id = NULL;
+    Datum result = 0;
+
+    SPI_connect();
+    id = session_newest(ref.owner, ref.repo, ref.number).id;
+    if (id == NULL)
+        ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
+                errmsg("there is no session on %s/%s#%d", ref.owner, ref.repo, ref.number),
+                errhint("ship_start or ship_mission starts one."));
+    result = keep_uuid(id);
+    SPI_finish();
+    return result;
+}

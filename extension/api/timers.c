@@ -1,0 +1,97 @@
+/* What makes work due: events, and the worker's tick. */
+#include "postgres.h"
+
+#include "commands/async.h"
+
+#include "api/call.h"
+#include "engine/settings.h"
+#include "engine/step.h"
+#include "store/queue.h"
+
+/* Time for a runner to reconnect and renew its leases, so that a blip kills no agent. */
+#define RECONNECT_GRACE (3 * USECS_PER_SEC)
+#define UNCLAIMED_REMINDER USECS_PER_SEC
+#define SESSIONS_PER_TICK 100
+
+typedef struct Expiry {
+    Datum ids;
+    TimestampTz now;
+} Expiry;
+
+PG_FUNCTION_INFO_V1(ship_wake);
+Datum ship_wake(PG_FUNCTION_ARGS) {
+    TimestampTz due = 0;
+    int live = 0;
+
+    SPI_connect();
+    live = mark_due(PG_GETARG_DATUM(0), GetCurrentTimestamp(), &due);
+    SPI_finish();
+    if (due != 0)
+        announce_work(due);
+    PG_RETURN_INT32(live);
+}
+
+PG_FUNCTION_INFO_V1(ship_work_due);
+Datum ship_work_due(PG_FUNCTION_ARGS) {
+    announce_work(PG_GETARG_TIMESTAMPTZ(0));
+    PG_RETURN_VOID();
+}
+
+/* A session that someone else has locked is left for the next tick. */
+static void expire(void *context) {
+    const Expiry *expiry = context;
+    Sessions sessions = sessions_load(expiry->ids, SKIP_LOCKED);
+
+    EACH (session, sessions) {
+        Step step = step_begin(session, EVENT_DEADLINE);
+
+        if (session->state.deadline <= millis_of(expiry->now))
+            step_command(&step);
+        else if (session->schedule.lease != NULL && session->schedule.lease_until <= expiry->now)
+            revoke_lease(session, EVENT_LOST);
+    }
+    sessions_save(sessions);
+}
+
+static void expire_each(Expiry all) {
+    ArrayIterator ids = array_create_iterator(DatumGetArrayTypeP(all.ids), 0, NULL);
+    Datum id = 0;
+    bool is_null = false;
+
+    while (array_iterate(ids, &id, &is_null)) {
+        Text problem = sql_try(expire, &(Expiry){uuid_array(DatumGetUUIDP(id)), all.now});
+
+        if (problem != NULL)
+            session_end_broken(DatumGetUUIDP(id), problem);
+    }
+}
+
+static TimestampTz tick(void) {
+    TimestampTz now = GetCurrentTimestamp();
+    Datum gone = reap_runners(now + RECONNECT_GRACE);
+    Expiry expiry = {sessions_past_time(now, SESSIONS_PER_TICK), now};
+    Outlook outlook;
+
+    if (ARR_NDIM(DatumGetArrayTypeP(expiry.ids)) > 0 && sql_try(expire, &expiry) != NULL)
+        expire_each(expiry);
+    now = GetCurrentTimestamp();
+    outlook = queue_outlook(now, gone);
+    if (!outlook.work_is_due || !outlook.runner_is_up)
+        return outlook.next;
+    Async_Notify("ship_work", "");
+    return least(now + UNCLAIMED_REMINDER, outlook.next != 0 ? outlook.next : DT_NOEND);
+}
+
+PG_FUNCTION_INFO_V1(ship_tick);
+Datum ship_tick(PG_FUNCTION_ARGS) {
+    TimestampTz next = 0;
+
+    if (settings.suspended)
+        PG_RETURN_NULL();
+    SPI_connect();
+    next = tick();
+    SPI_finish();
+    if (next == 0)
+        PG_RETURN_NULL();
+    PG_RETURN_TIMESTAMPTZ(next);
+}

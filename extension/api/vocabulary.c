@@ -1,0 +1,38 @@
+/* The policy's tables and classifiers, for SQL to use in place of a copy. */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "funcapi.h"
+
+#include "api/call.h"
+#include "facts/fault.h"
+
+PG_FUNCTION_INFO_V1(ship_reasons);
+Datum ship_reasons(PG_FUNCTION_ARGS) {
+    InitMaterializedSRF(fcinfo, 0);
+    for (Reason reason = 0; reason < REASON_COUNT; reason++)
+        EMIT(as_text(reason_codes[reason]), as_bool(reason_needs_person[reason]),
+             as_bool(reason_is_ordinary(reason)), as_text(reason_next_steps[reason]));
+    PG_RETURN_VOID();
+}
+
+PG_FUNCTION_INFO_V1(ship_transitions);
+Datum ship_transitions(PG_FUNCTION_ARGS) {
+    InitMaterializedSRF(fcinfo, 0);
+    for (const Transition *move = transitions; move < transitions + transition_count; move++)
+        EMIT(as_text(status_names[move->from]), as_text(move->cause), as_text(status_names[move->to]),
+             null_unless(move->blocker != NULL, as_text(move->blocker)));
+    PG_RETURN_VOID();
+}
+
+PG_FUNCTION_INFO_V1(ship_read_error);
+Datum ship_read_error(PG_FUNCTION_ARGS) {
+    Fault fault = read_fault(json_of(PG_ARGISNULL(0) ? NULL : PG_GETARG_JSONB_P(0)),
+                             millis_of(GetCurrentTimestamp()));
+    Interval wait = {.time = fault.wait * 1000};
+
+    InitMaterializedSRF(fcinfo, 0);
+    EMIT(as_text(fault_names[fault.kind]), as_datum(INTERVALOID, PointerGetDatum(&wait)),
+         as_text(fault.detail));
+    PG_RETURN_VOID();
+}

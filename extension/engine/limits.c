@@ -1,0 +1,120 @@
+#include "postgres.h"
+
+#include <math.h>
+
+#include "config/config.h"
+#include "engine/limits.h"
+#include "engine/settings.h"
+#include "text/span.h"
+
+#define BOT_SUFFIX "[bot]"
+
+static Money money_of(double dollars) {
+    return llround(dollars * DOLLAR);
+}
+
+static Words split_at_commas(const char *list) {
+    Words words = {0};
+
+    while (*list != '\0') {
+        size_t length = strcspn(list, ",");
+        Span word = span_trim((Span){list, length});
+
+        words_add(&words, pnstrdup(word.start, word.length));
+        list += length + (list[length] == ',');
+    }
+    return words;
+}
+
+/* GraphQL names a bot without the "[bot]" that people see. */
+static Words bot_logins(const char *list) {
+    Words logins = split_at_commas(list);
+
+    EACH (login, logins) {
+        Text name = *login + (**login == '@');
+        Text suffix = strcasestr(name, BOT_SUFFIX);
+
+        *login = suffix != NULL ? pnstrdup(name, suffix - name) : name;
+    }
+    return logins;
+}
+
+Limits operator_limits(void) {
+    return (Limits){
+        .max_ship_iterations = settings.max_ship_iterations,
+        .fix_attempts_per_signature_cap = settings.fix_attempts_per_signature_cap,
+        .max_spend_usd = money_of(settings.max_spend_usd),
+        .unpriced_run_usd = money_of(settings.unpriced_run_usd),
+        .usd_per_million_tokens = money_of(settings.usd_per_million_tokens),
+        .max_retries = CONFIG_DEFAULT_MAX_RETRIES,
+        .review_oscillation = CONFIG_DEFAULT_OSCILLATION_LIMIT,
+        .qa_oscillation = CONFIG_DEFAULT_OSCILLATION_LIMIT,
+        .ignored_checks = split_at_commas(settings.ignored_checks),
+        .review_bots = bot_logins(settings.review_bots),
+        .forbidden_target_branches = split_at_commas(settings.forbidden_target_branches),
+        .check_grace = settings.check_grace,
+        .stall_after = settings.stall_after,
+        .retry_delay = settings.retry_delay,
+        .review_bot_wait = settings.review_bot_wait,
+        .no_change_memory = settings.no_change_memory_seconds * SECOND,
+    };
+}
+
+Json session_setting(const Session *session, Text path) {
+    Json option = json_get(json_of(session->options), path);
+
+    return json_absent(option) ? json_get(json_of(session->config), path) : option;
+}
+
+Text role_setting(const Session *session, Role role, Text field) {
+    return json_text(session_setting(session, psprintf("agents.%s.%s", role_names[role], field)), "");
+}
+
+static bool set_count(const Session *session, Text path, int *count) {
+    Json value = session_setting(session, path);
+
+    if (!json_absent(value))
+        *count = (int)least(json_integer(value, ""), INT_MAX);
+    return !json_absent(value);
+}
+
+/* A repository can tighten the operator's caps, never lift them. */
+static void tighten_caps(const Session *session, Limits *limits) {
+    Json spend = session_setting(session, "limits.maxSpendUsd");
+    int rounds = INT_MAX;
+
+    set_count(session, "limits.maxIterations", &rounds);
+    limits->max_ship_iterations = (int)least(limits->max_ship_iterations, rounds);
+    if (!json_absent(spend))
+        limits->max_spend_usd = money_of(fmin(settings.max_spend_usd, json_number(spend, "")));
+}
+
+static void apply_settings(const Session *session, Limits *limits) {
+    tighten_caps(session, limits);
+    limits->caps_retries |= set_count(session, "retries.maxRetries", &limits->max_retries);
+    set_count(session, "retries.ciOscillationLimit", &limits->ci_oscillation);
+    set_count(session, "retries.reviewOscillationLimit", &limits->review_oscillation);
+    set_count(session, "retries.qaOscillationLimit", &limits->qa_oscillation);
+    for (Role role = ROLE_PLANNER; role < ROLE_QA; role++)
+        if (json_flag(session_setting(session, psprintf("agents.%s.checkpoint", role_names[role])), ""))
+            limits->checkpoints |= ROLE_BIT(role);
+    limits->auto_merge = json_flag(session_setting(session, "autoMerge"), "");
+    limits->preview = json_text(session_setting(session, "deployments.preview"), "envName");
+    limits->dispatches_preview =
+        !blank(json_text(session_setting(session, "deployments.preview"), "workflow"));
+    JSON_EACH (pattern, session_setting(session, "ignoredChecks"))
+        words_add(&limits->ignored_checks, json_text(pattern, ""));
+}
+
+static bool sets_anything(Jsonb *layer) {
+    return layer != NULL && JB_ROOT_COUNT(layer) > 0;
+}
+
+Limits session_limits(const Session *session) {
+    Limits limits = operator_limits();
+
+    limits.caps_retries = session->state.is_mission;
+    if (sets_anything(session->config) || sets_anything(session->options))
+        apply_settings(session, &limits);
+    return limits;
+}

@@ -1,0 +1,223 @@
+#include "postgres.h"
+
+#include "engine/limits.h"
+#include "engine/prompt.h"
+#include "facts/digest.h"
+#include "facts/probe.h"
+#include "store/records.h"
+#include "text/embed.h"
+
+#define BLOCK_BYTES 65536
+#define REMARK_BYTES 16384
+#define MOST_EXCERPTS 10
+
+EMBED(ground_rules, "extension/prompts/ground_rules.md");
+EMBED(planner_text, "extension/prompts/planner.md");
+EMBED(builder_text, "extension/prompts/builder.md");
+EMBED(reviewer_text, "extension/prompts/reviewer.md");
+EMBED(qa_text, "extension/prompts/qa.md");
+EMBED(planner_schema, "extension/prompts/planner.schema.json");
+EMBED(builder_schema, "extension/prompts/builder.schema.json");
+EMBED(reviewer_schema, "extension/prompts/reviewer.schema.json");
+EMBED(qa_schema, "extension/prompts/qa.schema.json");
+EMBED(build_text, "extension/prompts/task_build.md");
+EMBED(fix_text, "extension/prompts/task_fix.md");
+EMBED(resolve_text, "extension/prompts/task_resolve.md");
+EMBED(feedback_text, "extension/prompts/task_feedback.md");
+EMBED(instruction_text, "extension/prompts/task_instruction.md");
+
+static const struct {
+    const char *text, *schema;
+} roles[] = {[ROLE_PLANNER] = {planner_text, planner_schema},
+             [ROLE_BUILDER] = {builder_text, builder_schema},
+             [ROLE_REVIEWER] = {reviewer_text, reviewer_schema},
+             [ROLE_QA] = {qa_text, qa_schema}};
+
+static const char *const task_texts[TASK_QA + 1] = {[TASK_BUILD] = build_text,
+                                                    [TASK_FIX] = fix_text,
+                                                    [TASK_RESOLVE] = resolve_text,
+                                                    [TASK_FEEDBACK] = feedback_text,
+                                                    [TASK_INSTRUCTION] = instruction_text};
+
+typedef struct Writer {
+    const Step *step;
+    const Session *session;
+    const State *state;
+    StringInfoData text, requests;
+} Writer;
+
+static void section(Writer *writer, Text heading, Text body) {
+    if (!blank(body))
+        appendStringInfo(&writer->text, "\n## %s\n\n%s\n", heading, body);
+}
+
+/* The tag is a hash of the text, so the text cannot hold its own closing tag. */
+static void data(Writer *writer, Text heading, Text body) {
+    Text tag = NULL;
+
+    if (blank(body))
+        return;
+    body = clipped(body, BLOCK_BYTES);
+    tag = digest(body);
+    section(writer, heading, psprintf("<data-%s>\n%s\n</data-%s>", tag, body, tag));
+}
+
+static void write_subject(Writer *writer) {
+    bool is_mission = writer->state->is_mission;
+    Json subject = json_get(writer->step->result, is_mission ? "issue" : "pullRequest");
+    Text words = psprintf("%s\n\n%s", json_text(subject, "title"), json_text(subject, "body"));
+
+    data(writer, is_mission ? "The ticket" : "The pull request's description", words);
+    if (is_mission)
+        appendStringInfo(&writer->requests, "%s\n", words);
+    section(writer, "The base",
+            psprintf("The base branch is at commit %s. `git diff %s...HEAD` shows the work so far.",
+                     writer->state->order.base, writer->state->order.base));
+}
+
+static void write_plan(Writer *writer, Role role) {
+    Json plan = latest_result(writer->session, ROLE_PLANNER);
+    StringInfoData acceptance;
+
+    initStringInfo(&acceptance);
+    JSON_EACH (criterion, json_get(plan, "acceptance"))
+        appendStringInfo(&acceptance, "- %s\n", json_text(criterion, ""));
+    data(writer, role == ROLE_PLANNER ? "Your last plan" : "The plan", json_text(plan, "plan"));
+    data(writer, "The acceptance list", acceptance.data);
+}
+
+static void write_findings(Writer *writer, Role critic, Text heading) {
+    Json result = latest_result(writer->session, critic);
+    StringInfoData findings;
+
+    if (json_absent(result))
+        return;
+    initStringInfo(&findings);
+    appendStringInfo(&findings, "%s\n", json_text(result, "summary"));
+    JSON_EACH (finding, json_get(result, "findings"))
+        appendStringInfo(&findings, "- %s: %s\n", json_text(finding, "file"),
+                         json_text(finding, "problem"));
+    JSON_EACH (check, json_get(result, "checks"))
+        if (!json_flag(check, "passed"))
+            appendStringInfo(&findings, "- Failed: %s\n  Evidence: %s\n",
+                             json_text(check, "criterion"), json_text(check, "evidence"));
+    data(writer, heading, findings.data);
+}
+
+static void write_failures(Writer *writer) {
+    Words shown = {0};
+
+    EACH (failure, writer->state->order.failures) {
+        Text excerpt = "";
+
+        if (!words_have(shown, failure->signature) && shown.count < MOST_EXCERPTS)
+            excerpt = artifact_body(writer->session, "excerpt", failure->signature);
+        words_add(&shown, failure->signature);
+        data(writer,
+             failure->job == 0 ? "A failing check"
+                               : psprintf("A failing check (whole log: /ship/logs/%lld.log)",
+                                          (long long)failure->job),
+             psprintf("Check: %s\n\n%s", failure->check, excerpt));
+    }
+}
+
+/* Remarks by people with no say are left out: anyone can write in a public repository. */
+static void add_remark(Writer *writer, StringInfo thread, Json comment, int64 through) {
+    Remark remark = read_remark(comment);
+    Text body = json_clipped(comment, "body", REMARK_BYTES);
+    int64 answered = 0;
+
+    if (is_ships_comment(comment, &answered)) {
+        appendStringInfo(thread, "\nYou replied earlier:\n%s\n", body);
+    } else if (remark.id <= through && policy_trusts(writer->state, &writer->step->limits, &remark)) {
+        appendStringInfo(thread, "\n%s wrote:\n%s\n", remark.author, body);
+        if (!remark.by_bot)
+            appendStringInfo(&writer->requests, "%s\n", body);
+    }
+}
+
+static void write_thread(Writer *writer, const Answer *answer) {
+    Json pr = json_get(writer->step->result, "pullRequest");
+    StringInfoData thread;
+
+    initStringInfo(&thread);
+    JSON_EACH (review, json_get(pr, "latestOpinionatedReviews.nodes"))
+        if (answer->is_review && json_integer(review, "fullDatabaseId") == answer->through)
+            add_remark(writer, &thread, review, answer->through);
+    JSON_EACH (node, json_get(pr, "reviewThreads.nodes")) {
+        if (!json_equals(node, "id", answer->thread))
+            continue;
+        appendStringInfo(&thread, "On %s", json_text(node, "path"));
+        if (json_integer(node, "line") != 0)
+            appendStringInfo(&thread, ", line %lld", (long long)json_integer(node, "line"));
+        appendStringInfoString(&thread, json_flag(node, "isOutdated") ? " (since changed)\n" : "\n");
+        JSON_EACH (comment, json_get(node, "comments.nodes"))
+            add_remark(writer, &thread, comment, answer->through);
+    }
+    data(writer, psprintf("Review thread %s", answer->thread), thread.data);
+}
+
+static void write_builder_evidence(Writer *writer) {
+    const State *state = writer->state;
+
+    if (state->order.task == TASK_BUILD && state->on_head.rejected_by != ROLE_NONE)
+        write_findings(writer, state->on_head.rejected_by,
+                       state->on_head.rejected_by == ROLE_QA ? "QA's findings"
+                                                             : "The reviewer's findings");
+    if (state->order.task == TASK_RESOLVE)
+        data(writer, "Files that conflict", words_listed(state->on_head.conflicts));
+    write_failures(writer);
+    EACH (answer, state->order.answers)
+        write_thread(writer, answer);
+    if (state->history.ledger.count > 0)
+        data(writer, "What the last attempt reported",
+             json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
+    data(writer, "Your last change was refused, and a second like it ends the work. It weakened the checks",
+         state->history.refusal);
+}
+
+static void write_critic_evidence(Writer *writer, Role role, Text preview_url) {
+    write_findings(writer, role, "Your last result, on an earlier state of the work");
+    data(writer, "The builder's own account, which is not evidence",
+         json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
+    data(writer, "The preview deployment of this commit", preview_url);
+}
+
+static void write_instructions(Writer *writer) {
+    const State *state = writer->state;
+    Words instructions = instructions_of(writer->session);
+
+    for (int i = 0; i < instructions.count; i++) {
+        bool is_new = i >= state->instructions_done && i < state->order.instructions;
+
+        section(writer,
+                is_new ? "A new instruction from a maintainer: act on it now"
+                       : "An instruction from a maintainer, which still stands",
+                instructions.items[i]);
+        appendStringInfo(&writer->requests, "%s\n", instructions.items[i]);
+    }
+}
+
+Prompt write_prompt(const Step *step) {
+    Writer writer = {.step = step, .session = step->session, .state = &step->session->state};
+    Task task = writer.state->order.task;
+    Role role = task_role(task);
+    Text preview_url = role == ROLE_QA ? json_text(step->result, "deployment.environment_url") : "";
+
+    initStringInfo(&writer.text);
+    initStringInfo(&writer.requests);
+    appendStringInfo(&writer.text, "%s\n%s", roles[role].text, ground_rules);
+    section(&writer, "Your task", task_texts[task]);
+    section(&writer, "The project's notes for your role",
+            artifact_body(writer.session, "guidance", role_names[role]));
+    section(&writer, "More from the project's settings", role_setting(writer.session, role, "prompt"));
+    write_subject(&writer);
+    if (writer.state->is_mission)
+        write_plan(&writer, role);
+    if (role == ROLE_BUILDER)
+        write_builder_evidence(&writer);
+    else if (role != ROLE_PLANNER)
+        write_critic_evidence(&writer, role, preview_url);
+    write_instructions(&writer);
+    return (Prompt){writer.text.data, roles[role].schema, preview_url, writer.requests.data};
+}

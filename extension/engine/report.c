@@ -1,0 +1,175 @@
+/* A runner's report, as an event for its session. */
+#include "postgres.h"
+
+#include "engine/limits.h"
+#include "engine/step.h"
+#include "facts/agent_report.h"
+#include "facts/fault.h"
+#include "facts/probe.h"
+#include "store/fleet.h"
+#include "store/records.h"
+#include "text/ref.h"
+
+#define TITLE_BYTES 1024
+
+static void fail(Step *step, Text detail) {
+    step->event = (Event){.kind = EVENT_FAULT, .fault = {.kind = FAULT_OTHER, .detail = detail}};
+}
+
+/* GitHub answers for a renamed repository under its new name. */
+static void follow_rename(Session *session, Json repository) {
+    Text named = psprintf("%s#1", json_text(repository, "nameWithOwner"));
+    Ref ref;
+
+    if (ref_parse(named, strlen(named), &ref) != NULL ||
+        (same(ref.owner, session->owner) && same(ref.repo, session->repo)))
+        return;
+    session->owner = pstrdup(ref.owner);
+    session->repo = pstrdup(ref.repo);
+    session->repo_known = false;
+    session->shows_change = true;
+}
+
+static void read_probe_result(Step *step) {
+    Session *session = step->session;
+    Event *event = &step->event;
+    Text title = json_clipped(step->result, session->ticket != 0 ? "issue.title" : "pullRequest.title",
+                              TITLE_BYTES);
+
+    if (read_probe_fault(step->result, &event->fault)) {
+        event->kind = EVENT_FAULT;
+        return;
+    }
+    event->kind = EVENT_FACTS;
+    event->overtaken = session->schedule.dirty;
+    event->facts = read_probe(step->result, session->state.pr != 0);
+    event->facts.runner_signs = session->runner_signs;
+    memories_recall(session, &event->facts);
+    follow_rename(session, json_get(step->result, "repository"));
+    if (!blank(title) && !same(title, session->title)) {
+        session->title = title;
+        session->shows_change = true;
+    }
+}
+
+static void read_inspection_result(Step *step) {
+    Session *session = step->session;
+    Inspection inspection = read_inspection(step->result, &session->state.order);
+
+    step->event.kind = EVENT_EVIDENCE;
+    step->event.evidence = inspection.evidence;
+    step->artifacts = inspection.artifacts;
+    if (inspection.config != NULL)
+        session->config = jsonb_parse(inspection.config);
+    EACH (warning, inspection.warnings)
+        words_add(&session->warnings, *warning);
+    session->shows_change |= inspection.warnings.count > 0;
+}
+
+static void keep_run_evidence(Artifacts *artifacts, Json run, int iteration) {
+    Text key = psprintf("%d", iteration);
+
+    *APPEND(*artifacts) = (Artifact){"output", key, json_text(run, "output")};
+    *APPEND(*artifacts) = (Artifact){"diff", key, json_text(run, "diff")};
+}
+
+static void keep_bundle(Step *step, Text commit) {
+    if (!blank(commit))
+        *APPEND(step->artifacts) = (Artifact){"bundle", commit, json_text(step->result, "bundle")};
+}
+
+static void read_agent_result(Step *step) {
+    const Session *session = step->session;
+    Role role = task_role(session->state.order.task);
+    Json result = json_get(step->result, "result");
+    int iteration = session->last_iteration + 1;
+    AgentRun *run = &step->event.run;
+
+    step->event.kind = EVENT_AGENT_RUN;
+    *run = read_agent_run(step->result, role, json_text(json_of(session->schedule.args), "requests"));
+    keep_run_evidence(&step->artifacts, step->result, iteration);
+    if (run->ending != ENDED_DONE)
+        return;
+    keep_bundle(step, run->commit);
+    *APPEND(step->artifacts) = (Artifact){role_names[role], psprintf("%d", iteration),
+                                          JsonbToCString(NULL, result.val.binary.data, 0)};
+}
+
+static void read_other_result(Step *step) {
+    Done *done = &step->event.done;
+    ActionKind kind = step->session->state.order.kind;
+
+    step->event.kind = EVENT_DONE;
+    *done = (Done){.commit = json_text(step->result, "commit"),
+                   .pushed = json_flag(step->result, "pushed"),
+                   .pr = (int)greatest(0, least(json_integer(step->result, "number"), INT_MAX)),
+                   .merged = json_flag(step->result, "merged"),
+                   .queued = json_flag(step->result, "queued")};
+    JSON_EACH (path, json_get(step->result, "conflicts"))
+        *APPEND(done->conflicts) = json_text(path, "");
+    keep_bundle(step, done->commit);
+    if (kind == ACTION_OPEN_PR && done->pr == 0)
+        fail(step, "GitHub gave the pull request no number.");
+}
+
+bool step_read_report(Step *step, Json report) {
+    ActionKind kind = step->session->state.order.kind;
+
+    step->result = json_get(report, "result");
+    if (!json_is_object(step->result)) {
+        step->event.kind = EVENT_FAULT;
+        step->event.fault = read_fault(json_get(report, "error"), millis_of(step->now));
+    } else if (kind == ACTION_PROBE) {
+        if (json_flag(step->result, "unchanged"))
+            return false;
+        read_probe_result(step);
+    } else if (kind == ACTION_INSPECT) {
+        read_inspection_result(step);
+    } else if (kind == ACTION_AGENT) {
+        read_agent_result(step);
+    } else {
+        read_other_result(step);
+    }
+    return true;
+}
+
+void take_report(Session *session, Json report) {
+    Step step = step_begin(session, EVENT_DONE);
+    const Jsonb *config = session->config;
+
+    if (!step_read_report(&step, report)) {
+        schedule_next_glance(session, step.now);
+        return;
+    }
+    if (session->config != config)
+        config_save(session);
+    if (step.event.kind == EVENT_FACTS && !session->repo_known)
+        repo_save(session, json_integer(step.result, "repository.databaseId"));
+    step_take(&step);
+}
+
+void take_unreadable_report(Session *session, Text problem) {
+    Step step = step_begin(session, EVENT_AGENT_RUN);
+    Text detail = psprintf("ship could not take the runner's report: %s.", problem);
+
+    step.event.run.message = detail;
+    if (session->state.order.kind != ACTION_AGENT)
+        fail(&step, detail);
+    step_take(&step);
+}
+
+void take_stale_report(const pg_uuid_t *id, const pg_uuid_t *lease, Json report) {
+    Json run = json_get(report, "result");
+    Limits limits = operator_limits();
+    /* An error in place of a result means that no agent started. */
+    Usage usage = json_absent(run) ? (Usage){.priced = true} : read_usage(run);
+    int iteration =
+        settle_run(id, lease, usage, policy_charge(usage, &limits), json_text(run, "harness"));
+    Artifacts artifacts = {0};
+
+    if (iteration == 0)
+        return;
+    keep_run_evidence(&artifacts, run, iteration);
+    EACH (artifact, artifacts)
+        artifact_save(id, iteration, *artifact);
+}

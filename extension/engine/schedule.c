@@ -1,0 +1,218 @@
+/* When a session is next due, and how it watches for change until then. */
+#include "postgres.h"
+
+#include "commands/async.h"
+
+#include "engine/settings.h"
+#include "engine/step.h"
+#include "store/document.h"
+#include "store/fleet.h"
+#include "worker/wake.h"
+
+/* Full probes when nothing seems to change, in units of ship.poll_interval. */
+#define POLLED_RECHECK 24
+#define WEBHOOK_RECHECK 72
+/* Beyond this many, polling slows, to stay under GitHub's limit of 900 requests a minute. */
+#define POLLED_AT_FULL_PACE 100
+#define COUNT_LASTS (30 * USECS_PER_SEC)
+/* A notification is lost on a runner that skips a locked row, so the worker looks again. */
+#define SECOND_CALL USECS_PER_SEC
+#define FIRST_REFUSAL (20 * INT64CONST(1000))
+
+static const struct {
+    Awaited awaited;
+    const char *names[3];
+} events[] = {
+    {AWAIT_CHECKS, {"check_run", "workflow_run", "status"}},
+    {AWAIT_REVIEW, {"pull_request_review", "pull_request_review_comment"}},
+    {AWAIT_BASE, {"base"}},
+    {AWAIT_PEER, {"peer"}},
+    {AWAIT_DEPLOYMENT, {"deployment_status"}},
+    {~0, {"pull_request"}},
+};
+
+void announce_work(TimestampTz due) {
+    TimestampTz now = GetCurrentTimestamp();
+
+    if (due <= now)
+        Async_Notify("ship_work", "");
+    worker_tick_by(due <= now ? now + SECOND_CALL : due);
+}
+
+void remind_of_work(TimestampTz due) {
+    TimestampTz now = GetCurrentTimestamp();
+
+    worker_tick_by(due <= now ? now + FIRST_REFUSAL : due);
+}
+
+static TimestampTz polls_from(TimestampTz now, int polls) {
+    return TimestampTzPlusMilliseconds(now, (int64)polls * settings.poll_interval);
+}
+
+static TimestampTz next_glance(TimestampTz now) {
+    static TimestampTz counted_at;
+    static int count;
+
+    if (now > counted_at + COUNT_LASTS) {
+        count = polled_session_count();
+        counted_at = now;
+    }
+    return TimestampTzPlusMilliseconds(
+        now, settings.poll_interval * greatest(count, POLLED_AT_FULL_PACE) / POLLED_AT_FULL_PACE);
+}
+
+static Text url_escaped(Text name) {
+    StringInfoData escaped;
+
+    initStringInfo(&escaped);
+    for (; !blank(name); name++)
+        if (isalnum((unsigned char)*name) || strchr("/-_.", *name) != NULL)
+            appendStringInfoChar(&escaped, *name);
+        else
+            appendStringInfo(&escaped, "%%%02X", (unsigned char)*name);
+    return escaped.data;
+}
+
+static bool a_check_is_running(const Facts *facts) {
+    EACH (check, facts->checks)
+        if (check->colour == COLOUR_PENDING)
+            return true;
+    return false;
+}
+
+/* The PR is watched as an issue: its own form holds counters that any push to the repo changes. */
+static Words watched_paths(const Step *step) {
+    const State *state = &step->session->state;
+    int awaits = step->decision.awaits;
+    Words paths = {0};
+
+    if (state->pr == 0 || blank(state->head) || (awaits & AWAIT_DEPLOYMENT))
+        return paths;
+    words_add(&paths, psprintf("issues/%d", state->pr));
+    words_add(&paths, psprintf("commits/%s/check-runs?per_page=100", state->head));
+    if (awaits & AWAIT_CHECKS)
+        words_add(&paths, psprintf("commits/%s/status", state->head));
+    if ((awaits & AWAIT_CHECKS) && !a_check_is_running(&step->event.facts))
+        words_add(&paths, psprintf("actions/runs?head_sha=%s", state->head));
+    if (!(awaits & AWAIT_CHECKS) || (awaits & AWAIT_BASE))
+        words_add(&paths, psprintf("commits/%s/status", url_escaped(state->base_branch)));
+    if (awaits & AWAIT_BASE)
+        words_add(&paths,
+                  psprintf("commits/%s/check-runs?per_page=100", url_escaped(state->base_branch)));
+    return paths;
+}
+
+/* An ETag stands for the facts of the probe that fetched it, and for no others. */
+static Text fresh_etag(const Step *step, Text path) {
+    Json watched = json_get(json_of(step->session->schedule.probe_args), "watch");
+
+    for (int i = 0; i < json_count(watched); i++)
+        if (json_equals(json_item(watched, i), "path", path))
+            return json_text(json_item(json_get(step->result, "etags"), i), "");
+    return "";
+}
+
+Jsonb *probe_arguments(const Step *step, bool watches) {
+    const Session *session = step->session;
+    Document args = document_new();
+    Words paths = watches ? watched_paths(step) : (Words){0};
+
+    if (session->state.pr != 0)
+        put_integer(&args, "pr", session->state.pr);
+    if (session->ticket != 0)
+        put_integer(&args, "ticket", session->ticket);
+    if (session->state.on_head.reviewed)
+        put_text_if_any(&args, "environment", step->limits.preview);
+    if (paths.count > 0) {
+        open_array(&args, "watch");
+        EACH (path, paths) {
+            open_object(&args, NULL);
+            put_text(&args, "path", *path);
+            put_text(&args, "etag", fresh_etag(step, *path));
+            close_object(&args);
+        }
+        close_array(&args);
+    }
+    return document_finish(&args);
+}
+
+static bool polls(const Session *session) {
+    return !session->has_webhooks && session->state.status == STATUS_ACTIVE;
+}
+
+static void hurry_if_dirty(Schedule *next, TimestampTz now) {
+    if (!next->dirty)
+        return;
+    next->wake_at = least(next->wake_at, greatest(now, next->quiet_until));
+    next->recheck_at = 0;
+}
+
+static void schedule_wait(Step *step) {
+    const Session *session = step->session;
+    Schedule *next = &step->session->schedule;
+    TimestampTz timer = step->decision.due_at != 0 ? timestamp_of(step->decision.due_at) : DT_NOEND;
+
+    if (polls(session)) {
+        next->recheck_at = least(timer, polls_from(step->now, POLLED_RECHECK));
+        next->wake_at = least(next->recheck_at, next_glance(step->now));
+    } else {
+        next->recheck_at = polls_from(step->now, WEBHOOK_RECHECK);
+        next->wake_at = least(next->recheck_at, timer);
+    }
+    for (size_t i = 0; i < lengthof(events); i++)
+        for (size_t j = 0; j < lengthof(events[i].names); j++)
+            if (step->decision.awaits & events[i].awaited)
+                words_add(&next->wait_for, events[i].names[j]);
+}
+
+/* An instruction or an override does not disturb a running action, but remakes a queued one. */
+static bool keeps_lease(const Step *step) {
+    return step->session->schedule.lease != NULL && step->event.kind <= EVENT_DEADLINE;
+}
+
+void schedule_next(Step *step) {
+    Session *session = step->session;
+    Schedule *next = &session->schedule;
+    Order *order = &session->state.order;
+    Millis due_at = step->decision.due_at;
+    bool waits = step->decision.awaits != 0;
+    bool was_queued_for_agent = next->heavy && step->event.kind == EVENT_FACTS;
+    TimestampTz place_in_queue = next->wake_at;
+
+    if (keeps_lease(step))
+        return;
+    if (due_at == 0 && !waits) {
+        order->kind = ACTION_PROBE;
+        if (session->state.status == STATUS_PAUSED)
+            return;
+    }
+    next->lease = NULL;
+    next->heavy = order->kind == ACTION_AGENT;
+    next->decided_at = step->now;
+    next->recheck_at = 0;
+    next->wait_for = (Words){0};
+    next->wake_at = due_at > millis_of(step->now) ? timestamp_of(due_at) : step->now;
+    if (waits)
+        schedule_wait(step);
+    else if (next->wake_at > step->now)
+        next->quiet_until = next->wake_at;
+    else if (next->heavy && was_queued_for_agent)
+        next->wake_at = place_in_queue;
+    else if (same(step->decision.verdict, "overtaken"))
+        next->wake_at = greatest(step->now, next->quiet_until);
+    hurry_if_dirty(next, step->now);
+    next->probe_args = probe_arguments(step, waits && polls(session));
+    next->args = order->kind == ACTION_PROBE ? NULL : order_arguments(step);
+}
+
+void schedule_next_glance(Session *session, TimestampTz now) {
+    Schedule *next = &session->schedule;
+
+    next->lease = NULL;
+    next->decided_at = now;
+    next->wake_at = greatest(now, next->recheck_at);
+    if (polls(session))
+        next->wake_at = least(next->wake_at, next_glance(now));
+    hurry_if_dirty(next, now);
+    session->touched = true;
+}

@@ -1,0 +1,216 @@
+#include "postgres.h"
+
+#include "commands/async.h"
+#include "utils/builtins.h"
+
+#include "engine/limits.h"
+#include "engine/settings.h"
+#include "engine/step.h"
+#include "store/fleet.h"
+#include "store/records.h"
+#include "store/shape.h"
+
+#define LOOKED_LASTS (60 * MINUTE)
+
+Step step_begin(Session *session, EventKind kind) {
+    return (Step){.session = session,
+                  .event = {.kind = kind},
+                  .result = json_of(NULL),
+                  .now = GetCurrentTimestamp()};
+}
+
+Jsonb *describe_decision(const State *state, const Decision *decision) {
+    Document verdict = document_new();
+    const Order *order = &state->order;
+    Words signatures = {0};
+
+    put_text(&verdict, "kind", decision->verdict);
+    put_text(&verdict, "status", status_names[state->status]);
+    put_text(&verdict, "reason", reason_codes[state->reason]);
+    put_text_if_any(&verdict, "detail", state->detail);
+    put_text_if_any(&verdict, "summary", decision->summary);
+    put_text_if_any(&verdict, "head", state->head);
+    if (order->kind != ACTION_PROBE)
+        put_text(&verdict, "action",
+                 order->kind == ACTION_AGENT ? task_names[order->task] : action_names[order->kind]);
+    if (same(decision->verdict, "failing_checks") && order->kind != ACTION_INSPECT)
+        EACH (finding, state->evidence.ci.findings)
+            if (finding->judgement == JUDGED_FAILED && finding->subject != SUBJECT_RUN)
+                words_add(&signatures, finding->signature);
+    if (signatures.count > 0)
+        put_words(&verdict, "signatures", signatures);
+    return document_finish(&verdict);
+}
+
+/* `standing` is a copy of the state from before the step; only its plain fields are read. */
+static Jsonb *describe_inputs(const Step *step, Jsonb *blob, const State *standing) {
+    Document inputs = document_new();
+
+    put_json(&inputs, "state", json_of(blob));
+    put_struct(&inputs, "standing", standing_shape, standing);
+    put_struct(&inputs, "event", event_shape, &step->event);
+    put_struct(&inputs, "limits", limits_shape, &step->limits);
+    put_integer(&inputs, "now", millis_of(step->now));
+    return document_finish(&inputs);
+}
+
+static bool is_command(EventKind kind) {
+    return kind <= EVENT_DEADLINE;
+}
+
+static bool looks_different(const State *before, const State *after) {
+    return before->status != after->status || before->reason != after->reason ||
+           before->stage != after->stage || before->pr != after->pr ||
+           before->rounds != after->rounds || !same(before->detail, after->detail) ||
+           !same(before->head, after->head) || !same(before->base_branch, after->base_branch) ||
+           !same(words_listed(before->on_head.notes), words_listed(after->on_head.notes));
+}
+
+/* History keeps what changed something or cost something, not every look and retry. */
+static bool is_news(const Step *step, const State *before) {
+    const State *after = &step->session->state;
+
+    switch (step->event.kind) {
+    case EVENT_FACTS:
+        return looks_different(before, after) || after->order.kind != ACTION_PROBE;
+    case EVENT_FAULT:
+        return looks_different(before, after) || !blank(step->decision.summary);
+    case EVENT_INTERRUPTED:
+        return before->order.kind == ACTION_AGENT;
+    default:
+        return true;
+    }
+}
+
+static Text iteration_kind(EventKind kind, const Order *finished) {
+    if (is_command(kind))
+        return event_names[kind];
+    return finished->kind == ACTION_AGENT && kind != EVENT_FAULT ? task_names[finished->task]
+                                                                 : action_names[finished->kind];
+}
+
+static void add_iteration(Step *step, const State *before) {
+    Session *session = step->session;
+    const Event *event = &step->event;
+    bool cost_unknown = before->order.kind == ACTION_AGENT &&
+                        (event->kind == EVENT_LOST || event->kind == EVENT_INTERRUPTED);
+
+    *APPEND(session->iterations) = (Iteration){
+        .number = ++session->last_iteration,
+        .kind = iteration_kind(event->kind, &before->order),
+        .verdict = describe_decision(&session->state, &step->decision),
+        .inputs = describe_inputs(step, session->blob, before),
+        .cost = step->decision.cost,
+        .cost_estimated = step->decision.cost_estimated || json_flag(step->result, "estimated"),
+        .usage = event->run.usage,
+        .harness = json_text(step->result, "harness"),
+        .actor = event->actor,
+        .unsettled_lease = cost_unknown ? session->schedule.lease : NULL,
+        .started_at = is_command(event->kind) ? step->now : session->schedule.claimed_at,
+        .finished_at = step->now};
+    session->charged += step->decision.cost;
+    EACH (artifact, step->artifacts)
+        artifact_save(session->id, session->last_iteration, *artifact);
+}
+
+static Millis memory_lasts(const Step *step, MemoryKind kind) {
+    switch (kind) {
+    case MEMORY_FLAKE:
+        return settings.flake_memory_seconds * SECOND;
+    case MEMORY_OUTSIDE:
+        return step->limits.no_change_memory;
+    case MEMORY_LOOKING:
+        return settings.agent_timeout_seconds * SECOND;
+    default:
+        return LOOKED_LASTS;
+    }
+}
+
+static void share_with_fleet(const Step *step, const State *before) {
+    const Session *session = step->session;
+    const Decision *decision = &step->decision;
+    const State *state = &session->state;
+
+    EACH (lesson, decision->lessons)
+        lesson_save(session, lesson, memory_lasts(step, lesson->memory.kind));
+    savings_save(session, decision);
+    if (!status_is_live(state->status))
+        return;
+    if (decision->closes == GATE_GITHUB)
+        github_gate_close(session->owner, timestamp_of(decision->due_at), state->detail);
+    if (decision->closes == GATE_AGENT)
+        gate_close((ClosedGate){
+            psprintf("agent:%s", role_setting(session, task_role(before->order.task), "harness")),
+            timestamp_of(decision->due_at), state->reason, state->detail});
+}
+
+static int attempts_made(const State *state) {
+    int sum = 0;
+
+    EACH (attempts, state->history.ledger)
+        sum += attempts->count;
+    return sum;
+}
+
+static void forget_bundle(const Session *session, const State *before) {
+    if (!blank(before->pending.commit) && blank(session->state.pending.commit))
+        artifact_delete(session, "bundle", before->pending.commit);
+}
+
+/* A change that only the slow safety probe found shows that webhooks are not arriving. */
+static void check_webhooks(const Step *step) {
+    const Session *session = step->session;
+    const Schedule *was = &session->schedule;
+
+    if (step->event.kind == EVENT_FACTS && session->has_webhooks && was->recheck_at != 0 &&
+        was->wake_at >= was->recheck_at)
+        repo_doubt_webhooks(session);
+}
+
+void step_take(Step *step) {
+    Session *session = step->session;
+    State *state = &session->state;
+    State before = *state;
+    int attempts = attempts_made(state);
+
+    step->limits = session_limits(session);
+    step->decision = policy_step(state, &step->event, &step->limits, millis_of(step->now));
+    if (step->decision.verdict == NULL)
+        return;
+    if (is_news(step, &before)) {
+        add_iteration(step, &before);
+        check_webhooks(step);
+    }
+    if (!blank(step->decision.summary))
+        session->last_action = step->decision.summary;
+    session->shows_change |= looks_different(&before, state) || step->decision.cost != 0 ||
+                             !blank(step->decision.summary);
+    session->blob = shape_encode(state_shape, state);
+    session->touched = true;
+    if (attempts != attempts_made(state) || (step->event.kind == EVENT_START && attempts > 0))
+        ledger_save(session);
+    forget_bundle(session, &before);
+    share_with_fleet(step, &before);
+    if (status_is_live(state->status))
+        schedule_next(step);
+}
+
+void revoke_lease(Session *session, EventKind why) {
+    Step step = step_begin(session, why);
+
+    Async_Notify("ship_cancel", DatumGetCString(DirectFunctionCall1(
+                                    uuid_out, PointerGetDatum(session->schedule.lease))));
+    step_take(&step);
+}
+
+void step_command(Step *step) {
+    Session *session = step->session;
+    EventKind kind = step->event.kind;
+    bool halts = kind == EVENT_STOP || kind == EVENT_ABORT ||
+                 millis_of(step->now) >= session->state.deadline;
+
+    /* A probe from before a resume would adopt a head that is no longer the newest. */
+    if (session->schedule.lease != NULL && (halts || session->state.status == STATUS_PAUSED))
+        revoke_lease(session, EVENT_INTERRUPTED);
+    step_take(step);
+}

@@ -1,0 +1,52 @@
+/* One step of a session: an event goes to the policy, and its decision becomes rows. */
+#ifndef SHIP_ENGINE_STEP_H
+#define SHIP_ENGINE_STEP_H
+
+#include "facts/inspection.h"
+#include "store/sessions.h"
+
+typedef struct Step {
+    Session *session;
+    Event event;
+    Json result; /* the report that the event was read from, if any */
+    Artifacts artifacts;
+    TimestampTz now;
+
+    /* Set by step_take. */
+    Limits limits;
+    Decision decision;
+} Step;
+
+Step step_begin(Session *session, EventKind kind);
+
+/* Changes the session in memory, and writes what other sessions share. sessions_save does the rest. */
+void step_take(Step *step);
+
+/* A command or the deadline. First revokes the lease, where it makes the action pointless. */
+void step_command(Step *step);
+
+/* Takes the running action away from its runner: EVENT_LOST or EVENT_INTERRUPTED. */
+void revoke_lease(Session *session, EventKind why);
+
+/* report.c: turns a runner's report into the step's event. False if the probe saw no change. */
+bool step_read_report(Step *step, Json report);
+void take_report(Session *session, Json report);
+void take_unreadable_report(Session *session, Text problem);
+void take_stale_report(const pg_uuid_t *id, const pg_uuid_t *lease, Json report);
+
+/* schedule.c */
+void schedule_next(Step *step);
+void schedule_next_glance(Session *session, TimestampTz now);
+Jsonb *probe_arguments(const Step *step, bool watches);
+/* Has runners woken now, or by the worker at that time. */
+void announce_work(TimestampTz due);
+/* For a runner's own transaction, which claims what it can by itself. */
+void remind_of_work(TimestampTz due);
+
+/* orders.c: the arguments of any action but a probe. */
+Jsonb *order_arguments(const Step *step);
+
+/* verdict_json: what was decided, as people and replay read it. */
+Jsonb *describe_decision(const State *state, const Decision *decision);
+
+#endif

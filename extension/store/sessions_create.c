@@ -1,0 +1,62 @@
+/* Finds sessions by their pull request or ticket, and adds new ones. */
+#include "postgres.h"
+
+#include "store/sessions.h"
+#include "store/shape.h"
+
+#define NEWEST(column)                                                                             \
+    "SELECT id, status, pr_number, issue_number, final_state, created_at FROM public.ship_intents" \
+    " WHERE owner = $1 AND repo = $2 AND " column " = $3::int ORDER BY created_at DESC LIMIT 1"
+
+/* GitHub numbers pull requests and tickets from one counter, so a number names at most one. */
+Earlier session_newest(Text owner, Text repo, int number) {
+    Rows rows = SQL("(" NEWEST("pr_number") ") UNION ALL (" NEWEST("issue_number") ")"
+                    " ORDER BY created_at DESC LIMIT 1",
+                    as_text(owner), as_text(repo), as_int(number));
+    Earlier earlier = {0};
+    Row row;
+
+    if (rows.count == 0)
+        return earlier;
+    row = row_at(rows, 0);
+    earlier.id = next_uuid(&row);
+    earlier.state.status = enum_named(status_names, next_text(&row));
+    earlier.state.pr = next_int4(&row);
+    earlier.ticket = next_int4(&row);
+    earlier.state.is_mission = earlier.ticket != 0;
+    shape_decode(state_shape, json_of(next_jsonb(&row)), &earlier.state);
+    return earlier;
+}
+
+/* Another transaction's session on the same subject makes the insert wait, then do nothing. */
+bool session_insert(Session *session, Text actor) {
+    const State *state = &session->state;
+    Rows rows =
+        SQL("WITH intent AS ("
+            "    INSERT INTO public.ship_intents (owner, repo, pr_number, issue_number, deadline_at,"
+            "                                     created_by_user, options, created_at)"
+            "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp())"
+            "    ON CONFLICT DO NOTHING RETURNING id)"
+            " INSERT INTO public.ship_continuations (intent_id) SELECT id FROM intent"
+            " RETURNING intent_id",
+            as_text(session->owner), as_text(session->repo), as_int(state->pr),
+            as_int(session->ticket), as_time(timestamp_of(state->deadline)), as_text(actor),
+            as_jsonb(session->options));
+    Row row;
+
+    if (rows.count == 0)
+        return false;
+    row = row_at(rows, 0);
+    session->id = next_uuid(&row);
+    return true;
+}
+
+Text session_status(const pg_uuid_t *id) {
+    Rows rows = SQL("SELECT status FROM public.ship_intents WHERE id = $1", as_uuid(id));
+    Row row;
+
+    if (rows.count == 0)
+        return NULL;
+    row = row_at(rows, 0);
+    return next_text(&row);
+}
