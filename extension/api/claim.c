@@ -15,6 +15,26 @@
 #define MOST_SLOTS 1024
 #define CLAIM_COLUMNS 8
 
+static Runner known_runner(int64 id) {
+    Runner runner;
+
+    if (!runner_find(id, &runner))
+        ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
+                errmsg("runner %lld is not connected", (long long)id),
+                errhint("Call ship_register on a connection that stays open."));
+    return runner;
+}
+
+/* Someone is watching this session now, and must not be shown yesterday's verdict. */
+static void refresh_only_session(Runner runner) {
+    TimestampTz due = 0;
+
+    if (runner.only != NULL)
+        mark_due(uuid_array(runner.only), GetCurrentTimestamp(), &due);
+    if (due != 0)
+        announce_work(due);
+}
+
 PG_FUNCTION_INFO_V1(ship_register);
 Datum ship_register(PG_FUNCTION_ARGS) {
     Jsonb *info = PG_GETARG_JSONB_P(0);
@@ -28,19 +48,10 @@ Datum ship_register(PG_FUNCTION_ARGS) {
                 errhint("Install the same version of both."));
     SPI_connect();
     id = runner_add(info);
+    refresh_only_session(known_runner(id));
     SPI_finish();
     worker_watch_backend();
     PG_RETURN_INT64(id);
-}
-
-static Runner known_runner(int64 id) {
-    Runner runner;
-
-    if (!runner_find(id, &runner))
-        ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
-                errmsg("runner %lld is not connected", (long long)id),
-                errhint("Call ship_register on a connection that stays open."));
-    return runner;
 }
 
 static const ClosedGate *gate_against(ClosedGates gates, Row claim) {

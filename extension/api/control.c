@@ -35,8 +35,8 @@ static Artifact checked_instruction(const Session *session, Text text) {
                 errhint("Say what the agent should do."));
     if (words.length > INSTRUCTION_BYTES || session->state.instructions_given >= MOST_INSTRUCTIONS)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                errmsg("a session takes %d instructions of at most %d bytes each", MOST_INSTRUCTIONS,
-                       INSTRUCTION_BYTES),
+                errmsg("a session takes %d instructions of at most %d bytes each",
+                       MOST_INSTRUCTIONS, INSTRUCTION_BYTES),
                 errhint("Put long material in the repository, and name the file."));
     return (Artifact){"instruction", psprintf("%d", session->state.instructions_given + 1),
                       pnstrdup(words.start, words.length)};

@@ -3,8 +3,8 @@
 #include "api/options.h"
 #include "facts/inspection.h"
 
-static Jsonb *check(Text json, Words *warnings) {
-    Words found = {0};
+static Jsonb *check(Text json, Texts *warnings) {
+    Texts found = {0};
     Text error = NULL;
     Text checked = read_settings(json, "options", &found, &error);
 
@@ -15,7 +15,7 @@ static Jsonb *check(Text json, Words *warnings) {
                         "part under \"agents\"."));
     EACH (warning, found) {
         ereport(WARNING, errmsg("%s", *warning));
-        words_add(warnings, *warning);
+        texts_add(warnings, *warning);
     }
     return jsonb_parse(checked);
 }
@@ -24,13 +24,13 @@ static Text as_json(Jsonb *value) {
     return JsonbToCString(NULL, &value->root, (int)VARSIZE(value));
 }
 
-Jsonb *checked_options(Jsonb *options, Words *warnings) {
+Jsonb *checked_options(Jsonb *options, Texts *warnings) {
     if (options == NULL || (JB_ROOT_IS_OBJECT(options) && JB_ROOT_COUNT(options) == 0))
         return jsonb_parse("{}");
     return check(as_json(options), warnings);
 }
 
-Jsonb *with_agents(Jsonb *options, Jsonb *agents, Words *warnings) {
+Jsonb *with_agents(Jsonb *options, Jsonb *agents, Texts *warnings) {
     Jsonb *layer = check(psprintf("{\"agents\": %s}", as_json(agents)), warnings);
     Row row = row_at(SQL("SELECT $1 || jsonb_build_object('agents', ship_internal.merge_agents("
                          "           $1->'agents', $2->'agents'))",

@@ -5,9 +5,9 @@
 #include "store/sql.h"
 
 /* Raises an error if they are invalid. Warnings go to the client and to `warnings`. */
-Jsonb *checked_options(Jsonb *options, Words *warnings);
+Jsonb *checked_options(Jsonb *options, Texts *warnings);
 
 /* `options` with `agents` laid over it, per role and per field. */
-Jsonb *with_agents(Jsonb *options, Jsonb *agents, Words *warnings);
+Jsonb *with_agents(Jsonb *options, Jsonb *agents, Texts *warnings);
 
 #endif

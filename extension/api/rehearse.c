@@ -42,7 +42,8 @@ static Text what_it_would_do(const State *state) {
         return psprintf("launch an agent (%s)", task_names[state->order.task]);
     if (state->order.kind != ACTION_PROBE)
         return action_names[state->order.kind];
-    return state->reason == REASON_WAITING ? "wait" : psprintf("wait (%s)", reason_codes[state->reason]);
+    return state->reason == REASON_WAITING ? "wait"
+                                           : psprintf("wait (%s)", reason_codes[state->reason]);
 }
 
 static Jsonb *describe_rehearsal(const Step *step) {

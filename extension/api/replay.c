@@ -39,7 +39,7 @@ static bool fits(const Field *field, Json value) {
         return value.type == jbvBool;
     case FIELD_TEXT:
         return value.type == jbvString;
-    case FIELD_WORDS:
+    case FIELD_TEXTS:
         return json_is_array(value);
     default:
         return value.type == jbvNumeric && json_number(value, "") >= 0;

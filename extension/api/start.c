@@ -20,7 +20,7 @@ static void check_kind(const Ref *ref, bool is_mission) {
                 errhint("Use %s.", is_mission ? "ship_start" : "ship_mission"));
 }
 
-static Millis time_allowed(const Interval *asked, Words *warnings) {
+static Millis time_allowed(const Interval *asked, Texts *warnings) {
     Millis longest = settings.max_wall_clock_seconds * SECOND;
     double millis = (double)longest;
     Text warning = NULL;
@@ -38,7 +38,7 @@ static Millis time_allowed(const Interval *asked, Words *warnings) {
                        "ship.max_wall_clock_per_ship_run allows.",
                        GetConfigOptionByName("ship.max_wall_clock_per_ship_run", NULL, false));
     ereport(NOTICE, errmsg("%s", warning));
-    words_add(warnings, warning);
+    texts_add(warnings, warning);
     return longest;
 }
 
@@ -78,7 +78,8 @@ static const pg_uuid_t *begin_session(Session session, int number, Text actor, b
 
     if (earlier.id != NULL && status_is_live(earlier.state.status)) {
         if (has_wishes)
-            ereport(NOTICE, errmsg("a session is live already, and keeps its deadline and options"));
+            ereport(NOTICE,
+                    errmsg("a session is live already, and keeps its deadline and options"));
         return earlier.id;
     }
     inherit(&session, &earlier);
@@ -103,7 +104,8 @@ Datum ship_begin_session(PG_FUNCTION_ARGS) {
 
     worker_require_preload();
     check_kind(&ref, is_mission);
-    session.options = checked_options(PG_ARGISNULL(3) ? NULL : PG_GETARG_JSONB_P(3), &session.warnings);
+    session.options =
+        checked_options(PG_ARGISNULL(3) ? NULL : PG_GETARG_JSONB_P(3), &session.warnings);
     session.state.deadline =
         millis_of(GetCurrentTimestamp()) + time_allowed(deadline, &session.warnings);
     SPI_connect();

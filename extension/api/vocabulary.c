@@ -20,7 +20,8 @@ PG_FUNCTION_INFO_V1(ship_transitions);
 Datum ship_transitions(PG_FUNCTION_ARGS) {
     InitMaterializedSRF(fcinfo, 0);
     for (const Transition *move = transitions; move < transitions + transition_count; move++)
-        EMIT(as_text(status_names[move->from]), as_text(move->cause), as_text(status_names[move->to]),
+        EMIT(as_text(status_names[move->from]), as_text(move->cause),
+             as_text(status_names[move->to]),
              null_unless(move->blocker != NULL, as_text(move->blocker)));
     PG_RETURN_VOID();
 }

@@ -13,22 +13,22 @@ static Money money_of(double dollars) {
     return llround(dollars * DOLLAR);
 }
 
-static Words split_at_commas(const char *list) {
-    Words words = {0};
+static Texts split_at_commas(const char *list) {
+    Texts words = {0};
 
     while (*list != '\0') {
         size_t length = strcspn(list, ",");
         Span word = span_trim((Span){list, length});
 
-        words_add(&words, pnstrdup(word.start, word.length));
+        texts_add(&words, pnstrdup(word.start, word.length));
         list += length + (list[length] == ',');
     }
     return words;
 }
 
 /* GraphQL names a bot without the "[bot]" that people see. */
-static Words bot_logins(const char *list) {
-    Words logins = split_at_commas(list);
+static Texts bot_logins(const char *list) {
+    Texts logins = split_at_commas(list);
 
     EACH (login, logins) {
         Text name = *login + (**login == '@');
@@ -67,7 +67,8 @@ Json session_setting(const Session *session, Text path) {
 }
 
 Text role_setting(const Session *session, Role role, Text field) {
-    return json_text(session_setting(session, psprintf("agents.%s.%s", role_names[role], field)), "");
+    return json_text(session_setting(session, psprintf("agents.%s.%s", role_names[role], field)),
+                     "");
 }
 
 static bool set_count(const Session *session, Text path, int *count) {
@@ -96,14 +97,15 @@ static void apply_settings(const Session *session, Limits *limits) {
     set_count(session, "retries.reviewOscillationLimit", &limits->review_oscillation);
     set_count(session, "retries.qaOscillationLimit", &limits->qa_oscillation);
     for (Role role = ROLE_PLANNER; role < ROLE_QA; role++)
-        if (json_flag(session_setting(session, psprintf("agents.%s.checkpoint", role_names[role])), ""))
+        if (json_flag(session_setting(session, psprintf("agents.%s.checkpoint", role_names[role])),
+                      ""))
             limits->checkpoints |= ROLE_BIT(role);
     limits->auto_merge = json_flag(session_setting(session, "autoMerge"), "");
     limits->preview = json_text(session_setting(session, "deployments.preview"), "envName");
     limits->dispatches_preview =
         !blank(json_text(session_setting(session, "deployments.preview"), "workflow"));
     JSON_EACH (pattern, session_setting(session, "ignoredChecks"))
-        words_add(&limits->ignored_checks, json_text(pattern, ""));
+        texts_add(&limits->ignored_checks, json_text(pattern, ""));
 }
 
 static bool sets_anything(Jsonb *layer) {

@@ -61,7 +61,7 @@ static void put_inspection(Document *args, const Step *step) {
         put_ci(args, "base_ci", step->event.facts.base, &state->evidence.base_ci);
     if (order->needs & NEED_CONFIG) {
         open_object(args, "files");
-        put_words(args, "paths", config_paths());
+        put_texts(args, "paths", config_paths());
         close_object(args);
     }
     if (order->needs & NEED_CHANGED_FILES) {
@@ -71,7 +71,7 @@ static void put_inspection(Document *args, const Step *step) {
     }
     if (order->needs & NEED_PEOPLE) {
         open_object(args, "people");
-        put_words(args, "logins", order->logins);
+        put_texts(args, "logins", order->logins);
         close_object(args);
     }
     if (order->needs & NEED_PUSHES) {
@@ -101,15 +101,15 @@ static Text merge_message(const Session *session) {
 /* Never the agent's own words, which could mention people, close issues or skip CI. */
 static Text commit_message(const Session *session) {
     const State *state = &session->state;
-    Words checks = {0};
+    Texts checks = {0};
 
     EACH (failure, state->order.failures)
-        words_add(&checks, failure->check);
+        texts_add(&checks, failure->check);
     switch (state->order.task) {
     case TASK_RESOLVE:
         return merge_message(session);
     case TASK_FIX:
-        return inert(psprintf("Fix %s", words_listed(checks)), SUBJECT_BYTES);
+        return inert(psprintf("Fix %s", texts_listed(checks)), SUBJECT_BYTES);
     case TASK_FEEDBACK:
         return "Address review feedback";
     case TASK_INSTRUCTION:
@@ -195,13 +195,15 @@ static void put_new_pr(Document *args, const Session *session) {
     put_text(args, "title",
              blank(session->title) ? psprintf("Implement #%d", session->ticket)
                                    : inert(session->title, SUBJECT_BYTES));
-    put_text(args, "body", psprintf("Closes #%d.\n\n%s", session->ticket, inert(summary, POST_BYTES)));
+    put_text(args, "body",
+             psprintf("Closes #%d.\n\n%s", session->ticket, inert(summary, POST_BYTES)));
 }
 
 static Text merge_method(Json repository) {
     if (json_flag(repository, "squashMergeAllowed"))
         return "squash";
-    return json_flag(repository, "rebaseMergeAllowed") && !json_flag(repository, "mergeCommitAllowed")
+    return json_flag(repository, "rebaseMergeAllowed") &&
+                   !json_flag(repository, "mergeCommitAllowed")
                ? "rebase"
                : "merge";
 }
@@ -229,7 +231,7 @@ static void put_pr_write(Document *args, const Step *step) {
     if (kind == ACTION_REPLY)
         put_replies(args, step->session);
     else if (kind == ACTION_REQUEST_REVIEW)
-        put_words(args, "logins", state->order.logins);
+        put_texts(args, "logins", state->order.logins);
     else
         put_text(args, "node", json_text(step->result, "pullRequest.id"));
     if (kind == ACTION_MERGE) {

@@ -105,14 +105,14 @@ static void write_findings(Writer *writer, Role critic, Text heading) {
 }
 
 static void write_failures(Writer *writer) {
-    Words shown = {0};
+    Texts shown = {0};
 
     EACH (failure, writer->state->order.failures) {
         Text excerpt = "";
 
-        if (!words_have(shown, failure->signature) && shown.count < MOST_EXCERPTS)
+        if (!texts_have(shown, failure->signature) && shown.count < MOST_EXCERPTS)
             excerpt = artifact_body(writer->session, "excerpt", failure->signature);
-        words_add(&shown, failure->signature);
+        texts_add(&shown, failure->signature);
         data(writer,
              failure->job == 0 ? "A failing check"
                                : psprintf("A failing check (whole log: /ship/logs/%lld.log)",
@@ -129,7 +129,8 @@ static void add_remark(Writer *writer, StringInfo thread, Json comment, int64 th
 
     if (is_ships_comment(comment, &answered)) {
         appendStringInfo(thread, "\nYou replied earlier:\n%s\n", body);
-    } else if (remark.id <= through && policy_trusts(writer->state, &writer->step->limits, &remark)) {
+    } else if (remark.id <= through &&
+               policy_trusts(writer->state, &writer->step->limits, &remark)) {
         appendStringInfo(thread, "\n%s wrote:\n%s\n", remark.author, body);
         if (!remark.by_bot)
             appendStringInfo(&writer->requests, "%s\n", body);
@@ -150,7 +151,8 @@ static void write_thread(Writer *writer, const Answer *answer) {
         appendStringInfo(&thread, "On %s", json_text(node, "path"));
         if (json_integer(node, "line") != 0)
             appendStringInfo(&thread, ", line %lld", (long long)json_integer(node, "line"));
-        appendStringInfoString(&thread, json_flag(node, "isOutdated") ? " (since changed)\n" : "\n");
+        appendStringInfoString(&thread,
+                               json_flag(node, "isOutdated") ? " (since changed)\n" : "\n");
         JSON_EACH (comment, json_get(node, "comments.nodes"))
             add_remark(writer, &thread, comment, answer->through);
     }
@@ -165,14 +167,15 @@ static void write_builder_evidence(Writer *writer) {
                        state->on_head.rejected_by == ROLE_QA ? "QA's findings"
                                                              : "The reviewer's findings");
     if (state->order.task == TASK_RESOLVE)
-        data(writer, "Files that conflict", words_listed(state->on_head.conflicts));
+        data(writer, "Files that conflict", texts_listed(state->on_head.conflicts));
     write_failures(writer);
     EACH (answer, state->order.answers)
         write_thread(writer, answer);
     if (state->history.ledger.count > 0)
         data(writer, "What the last attempt reported",
              json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
-    data(writer, "Your last change was refused, and a second like it ends the work. It weakened the checks",
+    data(writer,
+         "Your last change was refused, and a second like it ends the work. It weakened the checks",
          state->history.refusal);
 }
 
@@ -185,7 +188,7 @@ static void write_critic_evidence(Writer *writer, Role role, Text preview_url) {
 
 static void write_instructions(Writer *writer) {
     const State *state = writer->state;
-    Words instructions = instructions_of(writer->session);
+    Texts instructions = instructions_of(writer->session);
 
     for (int i = 0; i < instructions.count; i++) {
         bool is_new = i >= state->instructions_done && i < state->order.instructions;
@@ -210,7 +213,8 @@ Prompt write_prompt(const Step *step) {
     section(&writer, "Your task", task_texts[task]);
     section(&writer, "The project's notes for your role",
             artifact_body(writer.session, "guidance", role_names[role]));
-    section(&writer, "More from the project's settings", role_setting(writer.session, role, "prompt"));
+    section(&writer, "More from the project's settings",
+            role_setting(writer.session, role, "prompt"));
     write_subject(&writer);
     if (writer.state->is_mission)
         write_plan(&writer, role);

@@ -33,8 +33,8 @@ static void follow_rename(Session *session, Json repository) {
 static void read_probe_result(Step *step) {
     Session *session = step->session;
     Event *event = &step->event;
-    Text title = json_clipped(step->result, session->ticket != 0 ? "issue.title" : "pullRequest.title",
-                              TITLE_BYTES);
+    Text title = json_clipped(
+        step->result, session->ticket != 0 ? "issue.title" : "pullRequest.title", TITLE_BYTES);
 
     if (read_probe_fault(step->result, &event->fault)) {
         event->kind = EVENT_FAULT;
@@ -62,7 +62,7 @@ static void read_inspection_result(Step *step) {
     if (inspection.config != NULL)
         session->config = jsonb_parse(inspection.config);
     EACH (warning, inspection.warnings)
-        words_add(&session->warnings, *warning);
+        texts_add(&session->warnings, *warning);
     session->shows_change |= inspection.warnings.count > 0;
 }
 
@@ -86,7 +86,8 @@ static void read_agent_result(Step *step) {
     AgentRun *run = &step->event.run;
 
     step->event.kind = EVENT_AGENT_RUN;
-    *run = read_agent_run(step->result, role, json_text(json_of(session->schedule.args), "requests"));
+    *run =
+        read_agent_run(step->result, role, json_text(json_of(session->schedule.args), "requests"));
     keep_run_evidence(&step->artifacts, step->result, iteration);
     if (run->ending != ENDED_DONE)
         return;

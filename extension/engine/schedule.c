@@ -81,23 +81,23 @@ static bool a_check_is_running(const Facts *facts) {
 }
 
 /* The PR is watched as an issue: its own form holds counters that any push to the repo changes. */
-static Words watched_paths(const Step *step) {
+static Texts watched_paths(const Step *step) {
     const State *state = &step->session->state;
     int awaits = step->decision.awaits;
-    Words paths = {0};
+    Texts paths = {0};
 
     if (state->pr == 0 || blank(state->head) || (awaits & AWAIT_DEPLOYMENT))
         return paths;
-    words_add(&paths, psprintf("issues/%d", state->pr));
-    words_add(&paths, psprintf("commits/%s/check-runs?per_page=100", state->head));
+    texts_add(&paths, psprintf("issues/%d", state->pr));
+    texts_add(&paths, psprintf("commits/%s/check-runs?per_page=100", state->head));
     if (awaits & AWAIT_CHECKS)
-        words_add(&paths, psprintf("commits/%s/status", state->head));
+        texts_add(&paths, psprintf("commits/%s/status", state->head));
     if ((awaits & AWAIT_CHECKS) && !a_check_is_running(&step->event.facts))
-        words_add(&paths, psprintf("actions/runs?head_sha=%s", state->head));
+        texts_add(&paths, psprintf("actions/runs?head_sha=%s", state->head));
     if (!(awaits & AWAIT_CHECKS) || (awaits & AWAIT_BASE))
-        words_add(&paths, psprintf("commits/%s/status", url_escaped(state->base_branch)));
+        texts_add(&paths, psprintf("commits/%s/status", url_escaped(state->base_branch)));
     if (awaits & AWAIT_BASE)
-        words_add(&paths,
+        texts_add(&paths,
                   psprintf("commits/%s/check-runs?per_page=100", url_escaped(state->base_branch)));
     return paths;
 }
@@ -115,7 +115,7 @@ static Text fresh_etag(const Step *step, Text path) {
 Jsonb *probe_arguments(const Step *step, bool watches) {
     const Session *session = step->session;
     Document args = document_new();
-    Words paths = watches ? watched_paths(step) : (Words){0};
+    Texts paths = watches ? watched_paths(step) : (Texts){0};
 
     if (session->state.pr != 0)
         put_integer(&args, "pr", session->state.pr);
@@ -162,7 +162,7 @@ static void schedule_wait(Step *step) {
     for (size_t i = 0; i < lengthof(events); i++)
         for (size_t j = 0; j < lengthof(events[i].names); j++)
             if (step->decision.awaits & events[i].awaited)
-                words_add(&next->wait_for, events[i].names[j]);
+                texts_add(&next->wait_for, events[i].names[j]);
 }
 
 /* An instruction or an override does not disturb a running action, but remakes a queued one. */
@@ -190,7 +190,7 @@ void schedule_next(Step *step) {
     next->heavy = order->kind == ACTION_AGENT;
     next->decided_at = step->now;
     next->recheck_at = 0;
-    next->wait_for = (Words){0};
+    next->wait_for = (Texts){0};
     next->wake_at = due_at > millis_of(step->now) ? timestamp_of(due_at) : step->now;
     if (waits)
         schedule_wait(step);

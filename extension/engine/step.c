@@ -22,7 +22,7 @@ Step step_begin(Session *session, EventKind kind) {
 Jsonb *describe_decision(const State *state, const Decision *decision) {
     Document verdict = document_new();
     const Order *order = &state->order;
-    Words signatures = {0};
+    Texts signatures = {0};
 
     put_text(&verdict, "kind", decision->verdict);
     put_text(&verdict, "status", status_names[state->status]);
@@ -36,9 +36,9 @@ Jsonb *describe_decision(const State *state, const Decision *decision) {
     if (same(decision->verdict, "failing_checks") && order->kind != ACTION_INSPECT)
         EACH (finding, state->evidence.ci.findings)
             if (finding->judgement == JUDGED_FAILED && finding->subject != SUBJECT_RUN)
-                words_add(&signatures, finding->signature);
+                texts_add(&signatures, finding->signature);
     if (signatures.count > 0)
-        put_words(&verdict, "signatures", signatures);
+        put_texts(&verdict, "signatures", signatures);
     return document_finish(&verdict);
 }
 
@@ -63,7 +63,7 @@ static bool looks_different(const State *before, const State *after) {
            before->stage != after->stage || before->pr != after->pr ||
            before->rounds != after->rounds || !same(before->detail, after->detail) ||
            !same(before->head, after->head) || !same(before->base_branch, after->base_branch) ||
-           !same(words_listed(before->on_head.notes), words_listed(after->on_head.notes));
+           !same(texts_listed(before->on_head.notes), texts_listed(after->on_head.notes));
 }
 
 /* History keeps what changed something or cost something, not every look and retry. */

@@ -19,7 +19,8 @@ typedef struct Step {
 
 Step step_begin(Session *session, EventKind kind);
 
-/* Changes the session in memory, and writes what other sessions share. sessions_save does the rest. */
+/* Changes the session in memory, and writes what other sessions share. sessions_save does the rest.
+ */
 void step_take(Step *step);
 
 /* A command or the deadline. First revokes the lease, where it makes the action pointless. */

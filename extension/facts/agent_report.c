@@ -105,11 +105,11 @@ static Text read_result(Json result, Role role, AgentRun *run) {
     return NULL;
 }
 
-static Words read_names(Json array) {
-    Words names = {0};
+static Texts read_names(Json array) {
+    Texts names = {0};
 
     for (int i = 0; i < least(json_count(array), MOST_NAMES); i++)
-        words_add(&names, json_clipped(json_item(array, i), "", MAXPGPATH));
+        texts_add(&names, json_clipped(json_item(array, i), "", MAXPGPATH));
     return names;
 }
 

@@ -5,8 +5,9 @@
 #define LONGEST_LIMIT (61 * MINUTE)
 #define MESSAGE_BYTES 600
 
-const char *const fault_names[] = {"other",     "released", "rate_limit", "outage", "login", "permission",
-                                   "not_found", "rejected", "gate",       "fatal",  NULL};
+const char *const fault_names[] = {"other", "released",   "rate_limit", "outage",
+                                   "login", "permission", "not_found",  "rejected",
+                                   "gate",  "fatal",      NULL};
 
 typedef struct Symptom {
     const char *words;
@@ -156,13 +157,14 @@ bool read_probe_fault(Json result, Fault *fault) {
                          .wait = MINUTE,
                          .detail = describe(error, FAULT_RATE_LIMIT, message)};
     else if (json_equals(error, "type", "FORBIDDEN"))
-        *fault = (Fault){.kind = FAULT_PERMISSION,
-                         .detail = psprintf(
-                             "GitHub will not show the field %s. ship needs read access to "
-                             "checks, statuses, actions, contents, issues and pull_requests, and "
-                             "a fine-grained token cannot read a private repository's checks: %s",
-                             json_text(json_item(path, json_count(path) - 1), ""), message)};
-    else if (json_equals(error, "type", "NOT_FOUND") && json_absent(json_get(result, "pullRequest")))
+        *fault = (Fault){
+            .kind = FAULT_PERMISSION,
+            .detail = psprintf("GitHub will not show the field %s. ship needs read access to "
+                               "checks, statuses, actions, contents, issues and pull_requests, and "
+                               "a fine-grained token cannot read a private repository's checks: %s",
+                               json_text(json_item(path, json_count(path) - 1), ""), message)};
+    else if (json_equals(error, "type", "NOT_FOUND") &&
+             json_absent(json_get(result, "pullRequest")))
         *fault = (Fault){.kind = FAULT_NOT_FOUND,
                          .detail = psprintf("%s A ticket needs a mission, and a pull request a "
                                             "plain session.",

@@ -11,22 +11,22 @@ static Text guidance_path(Role role) {
     return psprintf(".ship/agents/%s.md", role_names[role]);
 }
 
-Words config_paths(void) {
-    Words paths = {0};
+Texts config_paths(void) {
+    Texts paths = {0};
 
     for (size_t i = 0; i < lengthof(config_names); i++)
-        words_add(&paths, config_names[i]);
+        texts_add(&paths, config_names[i]);
     for (Role role = ROLE_PLANNER; role <= ROLE_QA; role++)
-        words_add(&paths, guidance_path(role));
+        texts_add(&paths, guidance_path(role));
     return paths;
 }
 
-Text read_settings(Text text, Text source, Words *warnings, Text *error) {
+Text read_settings(Text text, Text source, Texts *warnings, Text *error) {
     ConfigResult read = config_read(text, strlen(text), CONFIG_AS_WRITTEN);
     Text json = read.json != NULL ? pstrdup(read.json) : NULL;
 
     for (size_t i = 0; i < read.warning_count; i++)
-        words_add(warnings, psprintf("%s: %s", source, read.warnings[i]));
+        texts_add(warnings, psprintf("%s: %s", source, read.warnings[i]));
     if (json == NULL && strchr(source, '.') != NULL)
         *error = psprintf("%s is invalid at line %d: %s", source, read.error_line, read.error);
     else if (json == NULL)
@@ -39,7 +39,8 @@ static Text read_file(Json files, Text path, Inspection *inspection) {
     Json file = json_member(files, path);
 
     if (json_is_object(file))
-        inspection->evidence.config_error = psprintf("%s is too large, or is not UTF-8 text.", path);
+        inspection->evidence.config_error =
+            psprintf("%s is too large, or is not UTF-8 text.", path);
     return json_text(file, "");
 }
 
@@ -92,7 +93,7 @@ static bool read_signs_of_ci(Json signs) {
     return false;
 }
 
-static void read_people(Json permissions, Words logins, Evidence *evidence) {
+static void read_people(Json permissions, Texts logins, Evidence *evidence) {
     EACH (login, logins) {
         Json permission = json_member(permissions, *login);
 
@@ -113,12 +114,11 @@ Inspection read_inspection(Json result, const Order *asked) {
     read_people(json_get(result, "people"), asked->logins, evidence);
     JSON_EACH (path, json_get(result, "changed_files"))
         if (strncmp(json_text(path, ""), WORKFLOWS, strlen(WORKFLOWS)) == 0)
-            words_add(&evidence->changed_workflows, json_text(path, ""));
+            texts_add(&evidence->changed_workflows, json_text(path, ""));
     JSON_EACH (push, json_get(result, "pushes"))
-        *APPEND(evidence->pushes) =
-            (Push){json_text(push, "before"), json_text(push, "after"),
-                   json_text(push, "actor.login"), json_equals(push, "actor.type", "Bot"),
-                   json_flag(push, "clean_merge")};
+        *APPEND(evidence->pushes) = (Push){
+            json_text(push, "before"), json_text(push, "after"), json_text(push, "actor.login"),
+            json_equals(push, "actor.type", "Bot"), json_flag(push, "clean_merge")};
     evidence->base_rules = read_rules(json_get(result, "rules.base"));
     evidence->head_rules = read_rules(json_get(result, "rules.head"));
     evidence->signs_of_ci =

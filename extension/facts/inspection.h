@@ -16,16 +16,16 @@ typedef struct Inspection {
     Evidence evidence;
     Artifacts artifacts;
     Text config; /* JSON; blank if there is no ship.yml */
-    Words warnings;
+    Texts warnings;
 } Inspection;
 
 Inspection read_inspection(Json result, const Order *asked);
 
 /* The files to read from the default branch. */
-Words config_paths(void);
+Texts config_paths(void);
 
 /* Checks text in ship.yml's shape. Returns it as JSON, or NULL with the cause in *error. */
-Text read_settings(Text text, Text source, Words *warnings, Text *error);
+Text read_settings(Text text, Text source, Texts *warnings, Text *error);
 
 /* ci.c. Log excerpts go to `excerpts`, which is NULL for the base. */
 CiEvidence read_ci(Json ci, Artifacts *excerpts);

@@ -9,7 +9,7 @@
 
 typedef JsonbValue Json;
 
-Json json_of(Jsonb *document); /* NULL is absent */
+Json json_of(Jsonb *document);        /* NULL is absent */
 Jsonb *jsonb_parse(const char *text); /* raises an error if it is not JSON */
 Json json_parse(const char *text);
 /* Follows a path of keys, such as "author.login". */

@@ -55,7 +55,8 @@ static Latests find_latest_runs(Json suites) {
         latest = latest_of(latests, run);
         if (latest == NULL) {
             latest = APPEND(latests);
-            *latest = (Latest){json_integer(run, "workflow.databaseId"), json_text(run, "event"), 0};
+            *latest =
+                (Latest){json_integer(run, "workflow.databaseId"), json_text(run, "event"), 0};
         }
         latest->run = greatest(latest->run, json_integer(run, "databaseId"));
     }

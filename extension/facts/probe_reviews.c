@@ -51,18 +51,18 @@ static void read_thread(Json node, Facts *facts) {
     *APPEND(facts->threads) = thread;
 }
 
-static Words read_opinions(Json pr, Facts *facts) {
-    Words approvers = {0};
+static Texts read_opinions(Json pr, Facts *facts) {
+    Texts approvers = {0};
 
     JSON_EACH (review, whole_list(json_get(pr, "latestOpinionatedReviews"), "reviews", facts)) {
         Remark remark = read_remark(review);
         Thread thread = {.id = psprintf("review-%lld", (long long)remark.id), .is_review = true};
 
         if (json_equals(review, "state", "APPROVED"))
-            words_add(&approvers, remark.author);
+            texts_add(&approvers, remark.author);
         if (!json_equals(review, "state", "CHANGES_REQUESTED"))
             continue;
-        words_add(&facts->objectors, blank(remark.author) ? "A reviewer" : remark.author);
+        texts_add(&facts->objectors, blank(remark.author) ? "A reviewer" : remark.author);
         *APPEND(thread.unanswered) = remark;
         if (!blank(json_text(review, "body")))
             *APPEND(facts->threads) = thread;
@@ -70,29 +70,29 @@ static Words read_opinions(Json pr, Facts *facts) {
     return approvers;
 }
 
-static void read_reviewers(Json pr, Words not_to_ask, Facts *facts) {
+static void read_reviewers(Json pr, Texts not_to_ask, Facts *facts) {
     Json reviews = json_get(pr, "reviews.nodes");
 
-    words_add(&not_to_ask, json_text(pr, "author.login"));
+    texts_add(&not_to_ask, json_text(pr, "author.login"));
     JSON_EACH (request, json_get(pr, "reviewRequests.nodes"))
-        words_add(&not_to_ask, json_text(request, "requestedReviewer.login"));
+        texts_add(&not_to_ask, json_text(request, "requestedReviewer.login"));
     JSON_EACH (review, reviews)
         if (json_equals(review, "commit.oid", facts->head))
-            words_add(&facts->head_reviewers, json_text(review, "author.login"));
+            texts_add(&facts->head_reviewers, json_text(review, "author.login"));
     JSON_EACH (review, reviews) {
         Remark reviewer = read_remark(review);
 
         if (!reviewer.by_bot && json_flag(review, "authorCanPushToRepository") &&
-            !words_have(not_to_ask, reviewer.author) &&
-            (!words_have(facts->head_reviewers, reviewer.author) ||
-             words_have(facts->objectors, reviewer.author)))
-            words_add(&facts->stale_reviewers, reviewer.author);
+            !texts_have(not_to_ask, reviewer.author) &&
+            (!texts_have(facts->head_reviewers, reviewer.author) ||
+             texts_have(facts->objectors, reviewer.author)))
+            texts_add(&facts->stale_reviewers, reviewer.author);
     }
 }
 
 void read_reviews(Json pr, int approvals_needed, Facts *facts) {
     Json decision = json_get(pr, "reviewDecision");
-    Words approvers = {0};
+    Texts approvers = {0};
 
     JSON_EACH (node, whole_list(json_get(pr, "reviewThreads"), "review threads", facts))
         if (!json_flag(node, "isResolved"))

@@ -37,15 +37,15 @@ static void lengthen(Streak *streak, Text failure) {
 
 static void charge_attempts(Turn *turn) {
     State *state = turn->state;
-    Words charged = {0};
+    Texts charged = {0};
 
     lengthen(&state->history.ci, failures_key(turn->finished.failures));
     EACH (failure, turn->finished.failures) {
         Attempts *attempts = attempts_on(state, failure->signature);
 
-        if (words_have(charged, failure->signature))
+        if (texts_have(charged, failure->signature))
             continue;
-        words_add(&charged, failure->signature);
+        texts_add(&charged, failure->signature);
         if (attempts == NULL)
             attempts = APPEND(state->history.ledger);
         *attempts = (Attempts){failure->signature, failure->check, attempts->count + 1, turn->now};
@@ -56,8 +56,8 @@ static void charge_attempts(Turn *turn) {
 static bool outranked(const Turn *turn) {
     const State *state = turn->state;
 
-    return state->instructions_given > greatest(state->instructions_done,
-                                                turn->finished.instructions);
+    return state->instructions_given >
+           greatest(state->instructions_done, turn->finished.instructions);
 }
 
 static void count_round(Turn *turn) {
@@ -81,8 +81,8 @@ static void count_round(Turn *turn) {
 
 static void take_failure(Turn *turn, Text verdict) {
     const AgentRun *run = &turn->event->run;
-    Text summary = textf("The %s's run failed: %s",
-                               role_names[task_role(turn->finished.task)], run->message);
+    Text summary =
+        textf("The %s's run failed: %s", role_names[task_role(turn->finished.task)], run->message);
 
     look_again(turn, verdict, summary);
     if (++turn->state->history.agent_failures >= FAILURES_IN_A_ROW)
@@ -110,7 +110,7 @@ static void refuse_diff(Turn *turn) {
     if (++history->refusals > 1 && !outranked(turn))
         move(turn, "diff_refused", REASON_DESIGN,
              textf("The agent again tried to weaken the checks, and nothing was pushed: %s",
-                         weakening));
+                   weakening));
 }
 
 static void silence_failures(Turn *turn) {
@@ -134,7 +134,7 @@ static void take_no_change(Turn *turn) {
         if (!outranked(turn))
             move(turn, "no_change", REASON_DESIGN,
                  textf("The builder changed nothing, so there is no pull request: %s",
-                             turn->event->run.summary));
+                       turn->event->run.summary));
         return;
     }
     silence_failures(turn);
@@ -151,13 +151,12 @@ static void take_builder_result(Turn *turn) {
     bool changed = !blank(run->commit) && (resolving || run->opinion == OPINION_FORWARD);
 
     if (resolving && (run->unresolved.count > 0 || !changed)) {
-        Words files = run->unresolved.count > 0 ? run->unresolved : state->on_head.conflicts;
+        Texts files = run->unresolved.count > 0 ? run->unresolved : state->on_head.conflicts;
 
         look_again(turn, "unresolved", run->summary);
         if (!outranked(turn))
             move(turn, "unresolved", REASON_CONFLICT,
-                 textf("Conflicts with %s remain in %s.", state->base_branch,
-                             words_listed(files)));
+                 textf("Conflicts with %s remain in %s.", state->base_branch, texts_listed(files)));
         return;
     }
     if (changed && !blank(run->weakening)) {
@@ -166,7 +165,7 @@ static void take_builder_result(Turn *turn) {
     }
     state->unsent = turn->finished.answers;
     EACH (answer, state->unsent)
-        answer->fixed = changed && words_have(run->fixed_threads, answer->thread);
+        answer->fixed = changed && texts_have(run->fixed_threads, answer->thread);
     if (!changed) {
         take_no_change(turn);
         return;
@@ -214,8 +213,7 @@ static void take_finished_run(Turn *turn) {
         look_again(turn, "needs_decision", run->summary);
         if (!outranked(turn))
             move(turn, "needs_decision", task == TASK_RESOLVE ? REASON_CONFLICT : REASON_DESIGN,
-                 textf("The %s needs a person's decision: %s", role_names[role],
-                             run->summary));
+                 textf("The %s needs a person's decision: %s", role_names[role], run->summary));
     } else if (role == ROLE_BUILDER) {
         take_builder_result(turn);
     } else {

@@ -15,10 +15,10 @@ typedef enum EventKind {
     EVENT_FACTS,
     EVENT_EVIDENCE,
     EVENT_AGENT_RUN,
-    EVENT_DONE,        /* any other action's result */
-    EVENT_FAULT,       /* the action failed, or may not start */
-    EVENT_LOST,        /* its lease ran out */
-    EVENT_INTERRUPTED  /* its lease was revoked */
+    EVENT_DONE,       /* any other action's result */
+    EVENT_FAULT,      /* the action failed, or may not start */
+    EVENT_LOST,       /* its lease ran out */
+    EVENT_INTERRUPTED /* its lease was revoked */
 } EventKind;
 
 typedef enum Ending {
@@ -56,15 +56,15 @@ typedef struct AgentRun {
     Text summary;
     Text findings_digest;
     bool outside_pr;
-    Words fixed_threads;
+    Texts fixed_threads;
     Text commit;
     Text weakening; /* how the diff weakens the checks, unasked */
-    Words unresolved, refused_hosts;
+    Texts unresolved, refused_hosts;
 } AgentRun;
 
 typedef struct Done {
     Text commit;     /* merge_base */
-    Words conflicts; /* merge_base */
+    Texts conflicts; /* merge_base */
     bool pushed;
     int pr; /* open_pr */
     bool merged, queued;

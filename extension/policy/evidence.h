@@ -63,7 +63,7 @@ typedef struct Evidence {
     Text config_error;
     CiEvidence ci, base_ci;
     Text files_head;
-    Words changed_workflows;
+    Texts changed_workflows;
     MANY(Person) people;
     Text pushes_head;
     MANY(Push) pushes; /* newest first */

@@ -84,7 +84,7 @@ typedef struct Memory {
 } Memory;
 
 typedef struct Facts {
-    Text gap; /* why the reply is partial; blank if it is whole */
+    Text gap;          /* why the reply is partial; blank if it is whole */
     Openness openness; /* the ticket's, until a mission has a pull request */
     Text head, branch, base, base_branch, default_branch;
     Text ticket_digest;
@@ -104,9 +104,9 @@ typedef struct Facts {
 
     MANY(Thread) threads;
     bool approval_missing, needs_code_owner, needs_resolved_threads;
-    Words objectors;     /* writers whose standing review asks for changes */
-    Words stale_reviewers; /* who could be asked again */
-    Words head_reviewers;
+    Texts objectors;       /* writers whose standing review asks for changes */
+    Texts stale_reviewers; /* who could be asked again */
+    Texts head_reviewers;
 
     PushRules base_rules, head_rules; /* from branch protection; rulesets are inspected */
     bool can_squash, runner_signs;

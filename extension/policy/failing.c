@@ -110,28 +110,28 @@ static bool retest_on_base(Turn *turn, Failures failures) {
     bool due = !state->retested_on_base;
 
     EACH (failure, failures)
-        due |= words_have(state->on_head.broken_on_base, failure->signature);
+        due |= texts_have(state->on_head.broken_on_base, failure->signature);
     if (!due || same(state->on_head.merged_base, facts->base) ||
         same(state->on_head.conflicting_base, facts->base))
         return false;
     if (rules_are_stale(turn))
         return inspect(turn, VERDICT, (Order){.needs = NEED_RULES});
     return may_merge_base(turn) &&
-           merge_base(turn, VERDICT, MERGE_TO_RETEST,
-                      textf("Merging %s, in case the failure is repaired there.",
-                                  facts->base_branch));
+           merge_base(
+               turn, VERDICT, MERGE_TO_RETEST,
+               textf("Merging %s, in case the failure is repaired there.", facts->base_branch));
 }
 
 static bool send_agent(Turn *turn, const Triage *sorted) {
     State *state = turn->state;
     Order order = {.task = TASK_FIX, .failures = failures_for_agent(sorted, false)};
-    Words checks = {0};
+    Texts checks = {0};
 
     if (retest_on_base(turn, order.failures))
         return true;
     EACH (failure, order.failures)
-        words_add(&checks, failure->check);
-    launch(turn, VERDICT, order, textf("An agent is fixing %s.", words_listed(checks)));
+        texts_add(&checks, failure->check);
+    launch(turn, VERDICT, order, textf("An agent is fixing %s.", texts_listed(checks)));
     if (state->order.kind != ACTION_AGENT)
         return true;
     EACH (failure, order.failures) {
@@ -152,11 +152,11 @@ static void note_ignored(Turn *turn) {
         if ((check->colour == COLOUR_RED || check->colour == COLOUR_PENDING) &&
             check_is_ignored(turn, check))
             note(turn, textf("Left out the optional check %s, which is ignored by setting.",
-                                   check->name));
+                             check->name));
     EACH (run, turn->facts->runs)
-        if (run->colour == COLOUR_RED && words_match(turn->limits->ignored_checks, run->name))
-            note(turn, textf("Left out the optional check %s, which is ignored by setting.",
-                                   run->name));
+        if (run->colour == COLOUR_RED && texts_match(turn->limits->ignored_checks, run->name))
+            note(turn,
+                 textf("Left out the optional check %s, which is ignored by setting.", run->name));
 }
 
 bool mend_failures(Turn *turn) {
@@ -169,7 +169,7 @@ bool mend_failures(Turn *turn) {
         sorted.needs.needs |= rules_are_stale(turn) ? NEED_RULES : 0;
         return inspect(turn, VERDICT, sorted.needs);
     }
-    state->on_head.notes = (Words){0};
+    state->on_head.notes = (Texts){0};
     note_ignored(turn);
     learn_from_recoveries(turn);
     take_stock(turn, &sorted);

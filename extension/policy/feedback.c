@@ -23,7 +23,7 @@ bool policy_trusts(const State *state, const Limits *limits, const Remark *remar
     const Person *person = person_called(state, remark->author);
 
     if (remark->by_bot)
-        return words_match(limits->review_bots, remark->author);
+        return texts_match(limits->review_bots, remark->author);
     return person != NULL && person->can_write;
 }
 
@@ -33,7 +33,7 @@ static void ask_about(const Turn *turn, const Remark *remark, Order *order) {
     if (!remark->by_bot && !blank(remark->author) &&
         (person == NULL || turn->now >= person->at + PERMISSION_LASTS)) {
         order->needs |= NEED_PEOPLE;
-        words_add(&order->logins, remark->author);
+        texts_add(&order->logins, remark->author);
     }
 }
 
@@ -81,7 +81,7 @@ bool answer_feedback(Turn *turn) {
     return order.answers.count > 0 &&
            launch(turn, "review_feedback", order,
                   textf("An agent is answering %d review thread%s.", order.answers.count,
-                              order.answers.count == 1 ? "" : "s"));
+                        order.answers.count == 1 ? "" : "s"));
 }
 
 bool wait_on_capped_feedback(Turn *turn) {
@@ -90,9 +90,9 @@ bool wait_on_capped_feedback(Turn *turn) {
     return capped > 0 &&
            wait_for(turn, (Wait){"review_feedback", REASON_FEEDBACK_CAPPED, AWAIT_REVIEW, 0},
                     textf("%d review thread%s unanswered: ship stops after %d replies in a "
-                                "thread, and after %d rounds with review bots.",
-                                capped, capped == 1 ? " is" : "s are", REPLIES_PER_THREAD,
-                                ROUNDS_WITH_BOTS));
+                          "thread, and after %d rounds with review bots.",
+                          capped, capped == 1 ? " is" : "s are", REPLIES_PER_THREAD,
+                          ROUNDS_WITH_BOTS));
 }
 
 void record_answers(State *state) {

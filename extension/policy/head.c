@@ -44,9 +44,9 @@ void land_pending(Turn *turn) {
 }
 
 static bool hand_back(Turn *turn, Text who) {
-    return move(turn, "human_push", REASON_PERSON_PUSHED,
-                textf("%s pushed %s to %s.", who, short_sha(turn->facts->head),
-                            turn->facts->branch));
+    return move(
+        turn, "human_push", REASON_PERSON_PUSHED,
+        textf("%s pushed %s to %s.", who, short_sha(turn->facts->head), turn->facts->branch));
 }
 
 /* Whether the recorded pushes lead, unbroken, from the head that ship knew to the present one. */

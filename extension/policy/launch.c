@@ -61,10 +61,9 @@ static bool held_by_rule(Turn *turn, Text verdict, bool merging) {
     if (rules_are_stale(turn))
         return inspect(turn, verdict, (Order){.needs = NEED_RULES});
     rule = rule_against_push(turn, merging);
-    return rule != NULL &&
-           wait_for(turn, (Wait){verdict, REASON_RULE_BLOCKS_PUSH, AWAIT_PUSH, 0},
-                    textf("The branch needs %s, but %s.",
-                                merging ? "its base merged in" : "a commit", rule));
+    return rule != NULL && wait_for(turn, (Wait){verdict, REASON_RULE_BLOCKS_PUSH, AWAIT_PUSH, 0},
+                                    textf("The branch needs %s, but %s.",
+                                          merging ? "its base merged in" : "a commit", rule));
 }
 
 static bool out_of_rounds(Turn *turn, Text verdict) {
@@ -94,7 +93,7 @@ static Text repeated_failure(const Turn *turn, const Order *order) {
 
     if (critic == ROLE_REVIEWER && oscillates(history->review.count, limits->review_oscillation))
         return textf("The reviewer asked for the same changes %d times in a row.",
-                           history->review.count);
+                     history->review.count);
     if (critic == ROLE_QA && oscillates(history->qa.count, limits->qa_oscillation))
         return textf("QA failed the same way %d times in a row.", history->qa.count);
     if (order->task != TASK_FIX)
@@ -103,8 +102,8 @@ static Text repeated_failure(const Turn *turn, const Order *order) {
         const Attempts *attempts = attempts_on(state, failure->signature);
 
         if (attempts != NULL && attempts->count >= limits->fix_attempts_per_signature_cap)
-            return textf("%s fails the same way (signature %s) after %d attempts.",
-                               failure->check, failure->signature, attempts->count);
+            return textf("%s fails the same way (signature %s) after %d attempts.", failure->check,
+                         failure->signature, attempts->count);
     }
     if (same(history->ci.failure, failures_key(order->failures)) &&
         oscillates(history->ci.count + 1, limits->ci_oscillation))
@@ -124,8 +123,8 @@ static bool gives_up(Turn *turn, Text verdict, const Order *order) {
         state->history.retries >= turn->limits->max_retries)
         return move(turn, verdict, REASON_ITERATION_CAP,
                     textf("The work still fails after %d retries, which is the limit "
-                                "retries.maxRetries.",
-                                state->history.retries));
+                          "retries.maxRetries.",
+                          state->history.retries));
     return out_of_rounds(turn, verdict);
 }
 
@@ -143,9 +142,9 @@ static bool reserve_budget(Turn *turn, Text verdict, Order *order) {
         return true;
     move(turn, verdict, REASON_SPEND_CEILING,
          textf("Holding at the spend ceiling: %s of %s is spent, and the %s's next run "
-                     "would need about %s.",
-                     dollars(state->spent), dollars(ceiling), role_names[task_role(order->task)],
-                     dollars(needed)));
+               "would need about %s.",
+               dollars(state->spent), dollars(ceiling), role_names[task_role(order->task)],
+               dollars(needed)));
     return false;
 }
 

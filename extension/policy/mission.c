@@ -2,8 +2,8 @@
 #include "policy/rules.h"
 
 void policy_inherit(State *state, const State *earlier) {
-    bool pr_is_over = earlier->status == STATUS_MERGED_EXTERNALLY ||
-                      earlier->status == STATUS_AUTO_MERGED;
+    bool pr_is_over =
+        earlier->status == STATUS_MERGED_EXTERNALLY || earlier->status == STATUS_AUTO_MERGED;
 
     if (earlier->pr == 0 || pr_is_over || state->is_mission != earlier->is_mission)
         return;
@@ -81,8 +81,8 @@ bool plan_and_build(Turn *turn) {
         state->stage = STAGE_BUILD;
         return launch(turn, "unbuilt", (Order){.task = TASK_BUILD}, "The builder is at work.");
     }
-    return state->pr == 0 && act(turn, "unopened", (Order){.kind = ACTION_OPEN_PR},
-                                 "Opening a draft pull request.");
+    return state->pr == 0 &&
+           act(turn, "unopened", (Order){.kind = ACTION_OPEN_PR}, "Opening a draft pull request.");
 }
 
 static bool wait_for_preview(Turn *turn) {
@@ -121,7 +121,7 @@ bool pass_gates(Turn *turn) {
         state->stage = STAGE_BUILD;
         return launch(turn, "rejected", (Order){.task = TASK_BUILD},
                       textf("The builder is working on %s findings.",
-                                  on_head->rejected_by == ROLE_QA ? "QA's" : "the reviewer's"));
+                            on_head->rejected_by == ROLE_QA ? "QA's" : "the reviewer's"));
     }
     if (!on_head->reviewed || asked_again) {
         if (hold_after(turn, ROLE_BUILDER, "the review"))

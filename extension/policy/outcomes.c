@@ -85,7 +85,7 @@ static void take_merged_base(Turn *turn, const Done *done) {
         state->on_head.conflicting_base = turn->finished.base;
         state->on_head.conflicts = done->conflicts;
         look_again(turn, "conflicts",
-                   textf("Found conflicts in %s.", words_listed(done->conflicts)));
+                   textf("Found conflicts in %s.", texts_listed(done->conflicts)));
     } else {
         state->on_head.merged_base = turn->finished.base;
         look_again(turn, "up_to_date", NULL);
@@ -141,8 +141,7 @@ static void take_merge(Turn *turn, const Done *done) {
     state->on_head.queued = done->queued;
     look_again(turn, "queued", done->merged ? "Merged." : "Joined the merge queue.");
     if (done->merged)
-        move(turn, "merged", REASON_AUTO_MERGED,
-             textf("ship merged %s.", short_sha(state->head)));
+        move(turn, "merged", REASON_AUTO_MERGED, textf("ship merged %s.", short_sha(state->head)));
 }
 
 static void record_undrafting(Turn *turn) {
@@ -172,7 +171,7 @@ void take_result(Turn *turn) {
     case ACTION_REQUEST_REVIEW:
         record_review_request(state);
         look_again(turn, "review_requested",
-                   textf("Asked %s to review again.", words_listed(turn->finished.logins)));
+                   textf("Asked %s to review again.", texts_listed(turn->finished.logins)));
         break;
     case ACTION_MARK_READY:
         record_undrafting(turn);

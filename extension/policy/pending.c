@@ -18,7 +18,7 @@ bool check_is_required(const Facts *facts, const Check *check) {
 }
 
 bool check_is_ignored(const Turn *turn, const Check *check) {
-    return words_match(turn->limits->ignored_checks, check->name) &&
+    return texts_match(turn->limits->ignored_checks, check->name) &&
            !check_is_required(turn->facts, check);
 }
 
@@ -32,19 +32,19 @@ static bool wait_patiently(Turn *turn, Millis patience, Reason then, Text waitin
 }
 
 static bool wait_for_running(Turn *turn) {
-    Words running = {0};
+    Texts running = {0};
     Text what = NULL;
 
     EACH (check, turn->facts->checks)
         if (check->colour == COLOUR_PENDING && !check_is_ignored(turn, check))
-            words_add(&running, blank(check->name) ? "a check" : check->name);
+            texts_add(&running, blank(check->name) ? "a check" : check->name);
     if (running.count == 0)
         EACH (run, turn->facts->runs)
             if (run->colour == COLOUR_PENDING)
-                words_add(&running, blank(run->name) ? "a workflow" : run->name);
+                texts_add(&running, blank(run->name) ? "a workflow" : run->name);
     if (running.count == 0)
         return false;
-    what = textf("%s on %s", words_listed(running), short_sha(turn->facts->head));
+    what = textf("%s on %s", texts_listed(running), short_sha(turn->facts->head));
     return wait_patiently(turn, RUNNING_PATIENCE * turn->limits->stall_after, REASON_CHECKS_STALLED,
                           textf("Waiting for checks: %s.", what),
                           textf("These checks are not finishing: %s.", what));
@@ -52,7 +52,7 @@ static bool wait_for_running(Turn *turn) {
 
 static bool wait_for_required(Turn *turn) {
     const Facts *facts = turn->facts;
-    Words missing = {0};
+    Texts missing = {0};
     Text what = NULL;
 
     EACH (requirement, facts->required) {
@@ -61,12 +61,12 @@ static bool wait_for_required(Turn *turn) {
         EACH (check, facts->checks)
             reported |= satisfies(check, requirement);
         if (!reported)
-            words_add(&missing, requirement->name);
+            texts_add(&missing, requirement->name);
     }
     /* A required check may be one that starts only when the draft is marked ready. */
     if (missing.count == 0 || facts->draft)
         return false;
-    what = textf("%s on %s", words_listed(missing), short_sha(facts->head));
+    what = textf("%s on %s", texts_listed(missing), short_sha(facts->head));
     return wait_patiently(turn, turn->limits->stall_after, REASON_CHECKS_MISSING,
                           textf("Waiting for required checks to start: %s.", what),
                           textf("These required checks never reported: %s.", what));
@@ -100,8 +100,8 @@ static bool wait_for_any(Turn *turn) {
     if (facts->runs.count > 0)
         return wait_for(turn, (Wait){VERDICT, REASON_CI_UNTESTED, AWAIT_CHECKS, 0},
                         textf("CI untested: no run on %s started a job. GitHub Actions is "
-                                    "the problem, not the code.",
-                                    head));
+                              "the problem, not the code.",
+                              head));
     if (facts->draft)
         return false;
     if (!has_ci && !same(state->evidence.signs_head, facts->head))
@@ -112,8 +112,7 @@ static bool wait_for_any(Turn *turn) {
     }
     return wait_patiently(turn, turn->limits->stall_after, REASON_CHECKS_MISSING,
                           textf("Waiting for checks to start on %s.", head),
-                          textf("The repository has CI, but no check ever started on %s.",
-                                      head));
+                          textf("The repository has CI, but no check ever started on %s.", head));
 }
 
 bool wait_for_checks(Turn *turn) {

@@ -38,8 +38,8 @@ static void end_if_overdue(Turn *turn) {
         return;
     move(turn, "deadline", REASON_DEADLINE,
          textf("The deadline passed%s. %s",
-                     state->status == STATUS_PAUSED ? " while the session was paused" : "",
-                     blank(state->detail) ? "" : state->detail));
+               state->status == STATUS_PAUSED ? " while the session was paused" : "",
+               blank(state->detail) ? "" : state->detail));
 }
 
 /* Whatever stopped this session's agent, the sessions that waited for it go on. */

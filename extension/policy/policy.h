@@ -13,7 +13,7 @@ typedef struct Limits {
     int checkpoints;                                        /* a bit per role */
     bool auto_merge, dispatches_preview;
     Text preview;
-    Words ignored_checks, review_bots, forbidden_target_branches;
+    Texts ignored_checks, review_bots, forbidden_target_branches;
     Millis check_grace, stall_after, retry_delay, review_bot_wait, no_change_memory;
 } Limits;
 

@@ -45,7 +45,7 @@ bool wait_for_mergeability(Turn *turn) {
 static Text missing_review(const Facts *facts) {
     if (facts->objectors.count > 0)
         return textf("%s asked for changes, and must review again.",
-                           words_listed(facts->objectors));
+                     texts_listed(facts->objectors));
     if (facts->approval_missing)
         return facts->needs_code_owner
                    ? "A required approval is missing; the rules ask for one from code owners."
@@ -71,21 +71,21 @@ bool update_branch(Turn *turn) {
     return missing_review(facts) == NULL &&
            wait_for(turn, (Wait){"behind", REASON_UPDATE_NEEDED, AWAIT_PUSH, 0},
                     textf("Only the update is left: %s moved again after ship had updated "
-                                "the branch %d times in a row.",
-                                facts->base_branch, UPDATES_IN_A_ROW));
+                          "the branch %d times in a row.",
+                          facts->base_branch, UPDATES_IN_A_ROW));
 }
 
 static bool wait_for_review_bots(Turn *turn) {
     Millis until = turn->state->on_head.since + turn->limits->review_bot_wait;
-    Words silent = {0};
+    Texts silent = {0};
 
     EACH (bot, turn->limits->review_bots)
-        if (!words_match(turn->facts->head_reviewers, *bot))
-            words_add(&silent, *bot);
+        if (!texts_match(turn->facts->head_reviewers, *bot))
+            texts_add(&silent, *bot);
     return silent.count > 0 && turn->now < until &&
            wait_for(turn, (Wait){"waiting_for_review", REASON_WAITING, AWAIT_REVIEW, until},
-                    textf("Waiting for %s to review %s.", words_listed(silent),
-                                short_sha(turn->facts->head)));
+                    textf("Waiting for %s to review %s.", texts_listed(silent),
+                          short_sha(turn->facts->head)));
 }
 
 bool wait_for_review(Turn *turn) {
@@ -100,26 +100,26 @@ bool wait_for_review(Turn *turn) {
         return act(turn, "waiting_for_review",
                    (Order){.kind = ACTION_REQUEST_REVIEW, .logins = facts->stale_reviewers},
                    "Asking for review again.");
-    return wait_for(turn, (Wait){"waiting_for_review", REASON_REVIEW, AWAIT_REVIEW, 0},
-                    textf("Only a person's review is missing, and waiting costs nothing. %s",
-                                missing));
+    return wait_for(
+        turn, (Wait){"waiting_for_review", REASON_REVIEW, AWAIT_REVIEW, 0},
+        textf("Only a person's review is missing, and waiting costs nothing. %s", missing));
 }
 
 static Text blocking_rule(const Turn *turn) {
     const Facts *facts = turn->facts;
     const PushRules *rulesets = &turn->state->evidence.base_rules;
-    Words rules = {0};
+    Texts rules = {0};
 
     if (facts->base_rules.signatures || rulesets->signatures)
-        words_add(&rules, "commit signatures");
+        texts_add(&rules, "commit signatures");
     if (facts->base_rules.linear_history || rulesets->linear_history)
-        words_add(&rules, "linear history");
+        texts_add(&rules, "linear history");
     if (facts->needs_code_owner)
-        words_add(&rules, "review by code owners");
+        texts_add(&rules, "review by code owners");
     if (rules.count == 0)
         return "GitHub blocks the merge, and gave no reason.";
     return textf("GitHub blocks the merge. The rules of %s require %s.", facts->base_branch,
-                       words_listed(rules));
+                 texts_listed(rules));
 }
 
 /* UNSTABLE means an optional check is not green. That is fine only if ship knows which. */
@@ -160,8 +160,7 @@ static bool auto_merge(Turn *turn) {
         return wait_for(turn, (Wait){"dequeued", REASON_QUEUE_FAILED, AWAIT_PUSH, 0},
                         textf("The merge queue dropped %s.", short_sha(turn->facts->head)));
     return act(turn, "ready", (Order){.kind = ACTION_MERGE},
-               textf("Merging %s, which passed CI, review and QA.",
-                           short_sha(turn->facts->head)));
+               textf("Merging %s, which passed CI, review and QA.", short_sha(turn->facts->head)));
 }
 
 bool finish(Turn *turn) {
@@ -169,6 +168,6 @@ bool finish(Turn *turn) {
         return auto_merge(turn);
     return move(turn, "ready", REASON_READY,
                 textf("%s is ready: %s, the review is settled, and GitHub can merge it.",
-                            short_sha(turn->facts->head),
-                            turn->facts->checks.count > 0 ? "its checks pass" : "there is no CI"));
+                      short_sha(turn->facts->head),
+                      turn->facts->checks.count > 0 ? "its checks pass" : "there is no CI"));
 }

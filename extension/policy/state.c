@@ -4,9 +4,9 @@ const char *const role_names[] = {"", "planner", "builder", "reviewer", "qa", NU
 const char *const task_names[] = {"",         "plan",        "build",  "fix", "resolve",
                                   "feedback", "instruction", "review", "qa",  NULL};
 const char *const stage_names[] = {"ci", "plan", "build", "review", "qa", "accept", NULL};
-const char *const action_names[] = {"probe",   "inspect",  "agent",          "merge_base", "push",
-                                    "rerun",   "reply",    "request_review", "mark_ready",
-                                    "open_pr", "dispatch", "merge",          NULL};
+const char *const action_names[] = {
+    "probe",          "inspect",    "agent",   "merge_base", "push",  "rerun", "reply",
+    "request_review", "mark_ready", "open_pr", "dispatch",   "merge", NULL};
 
 Role task_role(Task task) {
     switch (task) {

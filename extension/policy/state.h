@@ -85,18 +85,18 @@ typedef struct Order {
     Text head;
     int needs;             /* inspect */
     Text ci_key, base_key; /* inspect */
-    Words logins;          /* inspect, request_review */
+    Texts logins;          /* inspect, request_review */
     Task task;             /* agent, as are the next five */
     Money budget;
     Failures failures;
     Answers answers;
     bool bots_only;
-    int instructions;      /* how many it was given; 0 if none was for it */
-    MergePurpose purpose;  /* merge_base */
-    Text base;             /* merge_base, agent */
-    int64_t run;           /* rerun */
-    int attempt;           /* rerun */
-    int run_count;         /* mark_ready */
+    int instructions;     /* how many it was given; 0 if none was for it */
+    MergePurpose purpose; /* merge_base */
+    Text base;            /* merge_base, agent */
+    int64_t run;          /* rerun */
+    int attempt;          /* rerun */
+    int run_count;        /* mark_ready */
 } Order;
 
 /* A commit that is recorded but not yet on the branch, and what its landing will settle. */
@@ -154,17 +154,17 @@ typedef struct OnHead {
     int check_count;
     Failures failed;
     MANY(Rerun) reruns;
-    Words broken_on_base; /* signatures */
+    Texts broken_on_base; /* signatures */
     Text merged_base;     /* a base that the head is known to hold */
     Text conflicting_base;
-    Words conflicts;
+    Texts conflicts;
     bool review_asked, reviewed, qa_passed, undrafted, queued;
     Role rejected_by;
     Millis undrafted_at, dispatched_at, merge_sent_at;
     int runs_as_draft;
     Text waiting_on;
     Millis waiting_since;
-    Words notes;
+    Texts notes;
 } OnHead;
 
 typedef struct Mission {
@@ -205,7 +205,7 @@ typedef struct State {
     bool looking; /* other sessions wait for this one's agent */
     Money last_cost;
     bool granted; /* one run past the spend ceiling */
-    Words refused_hosts;
+    Texts refused_hosts;
 
     int instructions_given, instructions_done;
     Role instructed_role;

@@ -39,7 +39,8 @@ static void ask_person(Red *red, Reason reason, Text saving, Text detail) {
 static bool keep_watching(Sorter *sorter, const CiEvidence *evidence, Need need, Millis since) {
     const Turn *turn = sorter->turn;
     Millis limit = since + turn->limits->stall_after;
-    Millis again = evidence->at + greatest(turn->limits->retry_delay, evidence->at - evidence->since);
+    Millis again =
+        evidence->at + greatest(turn->limits->retry_delay, evidence->at - evidence->since);
 
     if (turn->now >= limit)
         return false;
@@ -71,20 +72,18 @@ static bool try_rerun(Sorter *sorter, Red *red, int attempts, Text saving, Text 
         if (rerun->refused || turn->now >= limit)
             return false;
         look_again_by(sorter, limit);
-        prescribe(red, REMEDY_TIME, saving,
-                  textf("Waiting for the re-run of %s.", finding->name));
+        prescribe(red, REMEDY_TIME, saving, textf("Waiting for the re-run of %s.", finding->name));
         return true;
     }
     /* GitHub re-runs only a run that has finished. */
     if (run_is_going(turn->facts, finding->run) ||
-        (!finding->run_done && keep_watching(sorter, &turn->state->evidence.ci, NEED_CI,
-                                             turn->state->evidence.ci.since)))
+        (!finding->run_done &&
+         keep_watching(sorter, &turn->state->evidence.ci, NEED_CI, turn->state->evidence.ci.since)))
         prescribe(red, REMEDY_TIME, saving,
                   textf("Waiting for the rest of the run before re-running %s, which %s.",
-                              finding->name, why));
+                        finding->name, why));
     else
-        prescribe(red, REMEDY_RERUN, saving,
-                  textf("Re-running %s, which %s.", finding->name, why));
+        prescribe(red, REMEDY_RERUN, saving, textf("Re-running %s, which %s.", finding->name, why));
     return true;
 }
 
@@ -92,8 +91,8 @@ static void sort_untested(Sorter *sorter, Red *red) {
     if (!try_rerun(sorter, red, ONE_RERUN, "untested", "never tested the code"))
         ask_person(red, REASON_CI_UNTESTED, "untested",
                    textf("CI untested: %s got no runner, lost it or was cancelled. The "
-                               "runner is the problem, not the code.",
-                               red->finding.name));
+                         "runner is the problem, not the code.",
+                         red->finding.name));
 }
 
 static void sort_unsettled(Sorter *sorter, Red *red) {
@@ -101,7 +100,8 @@ static void sort_unsettled(Sorter *sorter, Red *red) {
     const CiEvidence *ci = &turn->state->evidence.ci;
     bool superseded = red->finding.judgement == JUDGED_SUPERSEDED;
 
-    if (run_is_going(turn->facts, red->finding.run) || keep_watching(sorter, ci, NEED_CI, ci->since))
+    if (run_is_going(turn->facts, red->finding.run) ||
+        keep_watching(sorter, ci, NEED_CI, ci->since))
         prescribe(red, REMEDY_TIME, superseded ? "superseded" : NULL,
                   textf("Waiting for the run that replaces %s.", red->finding.name));
     else
@@ -114,11 +114,11 @@ static void sort_bad_workflow(Sorter *sorter, Red *red) {
 
     if (!same(state->evidence.files_head, state->head))
         sorter->result.needs.needs |= NEED_CHANGED_FILES;
-    else if (!words_have(state->evidence.changed_workflows, file))
+    else if (!texts_have(state->evidence.changed_workflows, file))
         ask_person(red, REASON_BAD_WORKFLOW, "bad_workflow",
                    textf("The workflow %s does not start, and this pull request did not "
-                               "change it.",
-                               blank(file) ? red->finding.name : file));
+                         "change it.",
+                         blank(file) ? red->finding.name : file));
 }
 
 static bool remembered(const Facts *facts, MemoryKind kind, const Finding *finding) {
@@ -133,13 +133,13 @@ static void blame_base(Turn *turn, Red *red) {
     const Finding *finding = &red->finding;
     Text base = turn->facts->base_branch;
 
-    words_add(&turn->state->on_head.broken_on_base, finding->signature);
+    texts_add(&turn->state->on_head.broken_on_base, finding->signature);
     red->awaits = AWAIT_BASE;
     /* A bare "exit code 1" on both sides does not prove that they are the same failure. */
     if (!red->required && finding->specific)
         prescribe(red, REMEDY_NONE, "base_broken",
                   textf("Left out the optional check %s, which fails the same way on %s.",
-                              finding->name, base));
+                        finding->name, base));
     else
         ask_person(red, REASON_BASE_BROKEN, "base_broken",
                    textf("%s fails the same way on the base branch %s.", finding->name, base));
@@ -149,7 +149,7 @@ static bool sort_against_base(Sorter *sorter, Red *red) {
     Turn *turn = sorter->turn;
     const Facts *facts = turn->facts;
     const Evidence *evidence = &turn->state->evidence;
-    bool was_broken = words_have(turn->state->on_head.broken_on_base, red->finding.signature);
+    bool was_broken = texts_have(turn->state->on_head.broken_on_base, red->finding.signature);
     bool undecided = was_broken && facts->base_colour == COLOUR_PENDING;
 
     if (facts->base_has_checks && facts->base_colour != COLOUR_GREEN) {
@@ -172,15 +172,14 @@ static bool sort_against_base(Sorter *sorter, Red *red) {
     /* A base that was broken gets all the time that it needs; any other, only a while. */
     if (was_broken)
         look_again_by(sorter, next_look(turn, evidence->base_ci.since));
-    if (!(facts->base_has_checks &&
-          keep_watching(sorter, &evidence->base_ci, NEED_BASE_CI,
-                        was_broken ? turn->now : evidence->ci.since)) &&
+    if (!(facts->base_has_checks && keep_watching(sorter, &evidence->base_ci, NEED_BASE_CI,
+                                                  was_broken ? turn->now : evidence->ci.since)) &&
         !was_broken)
         return false;
     red->awaits = AWAIT_BASE;
-    prescribe(red, REMEDY_TIME, NULL,
-              textf("Waiting to see whether %s fails on %s too.", red->finding.name,
-                          facts->base_branch));
+    prescribe(
+        red, REMEDY_TIME, NULL,
+        textf("Waiting to see whether %s fails on %s too.", red->finding.name, facts->base_branch));
     return true;
 }
 
@@ -188,7 +187,8 @@ static bool sort_by_silence(Sorter *sorter, Red *red) {
     const Turn *turn = sorter->turn;
     const Finding *finding = &red->finding;
     bool outside = finding->specific && remembered(turn->facts, MEMORY_OUTSIDE, finding);
-    Text explanation = outside ? "on another pull request, it found the cause outside the code." : NULL;
+    Text explanation =
+        outside ? "on another pull request, it found the cause outside the code." : NULL;
 
     EACH (silence, turn->state->history.silences)
         if (turn->now < silence->until && same(silence->check, finding->name) &&
@@ -202,7 +202,7 @@ static bool sort_by_silence(Sorter *sorter, Red *red) {
     if (!(outside && try_rerun(sorter, red, ONE_RERUN, "no_change", "failed for an outside cause")))
         ask_person(red, REASON_NO_CHANGE, "no_change",
                    textf("%s is red, and an agent found no change needed: %s", finding->name,
-                               explanation));
+                         explanation));
     return true;
 }
 
@@ -214,8 +214,8 @@ static void sort_failed(Sorter *sorter, Red *red) {
         if (red->required || !sort_against_base(sorter, red))
             ask_person(red, REASON_CI_CONFIG, "config",
                        textf("%s failed on a secret or a token's rights, which no change to "
-                                   "the code can mend.",
-                                   finding->name));
+                             "the code can mend.",
+                             finding->name));
         return;
     }
     if (finding->cause == LOG_CAUSE_INFRA &&
@@ -227,7 +227,7 @@ static void sort_failed(Sorter *sorter, Red *red) {
     if (sort_against_base(sorter, red))
         return;
     /* The base recovered without a new commit, so this head may pass as it is. */
-    if (words_have(turn->state->on_head.broken_on_base, finding->signature) &&
+    if (texts_have(turn->state->on_head.broken_on_base, finding->signature) &&
         same(turn->state->on_head.merged_base, turn->facts->base) &&
         try_rerun(sorter, red, FLAKE_RERUNS, "base_broken", "now passes on the base"))
         return;
@@ -237,8 +237,8 @@ static void sort_failed(Sorter *sorter, Red *red) {
         look_again_by(sorter, next_look(turn, turn->state->evidence.ci.since));
         prescribe(red, REMEDY_TIME, NULL,
                   textf("Waiting for the agent on another pull request, where %s fails the "
-                              "same way.",
-                              finding->name));
+                        "same way.",
+                        finding->name));
     }
 }
 
@@ -306,8 +306,9 @@ static Finding explain_check(const Turn *turn, const Check *check) {
     EACH (finding, ci->findings) {
         if (finding->subject == SUBJECT_JOB && finding->id == check->id)
             return *finding;
-        if (check->id != 0 ? finding->subject == SUBJECT_CHECK && finding->id == check->id
-                           : finding->subject == SUBJECT_STATUS && same(finding->name, check->name)) {
+        if (check->id != 0
+                ? finding->subject == SUBJECT_CHECK && finding->id == check->id
+                : finding->subject == SUBJECT_STATUS && same(finding->name, check->name)) {
             found = *finding;
             listed = true;
         }
@@ -337,8 +338,9 @@ static void collect_run(Sorter *sorter, const Run *run) {
         if (finding->subject == SUBJECT_JOB && finding->run == run->id)
             *APPEND(sorter->result.reds) = (Red){.finding = *finding, .required = true};
     if (sorter->result.reds.count == before)
-        *APPEND(sorter->result.reds) = (Red){
-            .finding = on_run != NULL ? *on_run : unexplained(run->name, run->id), .required = true};
+        *APPEND(sorter->result.reds) =
+            (Red){.finding = on_run != NULL ? *on_run : unexplained(run->name, run->id),
+                  .required = true};
 }
 
 static void collect_reds(Sorter *sorter) {
@@ -351,7 +353,7 @@ static void collect_reds(Sorter *sorter) {
                                                  .required = check_is_required(facts, check)};
     EACH (run, facts->runs)
         if (run->colour == COLOUR_RED && !run_has_red_check(facts, run) &&
-            !words_match(turn->limits->ignored_checks, run->name))
+            !texts_match(turn->limits->ignored_checks, run->name))
             collect_run(sorter, run);
 }
 

@@ -86,7 +86,7 @@ Millis back_off(Turn *turn, Millis first, Millis longest) {
 }
 
 void note(Turn *turn, Text note) {
-    words_add(&turn->state->on_head.notes, note);
+    texts_add(&turn->state->on_head.notes, note);
 }
 
 void teach(Turn *turn, MemoryKind kind, const Failure *failure, bool forget) {

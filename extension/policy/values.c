@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #define FIRST_CAPACITY 4
-#define WORDS_SHOWN 5
+#define TEXTS_SHOWN 5
 
 /* The capacity is implied: the count, rounded up to a power of two. */
 void *many_grown(void *items, int count, size_t size) {
@@ -61,14 +61,14 @@ Text dollars(Money amount) {
     return textf("$%.2f", (double)amount / DOLLAR);
 }
 
-bool words_have(Words words, Text word) {
+bool texts_have(Texts words, Text word) {
     EACH (each, words)
         if (same(*each, word))
             return true;
     return false;
 }
 
-bool words_match(Words patterns, Text name) {
+bool texts_match(Texts patterns, Text name) {
     if (blank(name))
         return false;
     /* A name such as "test [linux]" is meant as itself before it is meant as a pattern. */
@@ -78,15 +78,15 @@ bool words_match(Words patterns, Text name) {
     return false;
 }
 
-void words_add(Words *words, Text word) {
-    if (!blank(word) && !words_have(*words, word))
+void texts_add(Texts *words, Text word) {
+    if (!blank(word) && !texts_have(*words, word))
         *APPEND(*words) = word;
 }
 
-Text words_listed(Words words) {
+Text texts_listed(Texts words) {
     Text listed = "";
 
-    for (int i = 0; i < least(words.count, WORDS_SHOWN); i++)
+    for (int i = 0; i < least(words.count, TEXTS_SHOWN); i++)
         listed = textf("%s%s%s", listed, i > 0 ? ", " : "", words.items[i]);
-    return words.count > WORDS_SHOWN ? textf("%s and more", listed) : listed;
+    return words.count > TEXTS_SHOWN ? textf("%s and more", listed) : listed;
 }

@@ -2,6 +2,7 @@
 #ifndef SHIP_POLICY_VALUES_H
 #define SHIP_POLICY_VALUES_H
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -36,7 +37,7 @@ void *many_grown(void *items, int count, size_t size);
 
 /* NULL and "" are the same text everywhere. */
 typedef const char *Text;
-typedef MANY(Text) Words;
+typedef MANY(Text) Texts;
 
 bool blank(Text text);
 bool same(Text a, Text b);
@@ -45,12 +46,12 @@ Text vtextf(const char *format, va_list arguments) __attribute__((format(printf,
 Text short_sha(Text sha);
 Text dollars(Money amount);
 
-bool words_have(Words words, Text word);
+bool texts_have(Texts words, Text word);
 /* The words are shell patterns; letter case does not matter. */
-bool words_match(Words patterns, Text name);
-void words_add(Words *words, Text word);
+bool texts_match(Texts patterns, Text name);
+void texts_add(Texts *words, Text word);
 /* The first few, for a sentence. */
-Text words_listed(Words words);
+Text texts_listed(Texts words);
 
 static inline int64_t least(int64_t a, int64_t b) {
     return a < b ? a : b;

@@ -42,26 +42,25 @@ static bool wait_for_whole_reply(Turn *turn) {
 
 static bool refuse(Turn *turn) {
     const Facts *facts = turn->facts;
-    Words forbidden = turn->limits->forbidden_target_branches;
+    Texts forbidden = turn->limits->forbidden_target_branches;
     Text why = NULL;
 
     if (facts->fork)
         why = "The pull request comes from a fork, and ship pushes only to its own repository.";
-    else if (words_match(forbidden, facts->base_branch))
+    else if (texts_match(forbidden, facts->base_branch))
         why = textf("The base branch %s is forbidden by ship.forbidden_target_branches.",
-                          facts->base_branch);
-    else if (same(facts->branch, facts->default_branch) || words_match(forbidden, facts->branch))
+                    facts->base_branch);
+    else if (same(facts->branch, facts->default_branch) || texts_match(forbidden, facts->branch))
         why = textf("The pull request's own branch is %s, and ship never pushes to the "
-                          "default branch or a forbidden one.",
-                          facts->branch);
+                    "default branch or a forbidden one.",
+                    facts->branch);
     return why != NULL && move(turn, "refused", REASON_ERROR, why);
 }
 
 /* A queued branch takes no pushes. */
 static bool wait_in_queue(Turn *turn) {
-    return turn->facts->in_queue &&
-           wait_for(turn, (Wait){"queued", REASON_WAITING, AWAIT_PUSH, 0},
-                    "Waiting for the merge queue.");
+    return turn->facts->in_queue && wait_for(turn, (Wait){"queued", REASON_WAITING, AWAIT_PUSH, 0},
+                                             "Waiting for the merge queue.");
 }
 
 static bool resolve_conflicts(Turn *turn) {
@@ -77,7 +76,7 @@ static bool resolve_conflicts(Turn *turn) {
                           textf("Merging %s, which conflicts.", facts->base_branch));
     return launch(turn, "conflicting", (Order){.task = TASK_RESOLVE},
                   textf("An agent is resolving conflicts with %s in %s.", facts->base_branch,
-                              words_listed(on_head->conflicts)));
+                        texts_listed(on_head->conflicts)));
 }
 
 static bool (*const rules[])(Turn *) = {

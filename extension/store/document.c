@@ -74,7 +74,7 @@ void put_flag(Document *document, const char *key, bool value) {
     put_json(document, key, (Json){.type = jbvBool, .val.boolean = value});
 }
 
-void put_words(Document *document, const char *key, Words value) {
+void put_texts(Document *document, const char *key, Texts value) {
     open_array(document, key);
     EACH (word, value)
         put_text(document, NULL, *word);

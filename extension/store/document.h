@@ -22,7 +22,7 @@ void put_text_if_any(Document *document, const char *key, Text value);
 void put_integer(Document *document, const char *key, int64 value);
 void put_money(Document *document, const char *key, Money value);
 void put_flag(Document *document, const char *key, bool value);
-void put_words(Document *document, const char *key, Words value);
+void put_texts(Document *document, const char *key, Texts value);
 void put_json(Document *document, const char *key, Json value);
 
 #endif

@@ -35,13 +35,13 @@ static void recall(const Session *session, Text signature, Facts *facts) {
 }
 
 void memories_recall(const Session *session, Facts *facts) {
-    Words signatures = {0};
+    Texts signatures = {0};
 
     if (blank(facts->red_digest))
         return;
     EACH (finding, session->state.evidence.ci.findings)
         if (finding->judgement == JUDGED_FAILED && finding->subject != SUBJECT_RUN)
-            words_add(&signatures, finding->signature);
+            texts_add(&signatures, finding->signature);
     EACH (signature, signatures)
         recall(session, *signature, facts);
 }
@@ -75,7 +75,7 @@ void lesson_save(const Session *session, const Lesson *lesson, Millis lasts) {
                    as_text(session->owner), as_text(session->repo), as_text(memory->signature),
                    as_text(memory->check), as_text(memory_names[memory->kind]),
                    as_uuid(session->id))
-                   .count > 0 &&
+                       .count > 0 &&
                memory->kind == MEMORY_LOOKING) {
         wake_peers(session);
     }

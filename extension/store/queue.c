@@ -49,23 +49,23 @@ bool runner_find(int64 id, Runner *runner) {
  * probe that an event asked for uses up some quiet time; three may come at once.
  */
 #define IS_PROBE "(c.action = 'probe' OR c.decided_at < $1 - interval '1 min')"
-#define CLAIM(which)                                                                               \
-    "UPDATE public.ship_continuations c"                                                           \
-    "   SET lease = gen_random_uuid(), claimed_at = $1, lease_until = $2, runner_id = $3,"         \
-    "       runner_signs = $4, action = CASE WHEN " IS_PROBE " THEN 'probe' ELSE c.action END,"    \
-    "       dirty = c.dirty AND NOT " IS_PROBE ","                                                 \
-    "       quiet_until = CASE WHEN c.dirty"                                                       \
+#define CLAIM(which)                                                                                \
+    "UPDATE public.ship_continuations c"                                                            \
+    "   SET lease = gen_random_uuid(), claimed_at = $1, lease_until = $2, runner_id = $3,"          \
+    "       runner_signs = $4, action = CASE WHEN " IS_PROBE " THEN 'probe' ELSE c.action END,"     \
+    "       dirty = c.dirty AND NOT " IS_PROBE ","                                                  \
+    "       quiet_until = CASE WHEN c.dirty"                                                        \
     "           THEN greatest(c.quiet_until, $1 - 3 * $5 * interval '1 ms') + $5 * interval '1 ms'" \
-    "           ELSE c.quiet_until END"                                                            \
-    "  FROM public.ship_intents i"                                                                 \
-    " WHERE i.id = c.intent_id AND c.intent_id = ANY (ARRAY("                                      \
-    "       SELECT intent_id FROM public.ship_continuations"                                       \
-    "        WHERE lease IS NULL AND heavy = $6 AND wake_at <= $1 " which                          \
-    "        LIMIT $7 FOR UPDATE SKIP LOCKED))"                                                    \
-    " RETURNING c.intent_id, c.lease, c.intent_id, c.action, i.owner, i.repo,"                     \
-    "       CASE WHEN c.action <> 'probe' THEN c.args"                                             \
-    "            WHEN c.recheck_at > $1 AND c.probe_args ? 'watch'"                                \
-    "            THEN c.probe_args || '{\"unless_unchanged\": true}' ELSE c.probe_args END,"       \
+    "           ELSE c.quiet_until END"                                                             \
+    "  FROM public.ship_intents i"                                                                  \
+    " WHERE i.id = c.intent_id AND c.intent_id = ANY (ARRAY("                                       \
+    "       SELECT intent_id FROM public.ship_continuations"                                        \
+    "        WHERE lease IS NULL AND heavy = $6 AND wake_at <= $1 " which                           \
+    "        LIMIT $7 FOR UPDATE SKIP LOCKED))"                                                     \
+    " RETURNING c.intent_id, c.lease, c.intent_id, c.action, i.owner, i.repo,"                      \
+    "       CASE WHEN c.action <> 'probe' THEN c.args"                                              \
+    "            WHEN c.recheck_at > $1 AND c.probe_args ? 'watch'"                                 \
+    "            THEN c.probe_args || '{\"unless_unchanged\": true}' ELSE c.probe_args END,"        \
     "       c.heavy"
 
 #define CLAIM_ARGUMENTS                                                                            \
@@ -87,6 +87,7 @@ Rows claim_tasks(const Runner *runner, int slots) {
                as_int(slots));
 }
 
+/* A locked row still holds its lease. The next heartbeat extends it, so nobody waits here. */
 Datum renew_leases(int64 runner, Datum ids, Datum leases, TimestampTz until) {
     return only_value(
         SQL("WITH renewed AS ("
@@ -94,9 +95,10 @@ Datum renew_leases(int64 runner, Datum ids, Datum leases, TimestampTz until) {
             "     WHERE intent_id = ANY (ARRAY("
             "           SELECT intent_id FROM public.ship_continuations"
             "            WHERE intent_id = ANY ($2) AND lease = ANY ($3)"
-            "            ORDER BY intent_id FOR UPDATE))"
-            "    RETURNING lease)"
-            " SELECT ARRAY(SELECT unnest($3) EXCEPT SELECT lease FROM renewed"
+            "              FOR UPDATE SKIP LOCKED)))"
+            " SELECT ARRAY(SELECT unnest($3)"
+            "              EXCEPT SELECT lease FROM public.ship_continuations"
+            "                      WHERE intent_id = ANY ($2)"
             "              EXCEPT SELECT unnest(ship_internal.renew_tasks($1, $2, $3, $4)))",
             as_int(runner), as_datum(UUIDARRAYOID, ids), as_datum(UUIDARRAYOID, leases),
             as_time(until)));
@@ -166,14 +168,18 @@ Datum sessions_past_time(TimestampTz now, int most) {
 
 Outlook queue_outlook(TimestampTz now, Datum gone_runners) {
     Row row = only_row(SQL(
-        "SELECT t.due OR coalesce(" WAKES("false", "<= $1") ", " WAKES("true", "<= $1") ") IS NOT NULL,"
-        "       EXISTS (SELECT FROM ship_internal.runners WHERE gone_at IS NULL),"
-        "       least(t.next_at, " WAKES("false", "> $1") ", " WAKES("true", "> $1") ","
-        "             (SELECT min(lease_until) FROM public.ship_continuations"
-        "               WHERE lease IS NOT NULL),"
-        "             (SELECT min(deadline_at) FROM public.ship_intents"
-        "               WHERE status IN ('active', 'paused')))"
-        "  FROM ship_internal.tick_tasks($2) t",
+        "SELECT t.due OR coalesce(" WAKES("false", "<= $1") ", " WAKES(
+            "true",
+            "<= $1") ") IS NOT NULL,"
+                     "       EXISTS (SELECT FROM ship_internal.runners WHERE gone_at IS NULL),"
+                     "       least(t.next_at, " WAKES("false", "> $1") ", " WAKES(
+                         "true",
+                         "> $1") ","
+                                 "             (SELECT min(lease_until) FROM public.ship_continuations"
+                                 "               WHERE lease IS NOT NULL),"
+                                 "             (SELECT min(deadline_at) FROM public.ship_intents"
+                                 "               WHERE status IN ('active', 'paused')))"
+                                 "  FROM ship_internal.tick_tasks($2) t",
         as_time(now), as_datum(INT8ARRAYOID, gone_runners)));
     Outlook outlook = {.work_is_due = next_bool(&row)};
 

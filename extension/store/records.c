@@ -40,16 +40,17 @@ Json latest_result(const Session *session, Role role) {
     return blank(body) ? json_of(NULL) : json_parse(body);
 }
 
-Words instructions_of(const Session *session) {
+Texts instructions_of(const Session *session) {
     Row row;
 
     if (session->state.instructions_given == 0)
-        return (Words){0};
-    row = row_at(SQL("SELECT ARRAY(SELECT body FROM ship_internal.artifacts"
-                     "              WHERE intent_id = $1 AND kind = 'instruction' ORDER BY key::int)",
-                     as_uuid(session->id)),
-                 0);
-    return next_words(&row);
+        return (Texts){0};
+    row =
+        row_at(SQL("SELECT ARRAY(SELECT body FROM ship_internal.artifacts"
+                   "              WHERE intent_id = $1 AND kind = 'instruction' ORDER BY key::int)",
+                   as_uuid(session->id)),
+               0);
+    return next_texts(&row);
 }
 
 /* Iteration 0 marks them as an earlier session's. */

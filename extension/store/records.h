@@ -9,7 +9,7 @@ void artifact_save(const pg_uuid_t *id, int iteration, Artifact artifact);
 Text artifact_body(const Session *session, Text kind, Text key); /* "" if there is none */
 void artifact_delete(const Session *session, Text kind, Text key);
 Json latest_result(const Session *session, Role role);
-Words instructions_of(const Session *session);
+Texts instructions_of(const Session *session);
 void artifacts_inherit(const Session *session, const pg_uuid_t *earlier);
 
 void ledger_save(const Session *session);

@@ -23,7 +23,7 @@ typedef struct Schedule {
     TimestampTz recheck_at; /* until then a probe may stop at unchanged ETags; 0 if it may not */
     const pg_uuid_t *lease;
     bool heavy, dirty;
-    Words wait_for;
+    Texts wait_for;
     Jsonb *probe_args, *args;
 } Schedule;
 
@@ -32,7 +32,7 @@ typedef struct Session {
     Text owner, repo;
     int ticket;
     Text title, last_action;
-    Words warnings;
+    Texts warnings;
     Jsonb *config, *options;
     State state;
     Jsonb *blob; /* the state as stored */

@@ -10,8 +10,9 @@
 
 /* GitHub numbers pull requests and tickets from one counter, so a number names at most one. */
 Earlier session_newest(Text owner, Text repo, int number) {
-    Rows rows = SQL("(" NEWEST("pr_number") ") UNION ALL (" NEWEST("issue_number") ")"
-                    " ORDER BY created_at DESC LIMIT 1",
+    Rows rows = SQL("(" NEWEST("pr_number") ") UNION ALL (" NEWEST(
+                        "issue_number") ")"
+                                        " ORDER BY created_at DESC LIMIT 1",
                     as_text(owner), as_text(repo), as_int(number));
     Earlier earlier = {0};
     Row row;
@@ -31,17 +32,16 @@ Earlier session_newest(Text owner, Text repo, int number) {
 /* Another transaction's session on the same subject makes the insert wait, then do nothing. */
 bool session_insert(Session *session, Text actor) {
     const State *state = &session->state;
-    Rows rows =
-        SQL("WITH intent AS ("
-            "    INSERT INTO public.ship_intents (owner, repo, pr_number, issue_number, deadline_at,"
-            "                                     created_by_user, options, created_at)"
-            "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp())"
-            "    ON CONFLICT DO NOTHING RETURNING id)"
-            " INSERT INTO public.ship_continuations (intent_id) SELECT id FROM intent"
-            " RETURNING intent_id",
-            as_text(session->owner), as_text(session->repo), as_int(state->pr),
-            as_int(session->ticket), as_time(timestamp_of(state->deadline)), as_text(actor),
-            as_jsonb(session->options));
+    Rows rows = SQL(
+        "WITH intent AS ("
+        "    INSERT INTO public.ship_intents (owner, repo, pr_number, issue_number, deadline_at,"
+        "                                     created_by_user, options, created_at)"
+        "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp())"
+        "    ON CONFLICT DO NOTHING RETURNING id)"
+        " INSERT INTO public.ship_continuations (intent_id) SELECT id FROM intent"
+        " RETURNING intent_id",
+        as_text(session->owner), as_text(session->repo), as_int(state->pr), as_int(session->ticket),
+        as_time(timestamp_of(state->deadline)), as_text(actor), as_jsonb(session->options));
     Row row;
 
     if (rows.count == 0)

@@ -5,9 +5,9 @@
 #include "store/sessions.h"
 #include "store/shape.h"
 
-#define LOCK_CONTINUATIONS                                                                         \
-    "SELECT intent_id, wake_at, quiet_until, claimed_at, decided_at, lease_until, recheck_at, lease, heavy,"  \
-    "       dirty, wait_for, probe_args, args, last_iteration, action, state_blob, runner_signs"   \
+#define LOCK_CONTINUATIONS                                                                                   \
+    "SELECT intent_id, wake_at, quiet_until, claimed_at, decided_at, lease_until, recheck_at, lease, heavy," \
+    "       dirty, wait_for, probe_args, args, last_iteration, action, state_blob, runner_signs"             \
     "  FROM public.ship_continuations WHERE intent_id = ANY ($1) ORDER BY intent_id FOR UPDATE"
 
 static Session read_continuation(Row row) {
@@ -23,7 +23,7 @@ static Session read_continuation(Row row) {
     schedule->lease = next_uuid(&row);
     schedule->heavy = next_bool(&row);
     schedule->dirty = next_bool(&row);
-    schedule->wait_for = next_words(&row);
+    schedule->wait_for = next_texts(&row);
     schedule->probe_args = next_jsonb(&row);
     schedule->args = next_jsonb(&row);
     session.last_iteration = next_int4(&row);
@@ -47,7 +47,7 @@ static void read_intent(Row *row, Session *session) {
     state->spent = next_int8(row);
     session->title = next_text(row);
     session->last_action = next_text(row);
-    session->warnings = next_words(row);
+    session->warnings = next_texts(row);
     session->config = next_jsonb(row);
     session->options = next_jsonb(row);
     session->repo_known = next_bool(row);
@@ -59,8 +59,9 @@ static int by_id(const void *id, const void *session) {
 }
 
 Session *session_among(Sessions sessions, const pg_uuid_t *id) {
-    return sessions.count == 0 ? NULL
-                               : bsearch(id, sessions.items, sessions.count, sizeof(Session), by_id);
+    return sessions.count == 0
+               ? NULL
+               : bsearch(id, sessions.items, sessions.count, sizeof(Session), by_id);
 }
 
 /* The intents are read by a second statement, whose snapshot follows any wait for the locks. */

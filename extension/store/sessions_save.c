@@ -23,7 +23,7 @@ static void save_continuations(Sessions sessions) {
             BATCH_ADD(&live, as_uuid(session->id), as_time(next->wake_at),
                       as_time(next->quiet_until), as_time(next->decided_at),
                       time_if_any(next->recheck_at), as_uuid(next->lease), as_bool(next->heavy),
-                      as_words(next->wait_for), as_jsonb(next->probe_args), as_jsonb(next->args),
+                      as_texts(next->wait_for), as_jsonb(next->probe_args), as_jsonb(next->args),
                       as_int(session->last_iteration),
                       as_text(action_names[session->state.order.kind]), as_jsonb(session->blob));
     }
@@ -53,24 +53,25 @@ static void save_iterations(Sessions sessions) {
                       null_unless(row->usage.counted, as_int(row->usage.tokens)),
                       text_if_any(row->harness), text_if_any(row->actor),
                       as_uuid(row->unsettled_lease), as_jsonb(row->inputs));
-    BATCH_SQL(&batch, "INSERT INTO public.ship_iterations"
-                      "       (intent_id, iteration_n, kind, verdict_json, cost_usd, started_at,"
-                      "        finished_at, cost_estimated, tokens, harness, actor,"
-                      "        unsettled_lease, inputs)"
-                      " SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)");
+    BATCH_SQL(&batch,
+              "INSERT INTO public.ship_iterations"
+              "       (intent_id, iteration_n, kind, verdict_json, cost_usd, started_at,"
+              "        finished_at, cost_estimated, tokens, harness, actor,"
+              "        unsettled_lease, inputs)"
+              " SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)");
 }
 
-static Words notes_of(const State *state) {
-    Words notes = {0};
+static Texts notes_of(const State *state) {
+    Texts notes = {0};
 
     EACH (note, state->on_head.notes)
-        words_add(&notes, *note);
+        texts_add(&notes, *note);
     if (state->refused_hosts.count > 0)
-        words_add(&notes, textf("The sandbox refused %s. To allow it, add SHIP_ALLOW_HOSTS=%s to "
+        texts_add(&notes, textf("The sandbox refused %s. To allow it, add SHIP_ALLOW_HOSTS=%s to "
                                 "the runner's environment.",
-                                words_listed(state->refused_hosts), state->refused_hosts.items[0]));
+                                texts_listed(state->refused_hosts), state->refused_hosts.items[0]));
     if (!status_is_live(state->status) && state->instructions_given > state->instructions_done)
-        words_add(&notes, "An instruction was not carried out before the end.");
+        texts_add(&notes, "An instruction was not carried out before the end.");
     return notes;
 }
 
@@ -85,7 +86,7 @@ static void add_intent(Batch *batch, const Session *session) {
               as_bool(reason_needs_person[state->reason]), as_text(session->last_action),
               text_if_any(role_names[state->held_role]),
               null_unless(state->held_at != 0, as_time(timestamp_of(state->held_at))),
-              as_words(notes_of(state)), as_words(session->warnings),
+              as_texts(notes_of(state)), as_texts(session->warnings),
               null_unless(!status_is_live(state->status), as_jsonb(session->blob)));
 }
 
@@ -98,24 +99,25 @@ static void save_intents(Sessions sessions) {
             add_intent(&batch, session);
             BATCH_ADD(&ids, as_uuid(session->id));
         }
-    BATCH_SQL(&batch,
-              "UPDATE public.ship_intents i"
-              "   SET owner = n.owner, repo = n.repo, pr_number = n.pr, status = n.status,"
-              "       spent_usd = i.spent_usd + n.charged, terminal_blocker_category = n.blocker,"
-              "       title = n.title, head_sha = n.head, base_ref = n.base, stage = n.stage,"
-              "       rounds = n.rounds, reason = n.reason, detail = n.detail,"
-              "       needs_person = n.needs_person, last_action = n.last_action,"
-              "       hold_role = n.hold_role, held_at = n.held_at,"
-              "       notes = string_to_array(n.notes, E'\\n'),"
-              "       warnings = string_to_array(n.warnings, E'\\n'), final_state = n.final_state,"
-              "       updated_at = clock_timestamp(),"
-              "       terminated_at = CASE WHEN n.final_state IS NOT NULL THEN clock_timestamp() END"
-              "  FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"
-              "              $17, $18, $19, $20, $21)"
-              "       n (id, owner, repo, pr, status, charged, blocker, title, head, base, stage,"
-              "          rounds, reason, detail, needs_person, last_action, hold_role, held_at,"
-              "          notes, warnings, final_state)"
-              " WHERE i.id = n.id");
+    BATCH_SQL(
+        &batch,
+        "UPDATE public.ship_intents i"
+        "   SET owner = n.owner, repo = n.repo, pr_number = n.pr, status = n.status,"
+        "       spent_usd = i.spent_usd + n.charged, terminal_blocker_category = n.blocker,"
+        "       title = n.title, head_sha = n.head, base_ref = n.base, stage = n.stage,"
+        "       rounds = n.rounds, reason = n.reason, detail = n.detail,"
+        "       needs_person = n.needs_person, last_action = n.last_action,"
+        "       hold_role = n.hold_role, held_at = n.held_at,"
+        "       notes = string_to_array(n.notes, E'\\n'),"
+        "       warnings = string_to_array(n.warnings, E'\\n'), final_state = n.final_state,"
+        "       updated_at = clock_timestamp(),"
+        "       terminated_at = CASE WHEN n.final_state IS NOT NULL THEN clock_timestamp() END"
+        "  FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"
+        "              $17, $18, $19, $20, $21)"
+        "       n (id, owner, repo, pr, status, charged, blocker, title, head, base, stage,"
+        "          rounds, reason, detail, needs_person, last_action, hold_role, held_at,"
+        "          notes, warnings, final_state)"
+        " WHERE i.id = n.id");
     BATCH_SQL(&ids, "SELECT ship_internal.sessions_changed($1)");
 }
 

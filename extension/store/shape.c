@@ -23,7 +23,7 @@ static void put_items(Document *document, const Field *field, const Items *many)
 static bool is_unset(const Field *field, const void *value) {
     if (field->type == FIELD_TEXT)
         return blank(*(const Text *)value);
-    if (field->type == FIELD_WORDS || field->type == FIELD_MANY)
+    if (field->type == FIELD_TEXTS || field->type == FIELD_MANY)
         return ((const Items *)value)->count == 0;
     return all_zero(value, field->size);
 }
@@ -48,8 +48,8 @@ static void put_field(Document *document, const Field *field, const void *value)
     case FIELD_ENUM:
         put_text(document, field->key, field->names[*(const int *)value]);
         break;
-    case FIELD_WORDS:
-        put_words(document, field->key, *(const Words *)value);
+    case FIELD_TEXTS:
+        put_texts(document, field->key, *(const Texts *)value);
         break;
     case FIELD_STRUCT:
         put_struct(document, field->key, field->shape, value);
@@ -94,8 +94,8 @@ static void decode_items(const Field *field, Json array, Items *many) {
     }
 }
 
-static void decode_words(Json array, Words *words) {
-    *words = (Words){0};
+static void decode_texts(Json array, Texts *words) {
+    *words = (Texts){0};
     JSON_EACH (word, array)
         *APPEND(*words) = json_text(word, "");
 }
@@ -120,8 +120,8 @@ static void decode_field(const Field *field, Json json, void *value) {
     case FIELD_ENUM:
         *(int *)value = enum_named(field->names, json_text(json, ""));
         break;
-    case FIELD_WORDS:
-        decode_words(json, value);
+    case FIELD_TEXTS:
+        decode_texts(json, value);
         break;
     case FIELD_STRUCT:
         shape_decode(field->shape, json, value);

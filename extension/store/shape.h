@@ -11,7 +11,7 @@ typedef enum FieldType {
     FIELD_MONEY,
     FIELD_TEXT,
     FIELD_ENUM,
-    FIELD_WORDS,
+    FIELD_TEXTS,
     FIELD_STRUCT,
     FIELD_MANY
 } FieldType;

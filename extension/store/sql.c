@@ -10,7 +10,8 @@
 
 #include "store/sql.h"
 
-#define UNIX_EPOCH_MILLIS ((Millis)(POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * SECOND)
+#define UNIX_EPOCH_MILLIS                                                                          \
+    ((Millis)(POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * SECOND)
 #define MONEY_DIGITS 6
 
 void *arena_alloc(size_t size) {
@@ -38,7 +39,7 @@ Argument as_text(Text value) {
     return as_datum(TEXTOID, CStringGetTextDatum(value != NULL ? value : ""));
 }
 
-Argument as_words(Words value) {
+Argument as_texts(Texts value) {
     StringInfoData lines;
 
     initStringInfo(&lines);
@@ -149,9 +150,9 @@ Text next_text(Row *row) {
     return value == 0 ? "" : TextDatumGetCString(value);
 }
 
-Words next_words(Row *row) {
+Texts next_texts(Row *row) {
     ArrayIterator each = array_create_iterator(DatumGetArrayTypeP(next_datum(row)), 0, NULL);
-    Words words = {0};
+    Texts words = {0};
     Datum word = 0;
     bool is_null = false;
 

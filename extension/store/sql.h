@@ -20,8 +20,8 @@ typedef struct Argument {
 
 Argument as_bool(bool value);
 Argument as_int(int64 value);
-Argument as_text(Text value); /* NULL is '' */
-Argument as_words(Words value); /* lines, for string_to_array */
+Argument as_text(Text value);   /* NULL is '' */
+Argument as_texts(Texts value); /* lines, for string_to_array */
 Argument as_time(TimestampTz value);
 Argument as_uuid(const pg_uuid_t *value);
 Argument as_jsonb(Jsonb *value);
@@ -74,7 +74,7 @@ bool next_bool(Row *row);
 int next_int4(Row *row);
 int64 next_int8(Row *row);
 Text next_text(Row *row);
-Words next_words(Row *row);
+Texts next_texts(Row *row);
 pg_uuid_t *next_uuid(Row *row);
 Jsonb *next_jsonb(Row *row);
 

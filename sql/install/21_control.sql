@@ -77,9 +77,17 @@ CREATE FUNCTION public.ship_mission(ref text, options jsonb DEFAULT '{}')
     RETURNS uuid
     LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
     AS $$ SELECT ship_internal.begin_session(ref, true, NULL, options, session_user) $$;
-COMMENT ON FUNCTION public.ship_mission IS
+COMMENT ON FUNCTION public.ship_mission(text, jsonb) IS
     'Starts taking a ticket (a GitHub issue) to a pull request, or returns its live mission. options has ship.yml''s shape and outranks it.';
-GRANT EXECUTE ON FUNCTION public.ship_mission TO ship_operator;
+GRANT EXECUTE ON FUNCTION public.ship_mission(text, jsonb) TO ship_operator;
+
+CREATE FUNCTION public.ship_mission(ref text, options jsonb, deadline interval)
+    RETURNS uuid
+    LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+    AS $$ SELECT ship_internal.begin_session(ref, true, deadline, options, session_user) $$;
+COMMENT ON FUNCTION public.ship_mission(text, jsonb, interval) IS
+    'Starts a mission with a deadline, which is clamped as for ship_start.';
+GRANT EXECUTE ON FUNCTION public.ship_mission(text, jsonb, interval) TO ship_operator;
 
 CREATE FUNCTION public.ship_id(ref text)
     RETURNS uuid
