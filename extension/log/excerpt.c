@@ -5,10 +5,13 @@
 #include "log/findings.h"
 #include "log/rank.h"
 
-#define SHOWN_MAX 600
+#define SHOWN_ERROR_MAX 640
+#define SHOWN_OTHER_MAX 220
+/* Of an indent, or of the rule on either side of a heading. */
 #define INDENT_MAX 12
-/* A line's end is left out if this much of it has been shown already. */
-#define STALE_END_MIN 72
+#define RULE_MAX 4
+/* The message after a test's name is left out if this much of it has been shown already. */
+#define STALE_END_MIN 60
 #define PAIR_BITS (1 << 17)
 #define EXAMINED_BYTES_MAX ((size_t)128 * 1024)
 #define ELLIPSIS " ..."
@@ -27,14 +30,26 @@ typedef struct Selection {
     uint8_t pairs[PAIR_BITS / 8];
 } Selection;
 
-static const char *visible_start(const Line *line) {
-    const char *text = skip(line->text, line->text + line->length, is_blank);
+static bool is_rule(char c) {
+    return c == '_' || c == '=';
+}
 
-    return text - line->text > INDENT_MAX ? text - INDENT_MAX : line->text;
+static const char *visible_start(const Line *line) {
+    bool ruled = is_rule(*line->text);
+    const char *text = skip(line->text, line->text + line->length, ruled ? is_rule : is_blank);
+    int most = ruled ? RULE_MAX : INDENT_MAX;
+
+    return text - line->text > most ? text - most : line->text;
 }
 
 static size_t visible_length(const Line *line) {
-    return line->text + line->length - visible_start(line);
+    const char *start = visible_start(line);
+    size_t length = line->text + line->length - start;
+    size_t rule = 0;
+
+    while (rule < length && is_rule(start[length - 1 - rule]))
+        rule++;
+    return rule > RULE_MAX ? length - rule + RULE_MAX : length;
 }
 
 static size_t shortened(const Line *line, size_t length) {
@@ -100,17 +115,17 @@ static bool show(Selection *selection, int index, size_t length) {
 static void show_news(Selection *selection, int index) {
     const Line *line = &selection->log.begin[index];
     const char *text = visible_start(line);
-    size_t length = shortened(line, SHOWN_MAX);
+    size_t length = shortened(line, line_is(line, MARK_ERROR | MARK_TEST | MARK_TROUBLE | MARK_LOCATED) ? SHOWN_ERROR_MAX : SHOWN_OTHER_MAX);
+const char *dash = memmem(text, length, " - ", 3);
     size_t news_end;
 
     if (selection->examined > EXAMINED_BYTES_MAX)
         return;
     selection->examined += length + 16;
     news_end = walk_pairs(selection, text, length, false);
-    if (news_end == 0 && !line_is(line, MARK_EXIT))
-        return;
-    if (news_end > 0 && length - news_end >= STALE_END_MIN)
-        length = news_end;
+    if (news_end == 0 && !line_is(line, MARK_EXIT | MARK_DETAIL)) return;
+if (dash && line_is(line, MARK_TEST | MARK_BULLET) && length - news_end >= STALE_END_MIN && news_end > 0)
+ length = text + news_end > dash ? news_end : (size_t)(dash - text);
     if (show(selection, index, length))
         walk_pairs(selection, text, length, true);
 }

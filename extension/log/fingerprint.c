@@ -94,6 +94,13 @@ static bool is_part_of_name(Span number, Span message, Span previous) {
            !is_one_of(previous, "ok line port pid id attempt retry try of seed ");
 }
 
+static bool is_source_file(Span name) {
+    const char *dot = memrchr(name.at, '.', name.end - name.at);
+
+    return dot && !starts(name.at, name.end, "tmp") &&
+           is_one_of((Span){dot + 1, name.end}, "c cc cpp cs go h hpp java js jsx kt php py rb rs swift ts tsx ");
+}
+
 /* Of an absolute path only the end belongs to the project; of a temporary one, at most a source
  * file's name. */
 static const char *skip_machine_path(const char *at, const char *end) {
@@ -114,9 +121,7 @@ static const char *skip_machine_path(const char *at, const char *end) {
     }
     if (!temporary)
         return depth > 3 ? parts[0] : at + 1;
-    if (end - stop > 1 && *stop == ':' && is_digit(stop[1]) && !starts(parts[1], stop, "tmp"))
-        return parts[1];
-    return stop;
+    return depth > 2 && is_source_file((Span){parts[1], stop}) ? parts[1] : stop;
 }
 
 static bool is_token(char c) {
@@ -150,7 +155,7 @@ static bool is_stable(Span word, Span previous, Span message, bool in_name) {
             return false;
     }
     if (is_digit(*word.at))
-        return in_name && is_part_of_name(word, message, previous);
+        return (in_name || is_one_of(previous, "http status code error errno signal ")) && is_part_of_name(word, message, previous);
     return !is_generated(word) && !is_calendar_word(word);
 }
 

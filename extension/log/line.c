@@ -134,7 +134,9 @@ static uint32_t opening_marks(const char *body, const char *end) {
     if (*body & 0x80)
         return symbol_marks(body, end);
     if (number_end > body)
-        return starts(number_end, end, ") ") ? MARK_BULLET : 0;
+ return starts(number_end, end, ") ") ? MARK_BULLET : 0;
+ if (end - body > 8 && (starts(end - 7, end, " PASSED") || starts(end - 8, end, " SKIPPED")))
+ return MARK_PASS;
     if (starts(body, end, "__") && end[-1] == '_') {
         const char *title = skip(body, end, is_not_blank);
 
@@ -162,9 +164,10 @@ static uint32_t reconcile(uint32_t marks) {
         marks &= ~(MARK_PASS | MARK_PROGRESS | MARK_WARNING);
     if (marks & (MARK_TEST | MARK_BULLET))
         marks &= ~(MARK_PASS | MARK_PROGRESS | MARK_WARNING);
-    if (marks & MARK_PASS)
-        return marks & (MARK_PASS | MARK_TALLY | MARK_TEST_TALLY);
-    if (marks & (MARK_WARNING | MARK_FRAME | MARK_ADVICE | MARK_PROGRESS))
+    if (marks & MARK_ERROR)
+ marks &= ~MARK_PROGRESS;
+ if (marks & MARK_PASS) return marks & (MARK_PASS | MARK_TALLY | MARK_TEST_TALLY);
+    if (marks & (MARK_WARNING | MARK_FRAME | MARK_ADVICE))
         marks &= ~(failure | MARK_BUG);
     if (marks & (MARK_INFRA | MARK_NETWORK | MARK_CONFIG))
         marks |= MARK_TROUBLE;
@@ -182,6 +185,16 @@ static bool is_count(const Line *line, const char *body, const char *end) {
         if (starts(at, end, "::"))
             return false;
     return true;
+}
+
+/* A listed file or a line of quoted source, "12 | code", may hold any word. */
+static bool is_quotation(const Line *line, const char *body, const char *end) {
+    const char *number = starts(body, end, "> ") ? skip(body + 1, end, is_blank) : body;
+    const char *number_end = skip(number, end, is_digit);
+
+    if (number_end > number && starts(number_end, end, " |"))
+        return true;
+    return line_is(line, MARK_PATH) && !line_is(line, MARK_FLAGGED) && skip(body, end, is_not_blank) == end;
 }
 
 Line line_read(const char *clean, size_t length) {
@@ -205,6 +218,8 @@ Line line_read(const char *clean, size_t length) {
         line.marks |= MARK_PATH;
     if (line_is(&line, MARK_TEST | MARK_BULLET) && is_count(&line, body, end))
         line.marks &= ~(MARK_TEST | MARK_BULLET);
-    line.marks = reconcile(line.marks) | runner_marks(clean, end);
+    if (is_quotation(&line, body, end))
+ line.marks &= MARK_PATH | MARK_DETAIL | MARK_FOREIGN | MARK_PROGRESS | MARK_RUN;
+ line.marks = reconcile(line.marks) | runner_marks(clean, end);
     return line;
 }

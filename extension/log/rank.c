@@ -4,7 +4,7 @@
  */
 #include "log/rank.h"
 
-#include <string.h>
+#include "log/ascii.h"
 
 #define SCORE_FRAMING 250
 #define SCORE_SCRIPT 40
@@ -16,15 +16,18 @@
 #define CHARGE_MAX 240
 /* How many lines after a failed test's name can still belong to its report. */
 #define REPORT_LINES 120
+#define AFTER_LINES 24
 #define SHAPE_SLOTS 8192
+#define ENDING_LENGTH 24
+#define ECHO_SLOTS 256
+#define LAST_WORDS_BYTES 2048
+#define SCORE_FIRST_ECHO 165
 
 typedef enum Kind {
-    KIND_TEST,
-    KIND_DIAGNOSTIC,
+    KIND_TEST, KIND_BULLET, KIND_NEW_FILE, KIND_DIAGNOSTIC,
     KIND_REPORTED_ERROR,
     KIND_REPORTED_DETAIL,
-    KIND_AFTER,
-    KIND_TALLY,
+    KIND_AFTER, KIND_FIRST_ERROR, KIND_TALLY,
     KIND_STRAY_ERROR,
     KIND_TROUBLE,
     KIND_TAIL,
@@ -36,12 +39,11 @@ static const struct {
     int bytes_per_point;
     int floor;
 } worth[KINDS] = {
-    [KIND_TEST] = {220, 32, 100},
-    [KIND_DIAGNOSTIC] = {210, 32, 90},
+    [KIND_TEST] = {220, 32, 100}, [KIND_BULLET] = {220, 18, 100}, [KIND_NEW_FILE] = {215, 32, 100}, [KIND_DIAGNOSTIC] = {205, 26, 90},
     [KIND_REPORTED_ERROR] = {210, 20, 80},
     [KIND_REPORTED_DETAIL] = {185, 20, 60},
     [KIND_AFTER] = {175, 40, 70},
-    [KIND_TALLY] = {230, 6, 50},
+    [KIND_FIRST_ERROR] = {175, 6, 0}, [KIND_TALLY] = {230, 6, 50},
     [KIND_STRAY_ERROR] = {195, 20, 70},
     [KIND_TROUBLE] = {140, 24, 45},
     [KIND_TAIL] = {190, 28, 0},
@@ -49,6 +51,8 @@ static const struct {
 
 typedef struct Ranking {
     int spent[KINDS];
+/* Differs from step to step, so that a step is not blamed for repeating another. */
+uint32_t salt;
     /* The shapes seen lately. A collision only forgets one. */
     uint32_t shapes[SHAPE_SLOTS];
     uint8_t repeats[SHAPE_SLOTS];
@@ -59,9 +63,23 @@ static void lift(Line *line, int score) {
         line->score = (uint8_t)score;
 }
 
-/* How many times this line's shape has been seen before, up to a few. */
-static int repeats_of(Ranking *ranking, const Line *line, Kind kind) {
-    uint32_t key = (line->shape + kind + 1) * UINT32_C(2654435761);
+static uint32_t hash_of(const char *at, const char *end) {
+    uint32_t hash = 0;
+
+    for (; at < end; at++)
+        hash = hash * 33 + (unsigned char)*at;
+    return hash;
+}
+
+/* Lines with the same ending tend to be one message about different things. */
+static uint32_t ending_of(const Line *line) {
+    const char *end = line->text + line->length;
+
+    return hash_of(line->length > ENDING_LENGTH ? end - ENDING_LENGTH : line->text, end);
+}
+
+/* How many times this shape has been seen before, up to a few. */
+static int repeats_of(Ranking *ranking, uint32_t shape, Kind kind) { uint32_t key = (shape + kind + ranking->salt) * UINT32_C(2654435761);
     uint32_t slot = key / (UINT32_MAX / SHAPE_SLOTS + 1);
 
     if (ranking->shapes[slot] != key) {
@@ -75,13 +93,13 @@ static int repeats_of(Ranking *ranking, const Line *line, Kind kind) {
 
 /* Returns the score given. A repeat is worth less, and takes little from its kind's share. */
 static int award(Ranking *ranking, Line *line, Kind kind, int penalty) {
-    int repeats = repeats_of(ranking, line, kind);
+    int repeats = repeats_of(ranking, kind == KIND_DIAGNOSTIC ? ending_of(line) : line->shape, kind);
     int charge = line->length < CHARGE_MAX ? line->length + 1 : CHARGE_MAX;
     int score = worth[kind].start - ranking->spent[kind] / worth[kind].bytes_per_point;
 
     if (score < worth[kind].floor)
         score = worth[kind].floor;
-    score -= penalty + repeats * score / (kind == KIND_TEST ? 32 : 14);
+    score -= penalty + repeats * score / (kind <= KIND_BULLET ? 32 : 14);
     ranking->spent[kind] += repeats > 1 ? charge / 8 : charge;
     lift(line, score);
     return score;
@@ -102,8 +120,17 @@ static void lift_lead_in(const Step *step, Line *line, int score) {
                  score - (line_is(line - back, MARK_PATH | MARK_PLACE) ? 5 : 35) - 15 * back);
 }
 
-/* From the top, because the first failure tends to cause the later ones. */
-static void rank_reports(Ranking *ranking, const Step *step) {
+/* Every file with errors deserves a line before any file gets its tenth. */
+static Kind diagnostic_kind(Ranking *ranking, const Line *line) {
+    const char *body = line->text + line->body;
+    const char *dot = memchr(body + 1, '.', line->length - line->body - 1);
+    uint32_t file = dot ? hash_of(dot - body > ENDING_LENGTH ? dot - ENDING_LENGTH : body, dot) : 0;
+
+    return repeats_of(ranking, file, KINDS) ? KIND_DIAGNOSTIC : KIND_NEW_FILE;
+}
+
+/* From the top, because the first failure tends to cause the later ones. True if a test failed. */
+static bool rank_reports(Ranking *ranking, const Step *step) {
     int since_test = REPORT_LINES;
     int since_anchor = REPORT_LINES;
     int frames = 0;
@@ -118,10 +145,10 @@ static void rank_reports(Ranking *ranking, const Step *step) {
             line->score = in_report ? SCORE_PLAIN + 40 : SCORE_NOISE;
             since_test = since_anchor = REPORT_LINES;
         } else if (names_failed_test(step, line)) {
-            award(ranking, line, KIND_TEST, 0);
+            award(ranking, line, line_is(line, MARK_TEST) ? KIND_TEST : KIND_BULLET, 0);
             since_test = since_anchor = frames = 0;
         } else if (is_diagnostic(line) || (in_report && line_is(line, MARK_ERROR))) {
-            Kind kind = is_diagnostic(line) ? KIND_DIAGNOSTIC : KIND_REPORTED_ERROR;
+            Kind kind = is_diagnostic(line) ? diagnostic_kind(ranking, line) : KIND_REPORTED_ERROR;
             int doubt = line_is(line, MARK_ERROR) || in_report ? 0 : 30;
 
             lift_lead_in(step, line, award(ranking, line, kind, doubt));
@@ -130,11 +157,11 @@ static void rank_reports(Ranking *ranking, const Step *step) {
             continue;
         } else if (in_report && line_is(line, MARK_DETAIL | MARK_PLACE)) {
             award(ranking, line, KIND_REPORTED_DETAIL, 0);
-        } else if (since_anchor < 24) {
-            award(ranking, line, KIND_AFTER, 3 * since_anchor);
-        }
-    }
-}
+        } else if (line_is(line, MARK_ERROR) && since_anchor >= AFTER_LINES) {
+award(ranking, line, KIND_FIRST_ERROR, 0);
+} else if (since_anchor < AFTER_LINES) {
+            award(ranking, line, KIND_AFTER, 3 * since_anchor); } }
+return ranking->spent[KIND_TEST] + ranking->spent[KIND_BULLET] > 0; }
 
 static void lift_sequel(const Step *step, Line *line, int score) {
     for (int on = 1; on <= 8 && line + on < step->output.end; on++) {
@@ -148,31 +175,52 @@ static void lift_sequel(const Step *step, Line *line, int score) {
 }
 
 /* From the bottom, because an error that the step outlived by long did not end it. */
-static void rank_ending(Ranking *ranking, const Step *step) {
-    int frames = 0;
+static void rank_ending(Ranking *ranking, const Step *step, bool tests_failed) {
+    const int tail_bytes = worth[KIND_TAIL].start * worth[KIND_TAIL].bytes_per_point;
+    int doubt = 0;
 
     for (Line *line = step->output.end; line-- > step->output.begin;) {
-        bool near_end =
-            ranking->spent[KIND_TAIL] < worth[KIND_TAIL].start * worth[KIND_TAIL].bytes_per_point;
-
-        frames = line_is(line, MARK_FRAME) ? frames + 1 : 0;
+        /* What was printed before a test passed is likely that test's own noise. */
+        if (line_is(line, MARK_PASS) && tests_failed)
+            doubt = 50;
         if (is_noise(line)) {
             lift(line, step->output.end - line < 6 ? 100 : 0);
             continue;
         }
         if (line_is(line, MARK_TALLY | MARK_EXIT)) {
-            award(ranking, line, KIND_TALLY, line_is(line, MARK_PASS) ? 60 : 0);
+            award(ranking, line, KIND_TALLY, line_is(line, MARK_PASS) ? 100 : 0);
+        } else if (line_is(line, MARK_FRAME) || is_diagnostic(line) || names_failed_test(step, line)) {
+            /* Ranked from the top. */
         } else if (line_is(line, MARK_ERROR | MARK_INFRA | MARK_CONFIG)) {
-            int score =
-                award(ranking, line, KIND_STRAY_ERROR, line_is(line, MARK_FLAGGED) ? -15 : 0);
+            int score = award(ranking, line, KIND_STRAY_ERROR, line_is(line, MARK_FLAGGED) ? -15 : doubt);
 
             lift_lead_in(step, line, score);
             lift_sequel(step, line, score);
-        } else if (line_is(line, MARK_TROUBLE | MARK_PLACE | MARK_PATH) && !frames) {
-            award(ranking, line, KIND_TROUBLE, line_is(line, MARK_WARNING) ? 15 : 0);
+        } else if (line_is(line, MARK_TROUBLE | MARK_PLACE | MARK_PATH)) {
+            award(ranking, line, KIND_TROUBLE, line_is(line, MARK_WARNING) ? doubt + 15 : doubt);
         }
-        if (near_end && !frames)
-            award(ranking, line, KIND_TAIL, line_is(line, MARK_WARNING) ? 25 : 0);
+        if (ranking->spent[KIND_TAIL] < tail_bytes && !line_is(line, MARK_FRAME))
+            award(ranking, line, KIND_TAIL, line_is(line, MARK_WARNING) ? doubt / 2 + 25 : doubt / 2);
+    }
+}
+
+/* When the trouble that ended a step had come up before, shows where it first did. */
+static void rank_first_echoes(const Step *step) {
+    uint32_t endings[ECHO_SLOTS] = {0};
+    Line *last_words = step->output.end;
+
+    for (int bytes = 0; last_words > step->output.begin && bytes < LAST_WORDS_BYTES;) {
+        bytes += (--last_words)->length;
+        if (line_is(last_words, MARK_TROUBLE) && !is_noise(last_words))
+            endings[ending_of(last_words) % ECHO_SLOTS] = ending_of(last_words);
+    }
+    for (Line *line = step->output.begin; line < last_words; line++) {
+        uint32_t ending = line_is(line, MARK_TROUBLE) ? ending_of(line) : 0;
+
+        if (ending && endings[ending % ECHO_SLOTS] == ending) {
+            lift(line, SCORE_FIRST_ECHO);
+            endings[ending % ECHO_SLOTS] = 0;
+        }
     }
 }
 
@@ -190,13 +238,13 @@ static void rank_header(const Step *step) {
 }
 
 static void rank_step(Ranking *ranking, const Step *step, bool suspect) {
-    memset(ranking->spent, 0, sizeof ranking->spent);
-    rank_header(step);
-    rank_reports(ranking, step);
+    bool tests_failed;
+
+memset(ranking->spent, 0, sizeof ranking->spent); ranking->salt += KINDS + 1; rank_header(step); tests_failed = rank_reports(ranking, step);
     for (Line *line = step->output.end; line < step->end; line++)
         line->score = 0;
     if (suspect) {
-        rank_ending(ranking, step);
+        rank_ending(ranking, step, tests_failed); rank_first_echoes(step);
         if (step->output.end > step->output.begin)
             lift(step->output.end - 1, SCORE_FRAMING);
         return;

@@ -16,6 +16,7 @@
 /* Errors further than this before the next one did not end the step. */
 #define CLUSTER_GAP 25
 #define LAST_WORDS 12
+#define DETAILS_MAX 4
 
 typedef struct Keys {
     uint64_t slots[KEY_SLOTS];
@@ -68,25 +69,39 @@ static void add_adjoining_messages(Keys *keys, const Step *step, const Line *tes
         add_line(keys, line, false);
 }
 
-/* Each failed test, and the first error in its report. Passing tests may print errors too. */
-static void add_tests(Keys *keys, const Step *step) {
-    int report_left = 0;
+static bool ends_with_colon(const Line *line) {
+    return line->text[line->length - 1] == ':';
+}
 
+/* How a test failed: its report's opening, first error and first details. The rest may be noise. */
+static void add_report(Keys *keys, const Step *step, const Line *test) {
+    bool introduces = ends_with_colon(test);
+    int opening = introduces ? 2 : test + 1 < step->output.end && !line_is(test, MARK_TEST) && test[1].body > test->body;
+    int details = DETAILS_MAX;
+    bool has_error = false;
+    bool has_bug = false;
+
+    for (const Line *line = test + 1; line < step->output.end && line - test <= REPORT_LINES; line++) {
+        bool is_news = states_error(line) && (!has_error || (line_is(line, MARK_BUG) && !has_bug));
+
+        if (names_failed_test(step, line) || line_is(line, MARK_PASS | MARK_TEST_TALLY))
+            break;
+        if (is_news || (opening > 0 && !line_is(line, MARK_FRAME | MARK_GENERIC)) ||
+            (line_is(line, MARK_DETAIL) && details-- > 0))
+            add_line(keys, line, false);
+        /* "panicked at file:line:" and "Error Message:" leave the message to the next line. */
+        opening = is_news && ends_with_colon(line) ? 1 : opening - 1;
+        has_error |= is_news;
+        has_bug |= is_news && line_is(line, MARK_BUG);
+    }
+}
+
+static void add_tests(Keys *keys, const Step *step) {
     for (const Line *line = step->output.begin; line < step->output.end; line++) {
         if (names_failed_test(step, line)) {
             add_line(keys, line, true);
             add_adjoining_messages(keys, step, line);
-            report_left = REPORT_LINES;
-        } else if (line_is(line, MARK_PASS | MARK_TEST_TALLY)) {
-            report_left = 0;
-        } else if (report_left > 0 && states_error(line)) {
-            add_line(keys, line, false);
-            /* "panicked at file:line:" and "Error Message:" leave the message to the next line. */
-            if (line->text[line->length - 1] == ':' && line + 1 < step->output.end)
-                add_line(keys, line + 1, false);
-            report_left = 0;
-        } else {
-            report_left--;
+            add_report(keys, step, line);
         }
     }
 }
@@ -94,13 +109,15 @@ static void add_tests(Keys *keys, const Step *step) {
 /* Linters head a file's errors with its name; some compilers give the place on the next line. */
 static void add_error(Keys *keys, const Step *step, const Line *line) {
     add_line(keys, line, false);
-    if (line_is(line, MARK_PLACE))
-        return;
+for (const Line *next = line + 1; next < step->output.end && next - line <= DETAILS_MAX; next++)
+ if (line_is(next, MARK_DETAIL))
+  add_line(keys, next, false);
+if (line_is(line, MARK_PLACE)) return;
     if (line > step->output.begin && line_is(line - 1, MARK_PATH) &&
         !line_is(line - 1, MARK_PROGRESS | MARK_FRAME) && line[-1].body < line->body)
         add_line(keys, line - 1, false);
     if (line + 1 < step->output.end && !line_is(line + 1, MARK_FOREIGN | MARK_GENERIC) &&
-        (line_is(line + 1, MARK_PLACE) || line->text[line->length - 1] == ':'))
+        (line_is(line + 1, MARK_PLACE) || ends_with_colon(line)))
         add_line(keys, line + 1, false);
 }
 

@@ -6,7 +6,7 @@ const Phrases log_vocabulary[] = {
                 "\nfailed test |\nerror at setup|\nerror collecting|\n[failed]|"},
     {MARK_ERROR, "error:|error :|error[|error ts|error cs|error c#|error lnk|error msb|error nu|"
                  "\nerror |\nerr!|\nerr_|npm err|exception:|exception in thread|exception\n|"
-                 "error\n|\nfatal|fatal:|panic:|panicked at|\ne   |\ne: |\ncaused by|"
+"\nfatal|fatal:|panic:|panicked at|\ne: |\ncaused by|"
                  "\nfailure:|: failure\n|\nfailed to |\nfailed:|: failed to |\nunable to |"
                  "\ncould not |\ncannot |: cannot |: not found|command not found|"
                  "no such file or directory|permission denied|segmentation fault|core dumped|"
@@ -15,13 +15,13 @@ const Phrases log_vocabulary[] = {
                  "not reached|is not met|  error  |(error):|(warning):|\ncurl: (|"
                  "no rule to make|[error]|\ncritical|failed with:|\nseverity: |error (|"},
     {MARK_ERROR | MARK_BUG,
-     "assertionerror|assertion failed|assertion `|assertionfailed|assert.|failed asserting|"
+     "assertionerror|assertion failed|assertion `|assertionfailed|() failure|\ne   |failed asserting|"
      "typeerror|syntaxerror|referenceerror|nameerror|attributeerror|importerror|valueerror|"
      "keyerror|modulenotfounderror|nullpointerexception|undefined reference|undefined symbol|"
      "cannot find symbol|cannot find module|error[e|"},
     {MARK_BUG, "could not compile|compilation fail|compilation error|failed to compile|"},
     {MARK_DETAIL, "\nexpected|\nreceived|\nactual|\nleft:|\nright:|\ngot:|\nwant:|\nexpect(|"
-                  "\nassert|\nbut was|\n- |\n+ |\n> |\nmessage:|\nerror message|\ndiff |\n@@ |"},
+                  "\nassert|\nbut was|\n- |\n+ |\n-'|\n+'|\nsymbol:|\n> |\nmessage:|\nerror message|\ndiff |\n@@ |"},
     {MARK_TROUBLE, "error|fail|exception|cannot|can't|could not|couldn't|unable to|not found|"
                    "invalid|unexpected|expected|missing|denied|mismatch|undefined|violat|timeout|"
                    "must |should |not allowed|unknown|conflict|vulnerab|out of date|outdated|"
@@ -30,12 +30,13 @@ const Phrases log_vocabulary[] = {
                  "# file would|# files would|# previous error|"},
     {MARK_TALLY | MARK_TEST_TALLY,
      "# failed|# failing|# failure|# test failed|# tests failed|failed: #|failures: #|failures=#|"
-     "errors=#|\ntests: |\ntest suites: |# examples,|failed:  | fail #|# fail\n|# tests, |"
+     "errors=#|# examples,|failed:  | fail #|# fail\n|# tests, |"
      "# snapshot|# specs,|# runs,|# tests run|# failed test|"},
+    {MARK_GENERIC | MARK_TEST_TALLY, "\ntests: |\ntest suites: |"},
     {MARK_PASS,
      "\nok |\npass |\npass\n|\npass:|\npassed |--- pass|--- skip|\n=== run|\n=== cont|"
-     "\n=== pause|... ok\n|... ignored|... skipped| passed [| passed  | passed\n|] passed |"
-     "] skipped | skipped [| skipped (| skipped\n|\nskipped |\nskip |xfail |xpass |"
+     "\n=== pause|... ok\n|... ignored|... skipped|"
+     ".py::|\nskipped |\nskip |xfail |xpass |"
      "test result: ok|[       ok ]|[ run      ]|...passed|...skipped|\n(pass) |"
      "[no test files]|failures: 0, errors: 0|"},
     {MARK_PROGRESS, "\ncompiling |\ndownloading |\ndownloaded |\ncollecting |\ninstalling |"
@@ -43,7 +44,7 @@ const Phrases log_vocabulary[] = {
                     "\nrequirement already|\nusing cached|\nget:#|\nhit:#|\nprogress|\nremote: co|"
                     "\nreceiving objects|\nresolving deltas|\nupdating files|\ngo: downloading|"
                     "\nextracting |\nadding |\nfresh |\ncopying |\ncreating |] building |"
-                    ": pull complete|: download complete|: waiting\n|: pulling fs|%]\n|"
+                    ": pull complete|: download complete|: waiting\n|: pulling fs|%]\n|\n> task |"
                     "\nsuccessfully |\nfetched |\nadded #|"},
     {MARK_WARNING, "\nwarn|warning:|warning[| warn |[warn|  warning  |retrying|will retry|"
                    "trying again|\nnote:|\nnotice|npm notice|"},
@@ -53,7 +54,7 @@ const Phrases log_vocabulary[] = {
      "at org.junit|at org.apache.maven|at org.gradle|at org.springframework|/gems/|"
      "/hostedtoolcache/|.cargo/registry|/pkg/mod/|/usr/lib/|/usr/include/|"
      "<anonymous>)|: core::|: std::|"},
-    {MARK_EXIT | MARK_GENERIC, "exit code|exit status|exited with|exitcode|non-zero exit|] error #|"
+    {MARK_EXIT | MARK_GENERIC, "exit code|exit status|exited with|exiting with|exitcode|non-zero exit|] error #|"
                                "non-zero code|returned code|"},
     {MARK_GENERIC, "build failed|build failure|command failed|test run failed|tests failed|"
                    "test failed.|jobs failed|job failed|checks failed|check failed.|lifecycle|"
