@@ -1,8 +1,13 @@
 /* Blames the code unless the end of the first failed step plainly blames something else. */
+#include <string.h>
+#include <strings.h>
+
 #include "log/findings.h"
 
 /* How far from a step's end evidence counts, in lines other than stack frames. */
 #define NEAR_LINES 30
+/* Many scripts mention an unset secret and carry on, so that counts only as a last word. */
+#define LAST_LINES 4
 
 static bool is_outside_fault(const Line *line) {
     return line_is(line, MARK_INFRA | MARK_NETWORK | MARK_CONFIG);
@@ -32,6 +37,27 @@ static uint32_t marks_around(const Step *step, const Line *line) {
     return marks;
 }
 
+static bool mentions(const Line *line, const char *const *phrases) {
+    for (; *phrases; phrases++)
+        for (size_t at = 0, length = strlen(*phrases); at + length <= line->length; at++)
+            if (strncasecmp(line->text + at, *phrases, length) == 0)
+                return true;
+    return false;
+}
+
+static bool lacks_secret(const Line *line) {
+    static const char *const absences[] = {
+        "not set",  "not supplied", "not provided",     "not configured", "is required",
+        "is empty", "is missing",   "missing required", "must be set",    "has expired",
+        NULL};
+    static const char *const secrets[] = {
+        "_token",  "-token",  ": token",     "secret",      "credential",  "_password", "api key",
+        "api_key", "api-key", "private key", "private_key", "private-key", NULL};
+
+    return !line_is(line, MARK_BUG | MARK_FRAME | MARK_DETAIL | MARK_PASS) &&
+           mentions(line, absences) && mentions(line, secrets);
+}
+
 static LogCause cause_in(const Step *step, const Line *line) {
     if (line_is(line, MARK_LOCAL))
         return LOG_CAUSE_CODE;
@@ -52,7 +78,9 @@ static LogCause cause_at_end(const Step *step) {
 
     for (const Line *line = step->output.end;
          line-- > step->output.begin && distance < NEAR_LINES;) {
-        LogCause cause = cause_in(step, line);
+        LogCause cause = distance < LAST_LINES && !other_error && lacks_secret(line)
+                             ? LOG_CAUSE_CONFIG
+                             : cause_in(step, line);
 
         /* A warning counts only if the fetch that it warned of then failed. */
         if (cause != LOG_CAUSE_CODE && (!line_is(line, MARK_WARNING) || fetch_failed))

@@ -12,8 +12,9 @@
 #define RULE_MAX 4
 /* The message after a test's name is left out if this much of it has been shown already. */
 #define STALE_END_MIN 60
+#define ROOM_MIN 24
 #define PAIR_BITS (1 << 17)
-#define EXAMINED_BYTES_MAX ((size_t)128 * 1024)
+#define EXAMINED_BYTES_MAX ((size_t)96 * 1024)
 #define ELLIPSIS " ..."
 #define GAP "...\n"
 #define LENGTH(literal) (sizeof(literal) - 1)
@@ -115,17 +116,22 @@ static bool show(Selection *selection, int index, size_t length) {
 static void show_news(Selection *selection, int index) {
     const Line *line = &selection->log.begin[index];
     const char *text = visible_start(line);
-    size_t length = shortened(line, line_is(line, MARK_ERROR | MARK_TEST | MARK_TROUBLE | MARK_LOCATED) ? SHOWN_ERROR_MAX : SHOWN_OTHER_MAX);
-const char *dash = memmem(text, length, " - ", 3);
+    size_t length =
+        shortened(line, line_is(line, MARK_ERROR | MARK_TEST | MARK_TROUBLE | MARK_LOCATED)
+                            ? SHOWN_ERROR_MAX
+                            : SHOWN_OTHER_MAX);
+    const char *dash = memmem(text, length, " - ", 3);
     size_t news_end;
 
     if (selection->examined > EXAMINED_BYTES_MAX)
         return;
     selection->examined += length + 16;
     news_end = walk_pairs(selection, text, length, false);
-    if (news_end == 0 && !line_is(line, MARK_EXIT | MARK_DETAIL)) return;
-if (dash && line_is(line, MARK_TEST | MARK_BULLET) && length - news_end >= STALE_END_MIN && news_end > 0)
- length = text + news_end > dash ? news_end : (size_t)(dash - text);
+    if (news_end == 0 && !line_is(line, MARK_EXIT | MARK_DETAIL))
+        return;
+    if (dash && line_is(line, MARK_TEST | MARK_BULLET) && length - news_end >= STALE_END_MIN &&
+        news_end > 0)
+        length = text + news_end > dash ? news_end : (size_t)(dash - text);
     if (show(selection, index, length))
         walk_pairs(selection, text, length, true);
 }
@@ -136,7 +142,8 @@ static void show_whole(Selection *selection, int index) {
 
 static void offer(Selection *selection, int highest, int lowest, void (*take)(Selection *, int)) {
     for (int score = highest; score >= lowest; score--)
-        for (int index = selection->first[score]; index >= 0; index = selection->next[index])
+        for (int index = selection->first[score]; index >= 0 && selection->room >= ROOM_MIN;
+             index = selection->next[index])
             take(selection, index);
 }
 

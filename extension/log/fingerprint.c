@@ -4,8 +4,11 @@
 #define FNV_PRIME UINT64_C(0x100000001b3)
 #define FNV_BASIS UINT64_C(0xcbf29ce484222325)
 #define UUID_LENGTH 36
+#define ADDRESS_MAX 40
 /* Later words add little, and a long line's middle is cut at a place that depends on its colour. */
 #define WORDS_MAX 48
+/* What an assertion got can be a dump of a whole object, random parts and all. */
+#define DETAIL_WORDS_MAX 8
 
 typedef struct Span {
     const char *at;
@@ -42,25 +45,45 @@ static bool is_uuid(const char *at, const char *end) {
            at[23] == '-' && skip(at, end, is_hex) == at + 8;
 }
 
-/* Hashes, addresses and random names, but not E0308, TS2322, sha256 or test_2. */
-static bool is_generated(Span word) {
-    const char *letters_end = skip(word.at, word.end, is_letter);
-    ptrdiff_t length = word.end - word.at;
-    int changes = 0;
+/* Returns the end of an IPv6 address or a time of day, or `at` if neither starts there. */
+static const char *skip_colon_numbers(const char *at, const char *end) {
+    const char *stop = at;
+    int colons = 0;
     int digits = 0;
 
-    if (letters_end == word.end)
-        return length >= 7 && skip(word.at, word.end, is_hex) == word.end;
-    for (const char *at = word.at; at < word.end; at++) {
-        digits += is_digit(*at);
-        changes += at > word.at && is_digit(*at) != is_digit(at[-1]);
+    for (; stop < end && stop - at < ADDRESS_MAX && (is_hex(*stop) || *stop == ':'); stop++) {
+        colons += *stop == ':';
+        digits += is_digit(*stop);
     }
+    return colons >= 2 && digits && (stop == end || !is_word(*stop)) ? stop : at;
+}
+
+/* Hashes, addresses and random names, but not E0308, TS2322, sha256 or test_2. */
+static bool is_generated(Span word, bool in_name) {
+    const char *letters_end = skip(word.at, word.end, is_letter);
+    bool hex = skip(word.at, word.end, is_hex) == word.end;
+    ptrdiff_t length = word.end - word.at;
+    ptrdiff_t case_changes = 0;
+    ptrdiff_t changes = 0;
+    int digits = 0;
+
+    if (letters_end == word.end && length < 7)
+        return false;
+    for (const char *at = word.at + 1; at < word.end; at++) {
+        digits += is_digit(*at);
+        changes += is_digit(*at) != is_digit(at[-1]);
+        case_changes += is_upper(*at) != is_upper(at[-1]);
+    }
+    if (letters_end == word.end)
+        return hex || (!in_name && case_changes * 5 > length * 3);
     if (skip(word.at, word.end, is_upper) == letters_end && changes == 1 && digits <= 5)
         return false;
-    if (skip(word.at, word.end, is_hex) == word.end)
+    if (hex)
         return length >= 4;
-    return digits >= 5 || changes >= 3 ||
-           is_one_of((Span){word.at, letters_end},
+    if (in_name ? digits > 6 || (changes >= 3 && length < 3 * (changes + 1))
+                : digits >= 5 || changes >= 3)
+        return true;
+    return is_one_of((Span){word.at, letters_end},
                      "gw shard worker thread node runner tmp pid py ");
 }
 
@@ -86,8 +109,10 @@ static bool is_part_of_name(Span number, Span message, Span previous) {
     if (previous.at == previous.end || skip(number.at, number.end, is_digit) != number.end)
         return false;
     if (before == '_')
-        return number.end - number.at <= 4;
-    if (number.end - number.at > 3 || strchr(":.#,", before) || strchr("%./:", after) ||
+        return number.end - number.at <= 6;
+    if (before == '#')
+        return number.at[-2] == '/';
+    if (number.end - number.at > 3 || strchr(":.,", before) || strchr("%./:", after) ||
         (before == '/' && is_digit(number.at[-2])))
         return false;
     return !is_unit((Span){next, skip(next, message.end, is_letter)}) &&
@@ -98,7 +123,8 @@ static bool is_source_file(Span name) {
     const char *dot = memrchr(name.at, '.', name.end - name.at);
 
     return dot && !starts(name.at, name.end, "tmp") &&
-           is_one_of((Span){dot + 1, name.end}, "c cc cpp cs go h hpp java js jsx kt php py rb rs swift ts tsx ");
+           is_one_of((Span){dot + 1, name.end},
+                     "c cc cpp cs go h hpp java js jsx kt php py rb rs swift ts tsx ");
 }
 
 /* Of an absolute path only the end belongs to the project; of a temporary one, at most a source
@@ -139,33 +165,54 @@ static Span next_word(const char *at, Span message) {
             at++;
         else if (is_uuid(at, message.end))
             at += UUID_LENGTH;
+        else if ((at == message.at || at[-1] != '.') && skip_colon_numbers(at, message.end) > at)
+            at = skip_colon_numbers(at, message.end);
         else
             break;
     }
     return (Span){at, skip(at, message.end, is_token)};
 }
 
+/* As in a runner's label. */
+static bool is_system(Span word) {
+    return is_one_of(word, "ubuntu macos windows ");
+}
+
+/* "shard 2", "shard-b" and "id=qwertyui" say where or when it failed, not what did. */
+static bool is_whereabouts(Span previous, Span word, bool in_name) {
+    ptrdiff_t length = previous.end - previous.at;
+
+    if (length == 2 && !in_name && word.at - previous.end <= 3 && strchr("=:\"", *previous.end))
+        return is_one_of(previous, "id ");
+    if (length != 5 || (*previous.at | 0x20) != 's' || (in_name && *previous.end == '_'))
+        return false;
+    return (*previous.end != ' ' || word.end - word.at <= 2) && is_one_of(previous, "shard slice ");
+}
+
 static bool is_stable(Span word, Span previous, Span message, bool in_name) {
-    if (previous.at != previous.end) {
-        if (is_digit(*previous.at) && is_unit(word))
-            return false;
-        /* "shard 2", "shard-b" and "request id xyz" name where it ran, not what failed. */
-        if ((*previous.end != '_' || !in_name) && previous.end - previous.at >= 5 &&
-            (word.end - word.at <= 2 || !in_name) && is_one_of(previous, "shard slice partition "))
-            return false;
-    }
+    bool hyphenated = previous.end + 1 == word.at && *previous.end == '-';
+
+    if (previous.at < previous.end && is_digit(*previous.at) && is_unit(word))
+        return false;
+    if (is_whereabouts(previous, word, in_name) || (hyphenated && is_system(previous)) ||
+        (word.end < message.end && *word.end == '-' && is_system(word)))
+        return false;
     if (is_digit(*word.at))
-        return (in_name || is_one_of(previous, "http status code error errno signal ")) && is_part_of_name(word, message, previous);
-    return !is_generated(word) && !is_calendar_word(word);
+        return (in_name || is_one_of(previous, "http status code error errno signal ")) &&
+               is_part_of_name(word, message, previous);
+    return !is_generated(word, in_name) && !is_calendar_word(word);
 }
 
 uint64_t fingerprint(const Line *line, bool names_test) {
     Span message = {line->text + line->body, line->text + line->length};
     Span previous = {message.at, message.at};
     uint64_t hash = FNV_BASIS;
+    int words_max = !names_test && line_is(line, MARK_DETAIL) && !line_is(line, MARK_ERROR)
+                        ? DETAIL_WORDS_MAX
+                        : WORDS_MAX;
     int words = 0;
 
-    for (Span word = next_word(message.at, message); word.at < word.end && words < WORDS_MAX;
+    for (Span word = next_word(message.at, message); word.at < word.end && words < words_max;
          word = next_word(word.end, message)) {
         /* In "FAILED name - message" the name ends at the dash. */
         if (starts(previous.end, message.end, " - ") && is_upper(*message.at))

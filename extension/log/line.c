@@ -50,7 +50,18 @@ static const char *skip_label(const char *at, const char *end, Line *line) {
         after = skip(skip(at + 1, end, is_digit), end, is_blank);
         return starts(after, end, "0x") ? at : skip(after, end, is_decimal);
     }
+    if (starts(at, end, "│"))
+        return at + strlen("│");
     after = skip(at, limit, is_task_name);
+    if (after > at && after < limit && *after == ' ' && is_letter(after[-1]) &&
+        memchr(at, '/', after - at)) {
+        const char *script_end = skip(after + 1, limit, is_task_name);
+
+        return script_end[-1] == ':' && script_end < end && !starts(after, end, " error") &&
+                       !starts(after, end, " failed")
+                   ? script_end
+                   : at;
+    }
     if (after - at > 4 && after < end && after[-1] == ':' && is_letter(after[-2])) {
         const char *colon = memchr(at, ':', after - at - 2);
 
@@ -133,10 +144,12 @@ static uint32_t opening_marks(const char *body, const char *end) {
 
     if (*body & 0x80)
         return symbol_marks(body, end);
+    if ((*body == '+' || *body == '-') && end - body > 1 && is_letter(body[1]))
+        return MARK_DETAIL;
     if (number_end > body)
- return starts(number_end, end, ") ") ? MARK_BULLET : 0;
- if (end - body > 8 && (starts(end - 7, end, " PASSED") || starts(end - 8, end, " SKIPPED")))
- return MARK_PASS;
+        return starts(number_end, end, ") ") ? MARK_BULLET : 0;
+    if (end - body > 8 && (starts(end - 7, end, " PASSED") || starts(end - 8, end, " SKIPPED")))
+        return MARK_PASS;
     if (starts(body, end, "__") && end[-1] == '_') {
         const char *title = skip(body, end, is_not_blank);
 
@@ -165,8 +178,9 @@ static uint32_t reconcile(uint32_t marks) {
     if (marks & (MARK_TEST | MARK_BULLET))
         marks &= ~(MARK_PASS | MARK_PROGRESS | MARK_WARNING);
     if (marks & MARK_ERROR)
- marks &= ~MARK_PROGRESS;
- if (marks & MARK_PASS) return marks & (MARK_PASS | MARK_TALLY | MARK_TEST_TALLY);
+        marks &= ~MARK_PROGRESS;
+    if (marks & MARK_PASS)
+        return marks & (MARK_PASS | MARK_TALLY | MARK_TEST_TALLY);
     if (marks & (MARK_WARNING | MARK_FRAME | MARK_ADVICE))
         marks &= ~(failure | MARK_BUG);
     if (marks & (MARK_INFRA | MARK_NETWORK | MARK_CONFIG))
@@ -194,7 +208,8 @@ static bool is_quotation(const Line *line, const char *body, const char *end) {
 
     if (number_end > number && starts(number_end, end, " |"))
         return true;
-    return line_is(line, MARK_PATH) && !line_is(line, MARK_FLAGGED) && skip(body, end, is_not_blank) == end;
+    return line_is(line, MARK_PATH) && !line_is(line, MARK_FLAGGED) &&
+           skip(body, end, is_not_blank) == end;
 }
 
 Line line_read(const char *clean, size_t length) {
@@ -219,7 +234,7 @@ Line line_read(const char *clean, size_t length) {
     if (line_is(&line, MARK_TEST | MARK_BULLET) && is_count(&line, body, end))
         line.marks &= ~(MARK_TEST | MARK_BULLET);
     if (is_quotation(&line, body, end))
- line.marks &= MARK_PATH | MARK_DETAIL | MARK_FOREIGN | MARK_PROGRESS | MARK_RUN;
- line.marks = reconcile(line.marks) | runner_marks(clean, end);
+        line.marks &= MARK_PATH | MARK_DETAIL | MARK_FOREIGN | MARK_PROGRESS | MARK_RUN;
+    line.marks = reconcile(line.marks) | runner_marks(clean, end);
     return line;
 }

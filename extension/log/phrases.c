@@ -8,10 +8,13 @@
 
 #define SYMBOLS 64
 #define STATES 8192
+/* Keeps the rows from competing for the same cache lines. */
+#define ROW_PADDING 96
 #define LETTERS 26
 
 static uint8_t symbol_of[256];
-static uint16_t next_state[STATES][SYMBOLS];
+/* By symbol first, so that finding the row need not wait for the last look-up. */
+static uint16_t next_state[SYMBOLS][STATES + ROW_PADDING];
 static uint32_t marks_of[STATES];
 static int symbol_count = 1;
 static int state_count = 1;
@@ -22,9 +25,9 @@ static uint16_t extend(uint16_t state, unsigned char c) {
     /* The vocabulary is fixed, so any test would show that it has outgrown the tables. */
     if (symbol_count > SYMBOLS || state_count == STATES)
         abort();
-    if (!next_state[state][symbol_of[c]])
-        next_state[state][symbol_of[c]] = state_count++;
-    return next_state[state][symbol_of[c]];
+    if (!next_state[symbol_of[c]][state])
+        next_state[symbol_of[c]][state] = state_count++;
+    return next_state[symbol_of[c]][state];
 }
 
 /* A phrase has at most one '#', which stands for `digit`. */
@@ -53,14 +56,14 @@ static void link_suffixes(void) {
 
         marks_of[state] |= marks_of[suffix_of[state]];
         for (int symbol = 0; symbol < SYMBOLS; symbol++) {
-            uint16_t child = next_state[state][symbol];
-            uint16_t fallback = state ? next_state[suffix_of[state]][symbol] : 0;
+            uint16_t child = next_state[symbol][state];
+            uint16_t fallback = state ? next_state[symbol][suffix_of[state]] : 0;
 
             if (child) {
                 suffix_of[child] = fallback;
                 queue[queued++] = child;
             } else {
-                next_state[state][symbol] = fallback;
+                next_state[symbol][state] = fallback;
             }
         }
     }
@@ -83,18 +86,19 @@ void phrases_prepare(void) {
 
 void phrases_find(Line *line) {
     unsigned edge = symbol_of['\n'];
-    unsigned state = next_state[0][edge];
+    size_t state = next_state[edge][0];
     uint32_t marks = 0;
     uint32_t shape = 0;
 
     for (size_t i = line->body; i < line->length; i++) {
         unsigned symbol = symbol_of[(unsigned char)line->text[i]];
+        const uint16_t *row = next_state[symbol];
         uint32_t if_letter = -(uint32_t)(symbol - 1 < LETTERS);
 
-        state = next_state[state][symbol];
+        state = row[state];
         marks |= marks_of[state];
         shape += (shape * 32 + symbol) & if_letter;
     }
-    line->marks |= marks | marks_of[next_state[state][edge]];
+    line->marks |= marks | marks_of[next_state[edge][state]];
     line->shape = shape;
 }

@@ -24,10 +24,15 @@
 #define SCORE_FIRST_ECHO 165
 
 typedef enum Kind {
-    KIND_TEST, KIND_BULLET, KIND_NEW_FILE, KIND_DIAGNOSTIC,
+    KIND_TEST,
+    KIND_BULLET,
+    KIND_NEW_FILE,
+    KIND_DIAGNOSTIC,
     KIND_REPORTED_ERROR,
     KIND_REPORTED_DETAIL,
-    KIND_AFTER, KIND_FIRST_ERROR, KIND_TALLY,
+    KIND_AFTER,
+    KIND_FIRST_ERROR,
+    KIND_TALLY,
     KIND_STRAY_ERROR,
     KIND_TROUBLE,
     KIND_TAIL,
@@ -36,23 +41,21 @@ typedef enum Kind {
 
 static const struct {
     int start;
-    int bytes_per_point;
+    int loss_per_kib;
     int floor;
 } worth[KINDS] = {
-    [KIND_TEST] = {220, 32, 100}, [KIND_BULLET] = {220, 18, 100}, [KIND_NEW_FILE] = {215, 32, 100}, [KIND_DIAGNOSTIC] = {205, 26, 90},
-    [KIND_REPORTED_ERROR] = {210, 20, 80},
-    [KIND_REPORTED_DETAIL] = {185, 20, 60},
-    [KIND_AFTER] = {175, 40, 70},
-    [KIND_FIRST_ERROR] = {175, 6, 0}, [KIND_TALLY] = {230, 6, 50},
-    [KIND_STRAY_ERROR] = {195, 20, 70},
-    [KIND_TROUBLE] = {140, 24, 45},
-    [KIND_TAIL] = {190, 28, 0},
+    [KIND_TEST] = {220, 32, 100},          [KIND_BULLET] = {220, 57, 100},
+    [KIND_NEW_FILE] = {215, 32, 100},      [KIND_DIAGNOSTIC] = {205, 39, 90},
+    [KIND_REPORTED_ERROR] = {210, 51, 80}, [KIND_REPORTED_DETAIL] = {185, 51, 60},
+    [KIND_AFTER] = {175, 26, 70},          [KIND_FIRST_ERROR] = {175, 171, 0},
+    [KIND_TALLY] = {230, 171, 50},         [KIND_STRAY_ERROR] = {195, 51, 70},
+    [KIND_TROUBLE] = {140, 43, 45},        [KIND_TAIL] = {190, 37, 0},
 };
 
 typedef struct Ranking {
     int spent[KINDS];
-/* Differs from step to step, so that a step is not blamed for repeating another. */
-uint32_t salt;
+    /* Differs from step to step, so that a step is not blamed for repeating another. */
+    uint32_t salt;
     /* The shapes seen lately. A collision only forgets one. */
     uint32_t shapes[SHAPE_SLOTS];
     uint8_t repeats[SHAPE_SLOTS];
@@ -79,7 +82,8 @@ static uint32_t ending_of(const Line *line) {
 }
 
 /* How many times this shape has been seen before, up to a few. */
-static int repeats_of(Ranking *ranking, uint32_t shape, Kind kind) { uint32_t key = (shape + kind + ranking->salt) * UINT32_C(2654435761);
+static int repeats_of(Ranking *ranking, uint32_t shape, Kind kind) {
+    uint32_t key = (shape + kind + ranking->salt) * UINT32_C(2654435761);
     uint32_t slot = key / (UINT32_MAX / SHAPE_SLOTS + 1);
 
     if (ranking->shapes[slot] != key) {
@@ -93,13 +97,14 @@ static int repeats_of(Ranking *ranking, uint32_t shape, Kind kind) { uint32_t ke
 
 /* Returns the score given. A repeat is worth less, and takes little from its kind's share. */
 static int award(Ranking *ranking, Line *line, Kind kind, int penalty) {
-    int repeats = repeats_of(ranking, kind == KIND_DIAGNOSTIC ? ending_of(line) : line->shape, kind);
+    int repeats =
+        repeats_of(ranking, kind == KIND_DIAGNOSTIC ? ending_of(line) : line->shape, kind);
     int charge = line->length < CHARGE_MAX ? line->length + 1 : CHARGE_MAX;
-    int score = worth[kind].start - ranking->spent[kind] / worth[kind].bytes_per_point;
+    int score = worth[kind].start - ranking->spent[kind] * worth[kind].loss_per_kib / 1024;
 
     if (score < worth[kind].floor)
         score = worth[kind].floor;
-    score -= penalty + repeats * score / (kind <= KIND_BULLET ? 32 : 14);
+    score -= penalty + repeats * score * (kind <= KIND_BULLET ? 4 : 9) / 128;
     ranking->spent[kind] += repeats > 1 ? charge / 8 : charge;
     lift(line, score);
     return score;
@@ -158,10 +163,13 @@ static bool rank_reports(Ranking *ranking, const Step *step) {
         } else if (in_report && line_is(line, MARK_DETAIL | MARK_PLACE)) {
             award(ranking, line, KIND_REPORTED_DETAIL, 0);
         } else if (line_is(line, MARK_ERROR) && since_anchor >= AFTER_LINES) {
-award(ranking, line, KIND_FIRST_ERROR, 0);
-} else if (since_anchor < AFTER_LINES) {
-            award(ranking, line, KIND_AFTER, 3 * since_anchor); } }
-return ranking->spent[KIND_TEST] + ranking->spent[KIND_BULLET] > 0; }
+            award(ranking, line, KIND_FIRST_ERROR, 0);
+        } else if (since_anchor < AFTER_LINES) {
+            award(ranking, line, KIND_AFTER, 3 * since_anchor);
+        }
+    }
+    return ranking->spent[KIND_TEST] + ranking->spent[KIND_BULLET] > 0;
+}
 
 static void lift_sequel(const Step *step, Line *line, int score) {
     for (int on = 1; on <= 8 && line + on < step->output.end; on++) {
@@ -176,7 +184,7 @@ static void lift_sequel(const Step *step, Line *line, int score) {
 
 /* From the bottom, because an error that the step outlived by long did not end it. */
 static void rank_ending(Ranking *ranking, const Step *step, bool tests_failed) {
-    const int tail_bytes = worth[KIND_TAIL].start * worth[KIND_TAIL].bytes_per_point;
+    const int tail_bytes = worth[KIND_TAIL].start * 1024 / worth[KIND_TAIL].loss_per_kib;
     int doubt = 0;
 
     for (Line *line = step->output.end; line-- > step->output.begin;) {
@@ -189,10 +197,12 @@ static void rank_ending(Ranking *ranking, const Step *step, bool tests_failed) {
         }
         if (line_is(line, MARK_TALLY | MARK_EXIT)) {
             award(ranking, line, KIND_TALLY, line_is(line, MARK_PASS) ? 100 : 0);
-        } else if (line_is(line, MARK_FRAME) || is_diagnostic(line) || names_failed_test(step, line)) {
+        } else if (line_is(line, MARK_FRAME) || is_diagnostic(line) ||
+                   names_failed_test(step, line)) {
             /* Ranked from the top. */
         } else if (line_is(line, MARK_ERROR | MARK_INFRA | MARK_CONFIG)) {
-            int score = award(ranking, line, KIND_STRAY_ERROR, line_is(line, MARK_FLAGGED) ? -15 : doubt);
+            int score =
+                award(ranking, line, KIND_STRAY_ERROR, line_is(line, MARK_FLAGGED) ? -15 : doubt);
 
             lift_lead_in(step, line, score);
             lift_sequel(step, line, score);
@@ -200,7 +210,8 @@ static void rank_ending(Ranking *ranking, const Step *step, bool tests_failed) {
             award(ranking, line, KIND_TROUBLE, line_is(line, MARK_WARNING) ? doubt + 15 : doubt);
         }
         if (ranking->spent[KIND_TAIL] < tail_bytes && !line_is(line, MARK_FRAME))
-            award(ranking, line, KIND_TAIL, line_is(line, MARK_WARNING) ? doubt / 2 + 25 : doubt / 2);
+            award(ranking, line, KIND_TAIL,
+                  line_is(line, MARK_WARNING) ? doubt / 2 + 25 : doubt / 2);
     }
 }
 
@@ -240,11 +251,15 @@ static void rank_header(const Step *step) {
 static void rank_step(Ranking *ranking, const Step *step, bool suspect) {
     bool tests_failed;
 
-memset(ranking->spent, 0, sizeof ranking->spent); ranking->salt += KINDS + 1; rank_header(step); tests_failed = rank_reports(ranking, step);
+    memset(ranking->spent, 0, sizeof ranking->spent);
+    ranking->salt += KINDS + 1;
+    rank_header(step);
+    tests_failed = rank_reports(ranking, step);
     for (Line *line = step->output.end; line < step->end; line++)
         line->score = 0;
     if (suspect) {
-        rank_ending(ranking, step, tests_failed); rank_first_echoes(step);
+        rank_ending(ranking, step, tests_failed);
+        rank_first_echoes(step);
         if (step->output.end > step->output.begin)
             lift(step->output.end - 1, SCORE_FRAMING);
         return;

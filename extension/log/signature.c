@@ -11,7 +11,7 @@
 #define KEYS_MAX 2048
 #define KEY_SLOTS ((size_t)2 * KEYS_MAX)
 /* Fingerprints are the slow part of reading, so only this much text gets them. */
-#define FINGERPRINTED_BYTES_MAX ((size_t)256 * 1024)
+#define FINGERPRINTED_BYTES_MAX ((size_t)160 * 1024)
 #define REPORT_LINES 80
 /* Errors further than this before the next one did not end the step. */
 #define CLUSTER_GAP 25
@@ -58,6 +58,18 @@ static bool states_error(const Line *line) {
            (line_is(line, MARK_INFRA | MARK_CONFIG) && !line_is(line, MARK_WARNING));
 }
 
+/* What a runner printed between "this test starts" and "this test failed". */
+static void add_preceding_details(Keys *keys, const Step *step, const Line *test) {
+    const Line *first = test;
+
+    while (first > step->output.begin && line_is(first - 1, MARK_DETAIL | MARK_LOCATED) &&
+           !names_failed_test(step, first - 1))
+        first--;
+    if (first > step->output.begin && line_is(first - 1, MARK_PASS))
+        while (first < test)
+            add_line(keys, first++, false);
+}
+
 /* Some runners print a test's messages just before its name, others just after. */
 static void add_adjoining_messages(Keys *keys, const Step *step, const Line *test) {
     for (const Line *line = test; line-- > step->output.begin && line_is(line, MARK_LOCATED) &&
@@ -76,12 +88,13 @@ static bool ends_with_colon(const Line *line) {
 /* How a test failed: its report's opening, first error and first details. The rest may be noise. */
 static void add_report(Keys *keys, const Step *step, const Line *test) {
     bool introduces = ends_with_colon(test);
-    int opening = introduces ? 2 : test + 1 < step->output.end && !line_is(test, MARK_TEST) && test[1].body > test->body;
+    int opening = introduces ? 2 : test + 1 < step->output.end && test[1].body > test->body;
     int details = DETAILS_MAX;
     bool has_error = false;
     bool has_bug = false;
 
-    for (const Line *line = test + 1; line < step->output.end && line - test <= REPORT_LINES; line++) {
+    for (const Line *line = test + 1; line < step->output.end && line - test <= REPORT_LINES;
+         line++) {
         bool is_news = states_error(line) && (!has_error || (line_is(line, MARK_BUG) && !has_bug));
 
         if (names_failed_test(step, line) || line_is(line, MARK_PASS | MARK_TEST_TALLY))
@@ -90,7 +103,7 @@ static void add_report(Keys *keys, const Step *step, const Line *test) {
             (line_is(line, MARK_DETAIL) && details-- > 0))
             add_line(keys, line, false);
         /* "panicked at file:line:" and "Error Message:" leave the message to the next line. */
-        opening = is_news && ends_with_colon(line) ? 1 : opening - 1;
+        opening = (is_news || opening > 0) && ends_with_colon(line) ? 1 + !is_news : opening - 1;
         has_error |= is_news;
         has_bug |= is_news && line_is(line, MARK_BUG);
     }
@@ -100,25 +113,45 @@ static void add_tests(Keys *keys, const Step *step) {
     for (const Line *line = step->output.begin; line < step->output.end; line++) {
         if (names_failed_test(step, line)) {
             add_line(keys, line, true);
+            add_preceding_details(keys, step, line);
             add_adjoining_messages(keys, step, line);
             add_report(keys, step, line);
         }
     }
 }
 
-/* Linters head a file's errors with its name; some compilers give the place on the next line. */
-static void add_error(Keys *keys, const Step *step, const Line *line) {
-    add_line(keys, line, false);
-for (const Line *next = line + 1; next < step->output.end && next - line <= DETAILS_MAX; next++)
- if (line_is(next, MARK_DETAIL))
-  add_line(keys, next, false);
-if (line_is(line, MARK_PLACE)) return;
-    if (line > step->output.begin && line_is(line - 1, MARK_PATH) &&
-        !line_is(line - 1, MARK_PROGRESS | MARK_FRAME) && line[-1].body < line->body)
-        add_line(keys, line - 1, false);
-    if (line + 1 < step->output.end && !line_is(line + 1, MARK_FOREIGN | MARK_GENERIC) &&
-        (line_is(line + 1, MARK_PLACE) || ends_with_colon(line)))
-        add_line(keys, line + 1, false);
+/* Linters head a file's errors with its name, and Python's last frame comes just before its error.
+ */
+static void add_file_above(Keys *keys, const Step *step, const Line *error) {
+    for (const Line *line = error; line-- > step->output.begin && !line_is(line, MARK_ERROR);) {
+        bool heads = line_is(line, MARK_PATH) && !line_is(line, MARK_PROGRESS | MARK_FRAME) &&
+                     line->body < error->body;
+
+        if (heads || (line_is(line, MARK_FRAME) && line->text[line->body] == 'F' &&
+                      !line_is(line, MARK_FOREIGN)))
+            add_line(keys, line, false);
+        if (line->body == 0 || line_is(line, MARK_FRAME) || error - line > REPORT_LINES)
+            return;
+    }
+}
+
+/* Some compilers give the place, or the point, just after the error. */
+static void add_error(Keys *keys, const Step *step, const Line *error) {
+    bool placed = line_is(error, MARK_PLACE);
+
+    add_line(keys, error, false);
+    if (!placed)
+        add_file_above(keys, step, error);
+    for (const Line *line = error + 1; line < step->output.end && line - error <= DETAILS_MAX;
+         line++) {
+        bool places = !placed && line - error <= 2 && line_is(line, MARK_PLACE);
+
+        if (line_is(line, MARK_ERROR | MARK_FOREIGN | MARK_GENERIC))
+            return;
+        if (places || line_is(line, MARK_DETAIL) || ends_with_colon(line - 1))
+            add_line(keys, line, false);
+        placed |= places;
+    }
 }
 
 static void add_errors(Keys *keys, const Step *step) {

@@ -12,6 +12,8 @@
 
 #define TEXT_MAX ((size_t)1024 * 1024)
 #define LINES_MAX ((size_t)24 * 1024)
+/* Shorter lines say nothing alone, and a flood of them would cost the most per byte. */
+#define LINE_MIN 3
 /* Of a longer line, the start and the end are kept. */
 #define LINE_HEAD 1536
 #define LINE_TAIL 512
@@ -105,7 +107,7 @@ static void add_line(LogCutter *cutter, const char *raw, size_t raw_length) {
     char *text = cutter->text + cutter->text_length;
     size_t length = line_clean(raw, raw_length, text);
 
-    if (length == 0 || repeats_last_line(cutter, text, length))
+    if (length < LINE_MIN || repeats_last_line(cutter, text, length))
         return;
     if (cutter->line_count == LINES_MAX || cutter->text_length + length >= TEXT_MAX) {
         thin(cutter);
@@ -135,7 +137,7 @@ static void end_line(LogCutter *cutter, const char *bytes, size_t length) {
         extend_partial(cutter, bytes, length);
         add_line(cutter, cutter->partial, cutter->partial_length);
         cutter->partial_length = 0;
-    } else if (length > 0) {
+    } else if (length >= LINE_MIN) {
         add_line(cutter, bytes, length);
     }
 }

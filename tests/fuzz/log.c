@@ -23,7 +23,8 @@ static void check(const char *log, size_t size, size_t chunk) {
     g_assert_true(whole.cause == cut.cause && whole.specific == cut.specific);
     g_assert_cmpstr(whole.signature, ==, cut.signature);
     g_assert_cmpstr(whole.excerpt, ==, cut.excerpt);
-    g_assert_true(strlen(whole.excerpt) <= LOG_EXCERPT_MAX && g_utf8_validate(whole.excerpt, -1, NULL));
+    g_assert_true(strlen(whole.excerpt) <= LOG_EXCERPT_MAX &&
+                  g_utf8_validate(whole.excerpt, -1, NULL));
     for (const char *at = whole.excerpt; *at; at++)
         g_assert_true(!g_ascii_iscntrl(*at) || *at == '\n' || *at == '\t');
     free(part);

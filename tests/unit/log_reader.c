@@ -17,49 +17,76 @@ typedef struct Pair {
 } Pair;
 
 static const Pair same[] = {
-    {"timestamps", "2026-01-02T03:04:05.1234567Z error: no luck at 03:04:05 on Fri Jan 2\n", "\xEF\xBB\xBF" "2027-11-12T13:14:15.7654321Z error: no luck at 13:14:15 on Mon Nov 12\n"},
-    {"gh's columns", "error: no luck\n", "test (18)\tRun tests\t2026-01-02T03:04:05.1234567Z error: no luck\n"},
-    {"durations", "--- FAIL: TestA (0.01s)\n✕ adds (3 ms)\nTests: 1 failed\n", "--- FAIL: TestA (1m12.50s)\n✕ adds (1.2 s)\nTests: 1 failed\n"},
+    {"timestamps", "2026-01-02T03:04:05.1234567Z error: no luck at 03:04:05 on Fri Jan 2\n",
+     "\xEF\xBB\xBF"
+     "2027-11-12T13:14:15.7654321Z error: no luck at 13:14:15 on Mon Nov 12\n"},
+    {"gh's columns", "error: no luck\n",
+     "test (18)\tRun tests\t2026-01-02T03:04:05.1234567Z error: no luck\n"},
+    {"durations", "--- FAIL: TestA (0.01s)\n✕ adds (3 ms)\nTests: 1 failed\n",
+     "--- FAIL: TestA (1m12.50s)\n✕ adds (1.2 s)\nTests: 1 failed\n"},
     {"a duration left out", "FAIL a.test.js (5.8 s)\n", "FAIL a.test.js\n"},
-    {"temporary paths", "Error: cannot open '/tmp/tmpqwerty/x/out.db'\n", "Error: cannot open '/var/folders/zz/abc/T/pytest-3/kjhg.db'\n"},
-    {"Windows's temporary paths", "Error: cannot open C:\\Users\\RUNNER~1\\AppData\\Local\\Temp\\abc\\o.db\n", "Error: cannot open /home/runner/work/_temp/xyz/o.db\n"},
-    {"checkouts", "/home/runner/work/r/r/src/a.c:1:2: error: bad\n", "D:\\a\\r\\r\\src\\a.c:1:2: error: bad\n"},
-    {"ports and addresses", "Error: listen 10.0.0.7:80 at 0x7ffd1a2b\n", "Error: listen 172.17.20.3:41234 at 0xdeadbeef\n"},
-    {"IPv6 addresses", "Error: dial [fe80::1c2:ab:f]:80\n", "Error: dial [2001:db8::beef:a]:41234\n"},
-    {"ids", "Error: order 3f2b8c1e-aaaa-4bcd-beef-0123456789ab of user 7 at 9fceb02 req_aB3xK9q2\n", "Error: order deadbeef-1234-4abc-8def-ba9876543210 of user 912 at abcdefa req_Zz81Lm0p\n"},
-    {"ids of letters alone", "Error: request id=QwErTyUiOp failed, trace xKqPzRmWvBnT\n", "Error: request id=asdfghjklz failed, trace LmNqRsTxVwYz\n"},
-    {"line numbers", "a.ts(3,7): error TS2304: bad\nb.c:1:2: error: bad\n", "a.ts(130,17): error TS2304: bad\nb.c:99:20: error: bad\n"},
+    {"temporary paths", "Error: cannot open '/tmp/tmpqwerty/x/out.db'\n",
+     "Error: cannot open '/var/folders/zz/abc/T/pytest-3/kjhg.db'\n"},
+    {"Windows's temporary paths",
+     "Error: cannot open C:\\Users\\RUNNER~1\\AppData\\Local\\Temp\\abc\\o.db\n",
+     "Error: cannot open /home/runner/work/_temp/xyz/o.db\n"},
+    {"checkouts", "/home/runner/work/r/r/src/a.c:1:2: error: bad\n",
+     "D:\\a\\r\\r\\src\\a.c:1:2: error: bad\n"},
+    {"ports and addresses", "Error: listen 10.0.0.7:80 at 0x7ffd1a2b\n",
+     "Error: listen 172.17.20.3:41234 at 0xdeadbeef\n"},
+    {"IPv6 addresses", "Error: dial [fe80::1c2:ab:f]:80\n",
+     "Error: dial [2001:db8::beef:a]:41234\n"},
+    {"ids", "Error: order 3f2b8c1e-aaaa-4bcd-beef-0123456789ab of user 7 at 9fceb02 req_aB3xK9q2\n",
+     "Error: order deadbeef-1234-4abc-8def-ba9876543210 of user 912 at abcdefa req_Zz81Lm0p\n"},
+    {"ids of letters alone", "Error: request id=QwErTyUiOp failed, trace xKqPzRmWvBnT\n",
+     "Error: request id=asdfghjklz failed, trace LmNqRsTxVwYz\n"},
+    {"line numbers", "a.ts(3,7): error TS2304: bad\nb.c:1:2: error: bad\n",
+     "a.ts(130,17): error TS2304: bad\nb.c:99:20: error: bad\n"},
     {"colour", "\033[1;31mFAILED\033[0m a.py::^[[1mtest_b^[[0m\n", "FAILED a.py::test_b\n"},
     {"CRLF", "error: one\r\nerror: two\r\n", "error: one\nerror: two\n"},
-    {"order", "--- FAIL: TestA\n    a.go:1: x\n--- FAIL: TestB\n    b.go:1: y\nFAIL\n", "--- FAIL: TestB\n    b.go:1: y\n--- FAIL: TestA\n    a.go:1: x\nFAIL\n"},
-    {"numbering", "not ok 3 - adds\n1) sums\n1 failing\n", "not ok 41 - adds\n2) sums\n1 failing\n"},
-    {"shards", HEADER("t --shard=1/4") "[gw0] [ 10%] FAILED a.py::b\n[shard 1/4] error: bad\n" EXIT, HEADER("t --shard=3/8") "[gw13] [100%] FAILED a.py::b\n[shard 3/8] error: bad\n" EXIT},
+    {"order", "--- FAIL: TestA\n    a.go:1: x\n--- FAIL: TestB\n    b.go:1: y\nFAIL\n",
+     "--- FAIL: TestB\n    b.go:1: y\n--- FAIL: TestA\n    a.go:1: x\nFAIL\n"},
+    {"numbering", "not ok 3 - adds\n1) sums\n1 failing\n",
+     "not ok 41 - adds\n2) sums\n1 failing\n"},
+    {"shards", HEADER("t --shard=1/4") "[gw0] [ 10%] FAILED a.py::b\n[shard 1/4] error: bad\n" EXIT,
+     HEADER("t --shard=3/8") "[gw13] [100%] FAILED a.py::b\n[shard 3/8] error: bad\n" EXIT},
     {"named shards", "[shard-alpha] FAIL a.test.js\n", "[shard-beta] FAIL a.test.js\n"},
-    {"shards in an error", "Error: bad on shard-2 (ubuntu-latest)\n", "Error: bad on shard-11 (macos-latest)\n"},
-    {"passing tests and their noise", "ok 1 - a\nError: expected noise\nnot ok 2 - b\nok 3 - c\n", "not ok 1 - b\nok 2 - d\nError: other noise\n"},
-    {"steps that passed", HEADER("a") "error: harmless\n" HEADER("b") "error: bad\n" EXIT, HEADER("b") "error: bad\n" EXIT},
+    {"shards in an error", "Error: bad on shard-2 (ubuntu-latest)\n",
+     "Error: bad on shard-11 (macos-latest)\n"},
+    {"passing tests and their noise", "ok 1 - a\nError: expected noise\nnot ok 2 - b\nok 3 - c\n",
+     "not ok 1 - b\nok 2 - d\nError: other noise\n"},
+    {"steps that passed", HEADER("a") "error: harmless\n" HEADER("b") "error: bad\n" EXIT,
+     HEADER("b") "error: bad\n" EXIT},
 };
 
 static const Pair different[] = {
     {"numbered tests", "FAILED a.py::test_1\n", "FAILED a.py::test_2\n"},
     {"parameters", "FAILED a.py::test_a[1]\n", "FAILED a.py::test_a[2]\n"},
     {"numbered subtests", "--- FAIL: TestA/#01 (0.00s)\n", "--- FAIL: TestA/#02 (0.00s)\n"},
-    {"issue numbers in names", "FAILED a.py::test_issue_12345\n", "FAILED a.py::test_issue_12346\n"},
-    {"digits in names", "--- FAIL: TestUtf8ToUtf16 (0.00s)\n", "--- FAIL: TestUtf8ToUtf32 (0.00s)\n"},
+    {"issue numbers in names", "FAILED a.py::test_issue_12345\n",
+     "FAILED a.py::test_issue_12346\n"},
+    {"digits in names", "--- FAIL: TestUtf8ToUtf16 (0.00s)\n",
+     "--- FAIL: TestUtf8ToUtf32 (0.00s)\n"},
     {"numbers in titles", "not ok 1 - answers 404\n", "not ok 1 - answers 500\n"},
-    {"titles that sound like summaries", "✕ says that the build failed\nTests: 1 failed\n", "✕ says that the command failed\nTests: 1 failed\n"},
+    {"titles that sound like summaries", "✕ says that the build failed\nTests: 1 failed\n",
+     "✕ says that the command failed\nTests: 1 failed\n"},
     {"error codes", "error[E0308]: bad\n", "error[E0425]: bad\n"},
     {"statuses", "Error: HTTP 404\n", "Error: HTTP 400\n"},
     {"one more test", "FAILED a.py::b\n", "FAILED a.py::b\nFAILED a.py::c\n"},
     {"silent commands", HEADER("make lint") EXIT, HEADER("make docs") EXIT},
-    {"silent exit codes", HEADER("make") EXIT, HEADER("make") "##[error]Process completed with exit code 137.\n"},
-    {"tests behind a later gate", HEADER("t") "FAILED a.py::b\n" HEADER("exit 1") EXIT, HEADER("t") "FAILED a.py::c\n" HEADER("exit 1") EXIT},
+    {"silent exit codes", HEADER("make") EXIT,
+     HEADER("make") "##[error]Process completed with exit code 137.\n"},
+    {"tests behind a later gate", HEADER("t") "FAILED a.py::b\n" HEADER("exit 1") EXIT,
+     HEADER("t") "FAILED a.py::c\n" HEADER("exit 1") EXIT},
 };
 
 static const char *const vague[] = {
-    "", EXIT, HEADER("make") "make: *** [Makefile:2: all] Error 1\n" EXIT,
+    "",
+    EXIT,
+    HEADER("make") "make: *** [Makefile:2: all] Error 1\n" EXIT,
     HEADER("gate") "##[error]One or more jobs failed\n" EXIT,
-    HEADER("npm test") "npm error Lifecycle script `test` failed with error:\nnpm error code 1\n" EXIT,
+    HEADER(
+        "npm test") "npm error Lifecycle script `test` failed with error:\nnpm error code 1\n" EXIT,
     HEADER("t") "##[error]The operation was canceled.\n"};
 
 static int failures;
@@ -90,17 +117,24 @@ static bool signs_alike(const Pair *pair) {
 static void check_excerpts(void) {
     static const char bytes[] = "error: a\0b\xFF\xC0\x80\xED\xA0\x80\a\xC2\x9B é\n";
     LogReading odd = read_bytes(bytes, sizeof bytes - 1);
-    LogReading steps = read_text("##[group]Run t\nt\nenv:\n  NOTE: error: in the environment\n##[endgroup]\n"
-                                 "##[group]Run unit tests\nerror: in a group\n##[endgroup]\n" EXIT "Post job cleanup.\nerror: afterwards\n");
+    LogReading steps =
+        read_text("##[group]Run t\nt\nenv:\n  NOTE: error: in the environment\n##[endgroup]\n"
+                  "##[group]Run unit tests\nerror: in a group\n##[endgroup]\n" EXIT
+                  "Post job cleanup.\nerror: afterwards\n");
 
     check(strcmp(odd.excerpt, "error: ab?????? é\n") == 0, "the excerpt is clean UTF-8", "");
-    check(strcmp(steps.excerpt, "##[group]Run t\nt\n...\n##[group]Run unit tests\nerror: in a group\n##[endgroup]\n" EXIT) == 0,
-          "the excerpt has the failed step's command and output, and no more", "");
+    check(
+        strcmp(
+            steps.excerpt,
+            "##[group]Run t\nt\n...\n##[group]Run unit tests\nerror: in a group\n##[endgroup]\n" EXIT) ==
+            0,
+        "the excerpt has the failed step's command and output, and no more", "");
 }
 
 static void add_passes(GString *log, size_t bytes) {
     for (size_t end = log->len + bytes; log->len < end;)
-        g_string_append_printf(log, "2026-01-02T03:04:05.1234567Z ok %zu - handles an error\n", log->len);
+        g_string_append_printf(log, "2026-01-02T03:04:05.1234567Z ok %zu - handles an error\n",
+                               log->len);
 }
 
 static void check_cut(const char *name, const GString *log, size_t chunk, const char *fact) {
@@ -114,9 +148,12 @@ static void check_cut(const char *name, const GString *log, size_t chunk, const 
         log_cutter_feed(cutter, log->str + at, MIN(chunk, log->len - at));
     part = log_cutter_finish(cutter, &length);
     cut = read_bytes(part, length);
-    check(length <= MEBIBYTE && whole.cause == cut.cause && strcmp(whole.signature, cut.signature) == 0 &&
-              strcmp(whole.excerpt, cut.excerpt) == 0, "the cut part reads as the whole: ", name);
-    check(strstr(whole.excerpt, fact) && strstr(whole.excerpt, EXIT), "the failure is kept: ", name);
+    check(length <= MEBIBYTE && whole.cause == cut.cause &&
+              strcmp(whole.signature, cut.signature) == 0 &&
+              strcmp(whole.excerpt, cut.excerpt) == 0,
+          "the cut part reads as the whole: ", name);
+    check(strstr(whole.excerpt, fact) && strstr(whole.excerpt, EXIT),
+          "the failure is kept: ", name);
     free(part);
 }
 
@@ -148,7 +185,8 @@ static void check_large_logs(void) {
 
 int main(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(same); i++)
-        check(signs_alike(&same[i]) && read_text(same[i].one).specific, "the signature survives ", same[i].name);
+        check(signs_alike(&same[i]) && read_text(same[i].one).specific, "the signature survives ",
+              same[i].name);
     for (size_t i = 0; i < G_N_ELEMENTS(different); i++)
         check(!signs_alike(&different[i]), "the signature tells apart ", different[i].name);
     for (size_t i = 0; i < G_N_ELEMENTS(vague); i++) {
