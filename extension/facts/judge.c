@@ -38,9 +38,9 @@ typedef struct Setback {
 } Setback;
 
 static const char *const summary_words[] = {
-    "status",  "result", "summar",  "required",   "needs",      "green", "success",
-    "succeed", "passed", "outcome", "conclusion", "aggregat",   "jobs",  "cancel",
-    "exit 1",  "gate",   "matrix",  "upstream",   "all checks", NULL};
+    "status",  "result",  "summar", "required", "needs",      "green",
+    "success", "succeed", "passed", "outcome",  "conclusion", "aggregat",
+    "jobs",    "cancel",  "exit 1", "upstream", "all checks", NULL};
 static const char *const work_words[] = {"test",   "lint",    "build",   "compil", "format", "type",
                                          "deploy", "install", "publish", "clippy", "make",   NULL};
 

@@ -2,6 +2,7 @@
 #include "log/line.h"
 
 #define ESCAPE '\033'
+#define BINARY_BYTES_MAX 2
 #define BYTES(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 /* Returns the end of a timestamp such as "2026-01-02T03:04:05.678Z ", or `at` if there is none. */
@@ -111,10 +112,23 @@ static const char *copy_character(const char *at, const char *end, const char *c
     return at + length;
 }
 
+/* Controls that neither a terminal nor UTF-16 text would hold. */
+static bool is_binary(char c) {
+    return (c > 0 && c < '\a') || (c > 0x0F && c < ESCAPE) || (c > ESCAPE && c < ' ');
+}
+
+/* Binary data is slow to clean and says nothing, but a message may follow it on the same line. */
+static const char *trailing_text(const char *at, const char *end) {
+    while (end > at && !is_binary(end[-1]))
+        end--;
+    return end;
+}
+
 size_t line_clean(const char *raw, size_t length, char *clean) {
     const char *end = raw + length;
     const char *at = skip_timestamp(raw, end);
     char *out = clean;
+    int binary_bytes = 0;
 
     while (at < end) {
         const char *stop = end - at >= 8 ? at + 8 : end;
@@ -124,8 +138,12 @@ size_t line_clean(const char *raw, size_t length, char *clean) {
             out += 8;
             at = stop;
         }
-        while (at < stop)
-            at = copy_character(at, end, clean, &out);
+        for (; at < stop; at = copy_character(at, end, clean, &out))
+            binary_bytes += is_binary(*at);
+        if (binary_bytes >= BINARY_BYTES_MAX) {
+            at = trailing_text(at, end);
+            binary_bytes = 0;
+        }
     }
     while (out > clean && is_blank(out[-1]))
         out--;

@@ -31,7 +31,7 @@ static uint16_t extend(uint16_t state, unsigned char c) {
 }
 
 /* A phrase has at most one '#', which stands for `digit`. */
-static void add_phrase(const char *at, const char *end, char digit, uint32_t marks) {
+static void add_phrase(const char *at, const char *end, int digit, uint32_t marks) {
     uint16_t state = 0;
 
     for (; at < end; at++)
@@ -41,7 +41,7 @@ static void add_phrase(const char *at, const char *end, char digit, uint32_t mar
 
 static void add_phrases(const Phrases *phrases) {
     for (const char *at = phrases->list, *end; (end = strchr(at, '|')) != NULL; at = end + 1)
-        for (char digit = memchr(at, '#', end - at) ? '0' : '9'; digit <= '9'; digit++)
+        for (int digit = memchr(at, '#', end - at) ? '0' : '9'; digit <= '9'; digit++)
             add_phrase(at, end, digit, phrases->marks);
 }
 

@@ -11,7 +11,7 @@
 #define KEYS_MAX 2048
 #define KEY_SLOTS ((size_t)2 * KEYS_MAX)
 /* Fingerprints are the slow part of reading, so only this much text gets them. */
-#define FINGERPRINTED_BYTES_MAX ((size_t)160 * 1024)
+#define FINGERPRINTED_BYTES_MAX ((size_t)128 * 1024)
 #define REPORT_LINES 80
 /* Errors further than this before the next one did not end the step. */
 #define CLUSTER_GAP 25

@@ -117,16 +117,19 @@ static bool signs_alike(const Pair *pair) {
 static void check_excerpts(void) {
     static const char bytes[] = "error: a\0b\xFF\xC0\x80\xED\xA0\x80\a\xC2\x9B é\n";
     LogReading odd = read_bytes(bytes, sizeof bytes - 1);
+    LogReading binary = read_text("\1\2\3\xFF junk junk \4 junk \5error: after the data\n");
     LogReading steps =
-        read_text("##[group]Run t\nt\nenv:\n  NOTE: error: in the environment\n##[endgroup]\n"
+        read_text("##[group]Run t\nmake\nenv:\n  NOTE: error: in the environment\n##[endgroup]\n"
                   "##[group]Run unit tests\nerror: in a group\n##[endgroup]\n" EXIT
                   "Post job cleanup.\nerror: afterwards\n");
 
+    check(strstr(binary.excerpt, "error: after the data") != NULL,
+          "a message may follow binary data", "");
     check(strcmp(odd.excerpt, "error: ab?????? é\n") == 0, "the excerpt is clean UTF-8", "");
     check(
         strcmp(
             steps.excerpt,
-            "##[group]Run t\nt\n...\n##[group]Run unit tests\nerror: in a group\n##[endgroup]\n" EXIT) ==
+            "##[group]Run t\nmake\n...\n##[group]Run unit tests\nerror: in a group\n##[endgroup]\n" EXIT) ==
             0,
         "the excerpt has the failed step's command and output, and no more", "");
 }
