@@ -19,6 +19,7 @@
 
 #include "worker/commands.h"
 #include "worker/registry.h"
+#include "worker/restore.h"
 
 /* As long as the server itself waits for a database's other users. */
 #define EVICTION_WAIT_MS 5000
@@ -92,9 +93,11 @@ static const char *option(List *options, const char *name) {
     return NULL;
 }
 
-/* These commands fail while anyone, a worker included, is connected to the database. */
+/* COPY apart, these commands fail while anyone, a worker included, is in the database. */
 static void make_way(Node *command) {
-    if (IsA(command, DropdbStmt)) {
+    if (IsA(command, CopyStmt)) {
+        restore_notice_copy(castNode(CopyStmt, command));
+    } else if (IsA(command, DropdbStmt)) {
         evict(castNode(DropdbStmt, command)->dbname, AccessExclusiveLock);
     } else if (IsA(command, CreatedbStmt)) {
         const char *template = option(castNode(CreatedbStmt, command)->options, "template");

@@ -16,10 +16,11 @@
 
 #include "worker/process.h"
 #include "worker/registry.h"
+#include "worker/restore.h"
 
 #define MILLISECOND INT64CONST(1000)
 
-/* For what no commit announces: COMMIT PREPARED, a restore, a row changed by hand. */
+/* For what no commit announces: COMMIT PREPARED, or a row changed by hand. */
 #define SAFETY_POLL USECS_PER_MINUTE
 #define FIRST_PRUNE USECS_PER_MINUTE
 #define PRUNE_INTERVAL USECS_PER_HOUR
@@ -58,6 +59,10 @@ static bool lock_extension(void) {
 static Outcome select_value(const char *query, Datum *value) {
     bool null;
 
+    if (!lock_extension())
+        return CALL_NO_EXTENSION;
+    if (!restore_exclude())
+        return CALL_NULL;
     SPI_connect();
     PushActiveSnapshot(GetTransactionSnapshot());
     if (SPI_execute(query, false, 1) != SPI_OK_SELECT || SPI_processed != 1)
@@ -77,7 +82,7 @@ static Outcome call(const char *query, Datum *value) {
     PG_TRY();
     {
         StartTransactionCommand();
-        Outcome selected = lock_extension() ? select_value(query, value) : CALL_NO_EXTENSION;
+        Outcome selected = select_value(query, value);
         CommitTransactionCommand();
         outcome = selected;
     }
