@@ -50,11 +50,15 @@ static void add_line(Diff *diff, DiffFile *file, Span line) {
     Span content = span_trim(span_first(text, MAX_LINE_BYTES));
     if (sign != '@' && (content.length == 0 || !ascii_among(sign, "+- ")))
         return;
+    bool in_conflict = file->line_count > 0 && file->lines[file->line_count - 1].in_conflict;
+    if (span_like(line, WORDS("-<<<<<<< *", "->>>>>>> *")))
+        in_conflict = span_at(line, 1) == '<';
     diff->lines[diff->line_count++] =
         (DiffLine){.text = content,
                    .parent = span_of(""),
                    .indent = (unsigned short)(sign == '@' ? 0 : content.start - text.start),
-                   .sign = sign};
+                   .sign = sign,
+                   .in_conflict = in_conflict};
     file->line_count++;
 }
 

@@ -14,7 +14,8 @@ typedef struct DiffLine {
     Span text;   /* trimmed, and cut short if very long */
     Span parent; /* the test or the setting that it belongs to, where the diff shows that */
     unsigned short indent;
-    char sign; /* '+', '-', ' ', or '@' for the context in a hunk's header */
+    char sign;        /* '+', '-', ' ', or '@' for the context in a hunk's header */
+    bool in_conflict; /* between the markers of a merge conflict that the diff resolves */
     Move move;
 } DiffLine;
 

@@ -100,11 +100,19 @@ static bool is_change(const DiffLine *line) {
     return ascii_among(line->sign, "+-") && line->move == MOVE_NONE;
 }
 
+/*
+ * Resolving a conflict drops one of two versions of a line. But where each side added a test, both
+ * belong in the result.
+ */
+static bool is_losing_version(const Rule *rule, const DiffLine *line) {
+    return line->in_conflict && line->sign == '-' && rule->weigh != weigh_test_cases;
+}
+
 static bool apply_rule(Review *review, const Rule *rule, const DiffFile *file) {
     const DiffLine *first = NULL;
     long balance = 0;
     for (const DiffLine *line = file->lines; line < file->lines + file->line_count; line++) {
-        if (!is_change(line) ||
+        if (!is_change(line) || is_losing_version(rule, line) ||
             ((rule->roles & TOOLS) && span_like(line->text, WORDS("#*", "//*"))))
             continue;
         long weight = rule->weigh(file, line);
