@@ -6,9 +6,15 @@
 PURE_SOURCES := $(call sources,extension/policy) $(SHARED_SOURCES)
 chosen = $(or $(basename $(notdir $(T))),$(basename $(notdir $(wildcard $(1)/*.c))))
 
+# From an archive, a program takes only what it uses: the policy needs an allocator from its host.
+build/asan/pure.a: $(PURE_SOURCES:%.c=build/asan/%.o)
+build/fuzz/pure.a: $(PURE_SOURCES:%.c=build/fuzz/%.o)
+build/asan/pure.a build/fuzz/pure.a:
+	@rm -f $@ && $(AR) rcs $@ $^
+
 unit-programs: $(addprefix build/unit/,$(call chosen,tests/unit))
 
-build/unit/%: build/asan/tests/unit/%.o $(PURE_SOURCES:%.c=build/asan/%.o)
+build/unit/%: build/asan/tests/unit/%.o build/asan/pure.a
 	@mkdir -p $(@D)
 	@$(CC) $(SANITIZE) $^ $(RUNNER_LIBS) -o $@
 
@@ -36,7 +42,7 @@ FUZZ_SECONDS ?= 10
 build/fuzz/%.o: %.c
 	$(call compile,clang $(SHIP_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link $(RUNNER_CPPFLAGS))
 
-build/fuzzers/%: build/fuzz/tests/fuzz/%.o $(PURE_SOURCES:%.c=build/fuzz/%.o)
+build/fuzzers/%: build/fuzz/tests/fuzz/%.o build/fuzz/pure.a
 	@mkdir -p $(@D)
 	@clang $(SANITIZE) -fsanitize=fuzzer $^ $(RUNNER_LIBS) -o $@
 
