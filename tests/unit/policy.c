@@ -1,0 +1,390 @@
+/*
+ * Plays seeded random histories through the policy, and holds each decision against the truth.
+ * Usage: policy [HISTORIES [FIRST_SEED]]
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "simulation/world.h"
+
+#define HISTORIES 100000
+#define ROUGH_STEPS 40
+#define CALM_STEPS 400
+#define ARENA_BYTES ((size_t)64 << 20)
+
+typedef enum Property {
+    NO_FALSE_READY,
+    NO_AGENT_ON_UNTESTED_CODE,
+    NO_FAILURE_UNSEEN,
+    ALWAYS_A_WAKE_UP,
+    ALWAYS_SETTLES,
+    NO_WRITE_OVER_A_PERSON,
+    NO_INSTRUCTION_LOST,
+    BOUNDED_WORK,
+    PROPERTIES
+} Property;
+
+static struct {
+    const char *name;
+    long tried, broken, first_seed;
+} properties[PROPERTIES] = {
+    {.name = "ready and merge only when it is true"},
+    {.name = "a fix is launched only for a step that failed on the code"},
+    {.name = "a wait on a real failure is timed, or names it to a person"},
+    {.name = "a live session has a next wake-up"},
+    {.name = "once nothing goes wrong, a session ends or asks for a person"},
+    {.name = "nothing is written to a closed PR, a paused session or over a person's push"},
+    {.name = "no session is ready with an instruction not carried out"},
+    {.name = "re-runs, rounds and budgets stay within their bounds"},
+};
+
+typedef struct Play {
+    long seed;
+    World world;
+    State state;
+    Limits limits;
+    Decision decision;
+    int64_t reviewed, verified; /* the commits that the reviewer and QA passed */
+    int64_t adopted;            /* a person's pushes up to this one are accepted */
+    bool adopts;
+    int instructions, instructions_seen;
+    bool mends; /* whether the commit being made mends the code, or takes the base */
+    bool merges;
+} Play;
+
+static char arena[ARENA_BYTES];
+static size_t arena_used;
+
+void *arena_alloc(size_t size) {
+    void *start = arena + arena_used;
+
+    arena_used += (size + 7) & ~(size_t)7;
+    if (arena_used > sizeof(arena))
+        abort();
+    return memset(start, 0, size);
+}
+
+static void expect(const Play *play, Property property, bool holds) {
+    properties[property].tried++;
+    if (!holds && properties[property].broken++ == 0)
+        properties[property].first_seed = play->seed;
+}
+
+static bool is_excused(const Play *play, int check) {
+    const World *world = &play->world;
+    const Job *job = &world->jobs[check];
+
+    if (world->required[check])
+        return false;
+    /* Nothing shows that an optional check is yet to come, if others have reported. */
+    return job->fate == UNSTARTED || job->fate == GHOST ||
+           texts_have(play->limits.ignored_checks, check_names[check]) ||
+           (job->fate == CODE_FAILED && job->bug == world->base_bugs[check]);
+}
+
+static bool is_truly_ready(const Play *play) {
+    const World *world = &play->world;
+    bool gated = play->state.is_mission || play->limits.auto_merge;
+    bool reported = world->check_count == 0;
+
+    for (int i = 0; i < world->check_count; i++) {
+        Fate fate = world->jobs[i].fate;
+
+        if (fate == RUNNING || (fate != PASSED && !is_excused(play, i)))
+            return false;
+        reported |= fate != UNSTARTED && fate != GHOST;
+    }
+    for (int i = 0; i < THREADS; i++)
+        if (world->remarks[i] > world->answered[i])
+            return false;
+    return reported && world->is_open && !world->draft && !world->conflicting &&
+           !(world->behind && world->strict) && (world->approved || !world->needs_approval) &&
+           (!gated || (play->reviewed == world->head && play->verified == world->head));
+}
+
+static bool deserves_agent(const World *world, const Failure *failure) {
+    for (int i = 0; i < world->check_count; i++) {
+        const Job *job = &world->jobs[i];
+
+        if (same(failure->check, check_names[i]))
+            return (job->fate == CODE_FAILED && job->bug != world->base_bugs[i]) ||
+                   (job->fate == INFRA_FAILED && job->attempt > 1);
+    }
+    return false;
+}
+
+static bool has_real_failure(const Play *play) {
+    for (int i = 0; i < play->world.check_count; i++)
+        if (play->world.jobs[i].fate == CODE_FAILED && !is_excused(play, i))
+            return true;
+    return false;
+}
+
+static bool person_has_pushed(const Play *play) {
+    EACH (each, play->world.pushes)
+        if (same(each->actor, "person") && !each->clean_merge &&
+            strtoll(each->after, NULL, 10) > play->adopted)
+            return true;
+    return false;
+}
+
+static void check_verdict(Play *play) {
+    const State *state = &play->state;
+    const Order *order = &state->order;
+    bool ready = state->status == STATUS_READY || order->kind == ACTION_MERGE;
+
+    if (ready) {
+        expect(play, NO_FALSE_READY, is_truly_ready(play));
+        expect(play, NO_INSTRUCTION_LOST, play->instructions_seen == play->instructions);
+    }
+    if (order->kind == ACTION_AGENT && order->task == TASK_FIX)
+        EACH (failure, order->failures)
+            expect(play, NO_AGENT_ON_UNTESTED_CODE, deserves_agent(&play->world, failure));
+    if (order->kind == ACTION_AGENT)
+        expect(play, BOUNDED_WORK,
+               (state->granted || state->spent + order->budget <= play->limits.max_spend_usd) &&
+                   (order->instructions > 0 ||
+                    state->rounds - state->rounds_forgiven < play->limits.max_ship_iterations));
+    if (order->kind > ACTION_INSPECT)
+        expect(play, NO_WRITE_OVER_A_PERSON,
+               play->world.is_open && state->status == STATUS_ACTIVE &&
+                   (state->pr == 0 || !person_has_pushed(play)));
+    if (state->status == STATUS_ACTIVE && order->kind == ACTION_PROBE && play->world.has_pr &&
+        has_real_failure(play))
+        expect(play, NO_FAILURE_UNSEEN,
+               play->decision.due_at != 0 || reason_needs_person[state->reason] ||
+                   same(play->decision.verdict, "failing_checks"));
+}
+
+static void apply(Play *play, Event event) {
+    State *state = &play->state;
+    bool was_paused = state->status == STATUS_PAUSED;
+    Decision decision = policy_step(state, &event, &play->limits, play->world.now);
+
+    play->adopts |= was_paused && state->status == STATUS_ACTIVE;
+    if (event.kind == EVENT_FACTS && play->adopts && !state->adopting) {
+        play->adopted = play->world.head;
+        play->adopts = false;
+    }
+    /* An instruction leaves the schedule to the engine, which probes at once. */
+    if (decision.verdict == NULL || (event.kind == EVENT_INSTRUCT && decision.due_at == 0)) {
+        state->order.kind = ACTION_PROBE;
+        return;
+    }
+    play->decision = decision;
+    if (status_is_live(state->status))
+        expect(play, ALWAYS_A_WAKE_UP, decision.due_at >= play->world.now || decision.awaits != 0);
+    if (event.kind == EVENT_FACTS)
+        check_verdict(play);
+}
+
+static AgentRun run_agent(Play *play) {
+    World *world = &play->world;
+    const Order *order = &play->state.order;
+    Role role = task_role(order->task);
+    AgentRun run = {.ending =
+                        mishap(world, 5) ? (Ending)roll(world, ENDED_UNAVAILABLE + 1) : ENDED_DONE,
+                    .message = "it went wrong",
+                    .summary = "done",
+                    .usage = {.priced = !one_in(world, 5), .cost = roll(world, 3) * DOLLAR}};
+
+    if (run.ending != ENDED_DONE)
+        return run;
+    play->instructions_seen = (int)greatest(play->instructions_seen, order->instructions);
+    if (mishap(world, 20))
+        run.opinion = OPINION_NEEDS_DECISION;
+    else if (role != ROLE_PLANNER && mishap(world, 4))
+        run.opinion = role == ROLE_BUILDER ? OPINION_NO_CHANGE : OPINION_REJECT;
+    else if (role == ROLE_REVIEWER)
+        play->reviewed = strtoll(order->head, NULL, 10);
+    else if (role == ROLE_QA)
+        play->verified = strtoll(order->head, NULL, 10);
+    if (role == ROLE_BUILDER && run.opinion == OPINION_FORWARD) {
+        run.commit = numbered(++world->serial);
+        run.weakening = mishap(world, 10) ? "it skips a test" : NULL;
+        play->mends = !mishap(world, 3);
+        play->merges = order->task == TASK_RESOLVE;
+    }
+    return run;
+}
+
+static Done push_pending(Play *play) {
+    World *world = &play->world;
+    int64_t commit = strtoll(play->state.pending.commit, NULL, 10);
+
+    if (world->head == commit)
+        return (Done){.pushed = true};
+    if (world->has_pr && !same(numbered(world->head), play->state.head))
+        return (Done){0};
+    if (play->merges)
+        take_base(world);
+    for (int i = 0; play->mends && i < world->check_count; i++)
+        world->bugs[i] = world->base_bugs[i];
+    push(world, commit, (Push){.actor = "ship"});
+    if (!world->has_pr)
+        play->adopted = commit;
+    return (Done){.pushed = true};
+}
+
+static void rerun(Play *play) {
+    for (int i = 0; i < play->world.check_count; i++) {
+        Job *job = &play->world.jobs[i];
+
+        if (job->run == play->state.order.run && job->attempt == play->state.order.attempt) {
+            expect(play, BOUNDED_WORK, ++job->reruns_by_ship <= 2);
+            start_job(&play->world, job);
+        }
+    }
+}
+
+static Done perform(Play *play) {
+    World *world = &play->world;
+    Done done = {0};
+
+    switch (play->state.order.kind) {
+    case ACTION_MERGE_BASE:
+        play->mends = false;
+        play->merges = true;
+        if (world->conflicting)
+            *APPEND(done.conflicts) = "a file";
+        else if (world->behind)
+            done.commit = numbered(++world->serial);
+        break;
+    case ACTION_PUSH:
+        return push_pending(play);
+    case ACTION_RERUN:
+        rerun(play);
+        break;
+    case ACTION_REPLY:
+        EACH (answer, play->state.unsent)
+            world->answered[strtol(answer->thread, NULL, 10)] = answer->through;
+        break;
+    case ACTION_MARK_READY:
+        world->draft = false;
+        break;
+    case ACTION_OPEN_PR:
+        world->has_pr = true;
+        done.pr = 1;
+        break;
+    case ACTION_MERGE:
+        world->merged = done.merged = same(numbered(world->head), play->state.head);
+        break;
+    default:
+        break;
+    }
+    return done;
+}
+
+static Event next_report(Play *play) {
+    World *world = &play->world;
+    Event event = {.kind = EVENT_DONE};
+
+    if (mishap(world, 15))
+        return (Event){.kind = EVENT_FAULT,
+                       .fault = {.kind = (FaultKind)roll(world, FAULT_LOGIN + 1),
+                                 .wait = MINUTE,
+                                 .detail = "It failed."}};
+    if (play->state.order.kind == ACTION_PROBE)
+        event = (Event){.kind = EVENT_FACTS, .facts = probe(world), .overtaken = mishap(world, 10)};
+    else if (play->state.order.kind == ACTION_INSPECT)
+        event = (Event){.kind = EVENT_EVIDENCE, .evidence = inspect_world(world, play->state.head)};
+    else if (play->state.order.kind == ACTION_AGENT)
+        event = (Event){.kind = EVENT_AGENT_RUN, .run = run_agent(play)};
+    else
+        event.done = perform(play);
+    /* The runner dies after the deed. */
+    return mishap(world, 15) ? (Event){.kind = EVENT_LOST} : event;
+}
+
+static void command(Play *play) {
+    static const EventKind commands[] = {EVENT_STOP, EVENT_RESUME, EVENT_RESUME, EVENT_INSTRUCT};
+    EventKind kind = commands[roll(&play->world, 4)];
+
+    play->instructions += kind == EVENT_INSTRUCT;
+    apply(play, (Event){.kind = kind, .actor = "person", .issued_at = play->world.now});
+}
+
+static void take_step(Play *play) {
+    World *world = &play->world;
+    Millis due = play->decision.due_at;
+
+    if (mishap(world, play->state.status == STATUS_PAUSED ? 2 : 25)) {
+        command(play);
+        return;
+    }
+    if (due == 0 || due > world->now)
+        world->now = due != 0 && !mishap(world, 2) ? due : world->now + MINUTE;
+    world->now += 1;
+    if (due != world->now - 1 || one_in(world, 2))
+        let_time_pass(world);
+    apply(play, next_report(play));
+}
+
+static Limits random_limits(World *world, bool is_mission) {
+    Limits limits = {.max_ship_iterations = one_in(world, 5) ? 3 : 50,
+                     .fix_attempts_per_signature_cap = 1 + roll(world, 3),
+                     .max_spend_usd = (one_in(world, 5) ? 3 : 20) * DOLLAR,
+                     .unpriced_run_usd = DOLLAR,
+                     .caps_retries = is_mission,
+                     .max_retries = 10,
+                     .review_oscillation = 3,
+                     .qa_oscillation = 3,
+                     .checkpoints = one_in(world, 2) ? roll(world, ROLE_BIT(ROLE_QA)) : 0,
+                     .auto_merge = one_in(world, 6),
+                     .check_grace = 30 * SECOND,
+                     .stall_after = 10 * MINUTE,
+                     .retry_delay = 2 * SECOND,
+                     .no_change_memory = MINUTE * 60 * 24};
+
+    if (one_in(world, 4))
+        texts_add(&limits.ignored_checks, check_names[CHECKS - 1]);
+    return limits;
+}
+
+static bool is_settled(const Play *play) {
+    return !status_is_live(play->state.status) ||
+           (reason_needs_person[play->state.reason] && play->state.order.kind == ACTION_PROBE);
+}
+
+static void play_history(long seed) {
+    bool is_mission = seed % 4 == 0;
+    Play play = {.seed = seed, .adopts = true};
+    int rough = 0;
+
+    arena_used = 0;
+    play.world = new_world(seed, !is_mission);
+    play.limits = random_limits(&play.world, is_mission);
+    play.state = (State){.is_mission = is_mission,
+                         .pr = !is_mission,
+                         .deadline = play.world.now + MINUTE * 60 * 24 * 5};
+    apply(&play, (Event){.kind = EVENT_START, .actor = "person"});
+    for (rough = roll(&play.world, 2 * ROUGH_STEPS); rough > 0 && status_is_live(play.state.status);
+         rough--)
+        take_step(&play);
+    play.world.calm = true;
+    for (int i = 0; i < CALM_STEPS && !is_settled(&play); i++)
+        take_step(&play);
+    expect(&play, ALWAYS_SETTLES,
+           is_settled(&play) && play.state.status != STATUS_DEADLINE_EXCEEDED);
+}
+
+int main(int argc, char **argv) {
+    long histories = argc > 1 ? strtol(argv[1], NULL, 10) : HISTORIES;
+    long first = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
+    int failures = 0;
+
+    for (long seed = first; seed < first + histories; seed++)
+        play_history(seed);
+    for (int i = 0; i < PROPERTIES; i++) {
+        bool holds = properties[i].broken == 0 && properties[i].tried > 0;
+
+        printf("%s - %s (%ld cases)\n", holds ? "ok" : "not ok", properties[i].name,
+               properties[i].tried);
+        if (properties[i].broken > 0)
+            printf("# broken %ld times, first by seed %ld\n", properties[i].broken,
+                   properties[i].first_seed);
+        failures += !holds;
+    }
+    return failures > 0;
+}
