@@ -24,8 +24,10 @@ bool act(Turn *turn, Text verdict, Order order, Text detail) {
     return true;
 }
 
-/* What the session says stays as it was, so that a quick read does not make it flicker. */
+/* A session that was waiting goes on saying why, so that a quick read does not make it flicker. */
 bool inspect(Turn *turn, Text verdict, Order needs) {
+    if (turn->state->reason < REASON_WAITING)
+        stand(turn, verdict, REASON_WORKING, "Reading the details from GitHub.");
     needs.kind = ACTION_INSPECT;
     needs.head = turn->facts->head;
     turn->decision.verdict = verdict;

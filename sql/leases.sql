@@ -1,0 +1,93 @@
+\i tests/sql/runner.sql
+\set red 'play.probe(ARRAY[play.job(''test'', ''FAILURE'', 1)])'
+\set fix '{"outcome": "done", "cost_usd": 0.25, "commit": "abc", "bundle": "QQ==", "diff": "", "output": "tried", "result": {"outcome": "changed", "summary": "Mended."}}'
+CREATE VIEW play.spend AS
+    SELECT id, spent_usd, spent_usd = (SELECT sum(cost_usd) FROM ship_iterations WHERE intent_id = id) AS adds_up
+    FROM ship_intents;
+
+-- A report needs the lease, and counts once.
+SELECT play.start_failing('FAILED test_one - assert 1 == 2') AS id \gset
+SELECT play.claim(:'id') AS lease \gset
+SELECT ship_heartbeat(id, ARRAY[:'id'::uuid], ARRAY[:'lease'::uuid]) FROM play.runner;
+SELECT ship_report(ARRAY[:'id'::uuid], ARRAY[gen_random_uuid()], ARRAY['{"result": ' || :'fix' || '}']);
+SELECT ship_report(ARRAY[:'id', :'id']::uuid[], ARRAY[:'lease', :'lease']::uuid[], array_fill('{"result": ' || :'fix' || '}', '{2}'));
+SELECT ship_report(ARRAY[:'id'::uuid], ARRAY[:'lease'::uuid], ARRAY['{"result": ' || :'fix' || '}']);
+SELECT spent_usd, adds_up FROM play.spend WHERE id = :'id';
+SELECT attempts FROM ship_fix_attempts WHERE intent_id = :'id';
+-- The commit is recorded before it is pushed, and a runner that dies after the push repeats nothing.
+SELECT play.answer(:'id', :red);
+SELECT args FROM ship_continuations WHERE intent_id = :'id';
+SET ship.lease_duration = '100ms';
+SELECT play.claim(:'id') IS NOT NULL;
+RESET ship.lease_duration;
+SELECT play.await(format('lease IS NULL FROM ship_continuations WHERE intent_id = %L', :'id'));
+SELECT play.answer(:'id', jsonb_set(play.probe(pr => '{"headRefOid": "abc"}'), '{pullRequest,commits,nodes,0,commit,oid}', '"abc"'));
+SELECT kind, verdict_json->>'kind' FROM ship_iterations WHERE intent_id = :'id' ORDER BY iteration_n;
+
+-- An abort fences the running agent. Its late report changes no state, but replaces the estimate.
+SELECT play.start_failing('FAILED test_two - assert 1 == 2') AS id \gset
+SELECT play.claim(:'id') AS lease \gset
+SELECT ship_abort(:'id');
+SELECT ship_heartbeat(id, ARRAY[:'id'::uuid], ARRAY[:'lease'::uuid]) = ARRAY[:'lease'::uuid] FROM play.runner;
+SELECT spent_usd, adds_up FROM play.spend WHERE id = :'id';
+SELECT ship_report(ARRAY[:'id'::uuid], ARRAY[:'lease'::uuid], ARRAY['{"result": ' || :'fix' || '}']) FROM generate_series(1, 2);
+SELECT spent_usd, adds_up, status FROM play.spend JOIN ship_intents USING (id, spent_usd) WHERE id = :'id';
+SELECT body FROM ship_internal.artifacts WHERE intent_id = :'id' AND kind = 'output';
+
+-- An agent that reports no dollars is never free.
+SELECT play.start_failing('FAILED test_three - assert 1 == 2') AS id \gset
+SELECT play.answer(:'id', '{"outcome": "failed", "tokens": 50000}', :red, '{"outcome": "timeout"}', :red);
+SELECT cost_usd, cost_estimated, tokens FROM ship_iterations WHERE intent_id = :'id' AND kind = 'fix' ORDER BY iteration_n;
+
+-- At the ceiling it holds, and each resume grants one run.
+SET ship.max_spend_usd = 1;
+SELECT play.start_failing('FAILED test_four - assert 1 == 2') AS id \gset
+SELECT play.answer(:'id', '{"outcome": "failed", "cost_usd": 0.6}', :red);
+SELECT ship_resume(:'id');
+SELECT play.answer(:'id', :red);
+SELECT play.answer(:'id', '{"outcome": "failed", "cost_usd": 0.6}', :red);
+SELECT iteration_n, decided_then, decided_now FROM ship_replay(:'id', '{"max_spend_usd": 5}') WHERE differs;
+RESET ship.max_spend_usd;
+
+-- A quota error is no attempt, and closes the gate for every session on that agent.
+SELECT play.start_failing('FAILED test_five - assert 1 == 2') AS id \gset
+SELECT play.answer(:'id', '{"outcome": "quota", "cost_usd": 0, "message": "429"}');
+SELECT play.start_failing('FAILED test_six - assert 1 == 2') AS other \gset
+SELECT play.claim(:'other') IS NULL;
+SELECT reason, rounds, spent_usd FROM ship_intents WHERE id IN (:'id', :'other');
+
+-- A report that is not JSON, or has a NUL escape, spoils neither its session nor its batch.
+SELECT play.start() AS bad, play.start() AS good \gset
+SELECT play.claim(:'bad') AS bad_lease, play.claim(:'good') AS good_lease \gset
+SELECT ship_report(ARRAY[:'bad', :'good']::uuid[], ARRAY[:'bad_lease', :'good_lease']::uuid[],
+                   ARRAY['{"result": "\u0000"}', jsonb_build_object('result', play.probe())::text]);
+SELECT play.stands(:'bad'), play.stands(:'good');
+SELECT play.send(:'bad', '{"result": ');
+SELECT play.answer(:'bad', play.probe());
+
+-- GitHub's errors.
+SELECT play.send(play.start(), jsonb_build_object('error', '{"source": "github", "request": "POST /graphql"}' || error)::text)
+FROM unnest(ARRAY[
+    '{"status": 502, "message": "Bad Gateway"}', '{"status": 401, "message": "Bad credentials"}',
+    '{"status": 403, "message": "Resource not accessible by integration", "permissions": "checks=read", "remaining": 4000}',
+    '{"status": 403, "message": "Slow down", "retry_after": 30}']::jsonb[]) error;
+-- The rate limit holds back the owner's other sessions too.
+SELECT ship_start('acme/other#1') AS id \gset
+SELECT play.claim(:'id') IS NULL;
+SELECT play.stands(:'id');
+DELETE FROM ship_internal.gates;
+
+-- An event during a probe is not lost: what that probe saw is not acted on.
+SELECT play.start() AS id \gset
+SELECT play.claim(:'id') IS NOT NULL, ship_internal.wake(ARRAY[:'id'::uuid]);
+SELECT play.answer(:'id', play.probe());
+SELECT play.answer(:'id', play.probe());
+
+-- The deadline ends a paused session too.
+SELECT play.start() AS id \gset
+SELECT ship_stop(:'id');
+UPDATE ship_intents SET deadline_at = now() WHERE id = :'id';
+SELECT play.await(format('terminated_at IS NOT NULL FROM ship_intents WHERE id = %L', :'id'));
+SELECT status, terminal_blocker_category FROM ship_intents WHERE id = :'id';
+
+SELECT bool_and(adds_up) FROM play.spend;
