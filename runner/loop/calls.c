@@ -16,7 +16,7 @@ static const struct {
     const char *name;
     const char *sql;
 } statements[] = {
-    {"claim", "SELECT id, lease, session, kind, owner, repo, args, lease_ms"
+    {"claim", "SELECT id, lease, session, kind, owner, repo, args, heavy, lease_ms"
               " FROM public.ship_claim($1, $2, $3)"},
     {"report", "SELECT public.ship_report($1, $2, $3)"},
     {"heartbeat", HEARTBEAT},

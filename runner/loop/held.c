@@ -22,13 +22,15 @@ enum {
     COLUMN_OWNER,
     COLUMN_REPO,
     COLUMN_ARGS,
+    COLUMN_HEAVY,
     COLUMN_LEASE_MS
 };
 
 struct Holdings {
     const ActionKind *kinds;
     GHashTable *by_lease;
-    int in_lane[LANE_COUNT];
+    int probes;
+    int heavy;
     GThreadPool *lanes[LANE_COUNT];
     int wake_fd;
     /* Probes are short reads, so they share this one descriptor and spare three system calls. */
@@ -191,6 +193,13 @@ void holdings_free(Holdings *holdings) {
     g_free(holdings);
 }
 
+static void count_slots(Holdings *holdings, const Held *held, int change) {
+    if (held->heavy)
+        holdings->heavy += change;
+    else if (held->kind->lane == LANE_PROBE)
+        holdings->probes += change;
+}
+
 static Held *hold_row(Holdings *holdings, const PGresult *claimed, int row, gint64 claimed_at) {
     Held *held = g_new0(Held, 1);
     Action *action = &held->action;
@@ -203,10 +212,11 @@ static Held *hold_row(Holdings *holdings, const PGresult *claimed, int row, gint
     action->cancel_fd = -1;
     held->args_text = g_strdup(PQgetvalue(claimed, row, COLUMN_ARGS));
     held->kind = find_kind(holdings, action->kind);
+    held->heavy = *PQgetvalue(claimed, row, COLUMN_HEAVY) == 't';
     held->lease_us = g_ascii_strtoll(PQgetvalue(claimed, row, COLUMN_LEASE_MS), NULL, 10) * 1000;
     held->expires_at = claimed_at + held->lease_us;
     g_hash_table_insert(holdings->by_lease, action->lease, held);
-    holdings->in_lane[held->kind->lane]++;
+    count_slots(holdings, held, 1);
     return held;
 }
 
@@ -250,7 +260,7 @@ void holdings_collect(Holdings *holdings, GPtrArray *finished) {
     g_mutex_lock(&holdings->lock);
     for (unsigned i = 0; i < holdings->finished->len; i++) {
         Held *held = holdings->finished->pdata[i];
-        holdings->in_lane[held->kind->lane]--;
+        count_slots(holdings, held, -1);
         g_ptr_array_add(finished, held);
     }
     g_ptr_array_set_size(holdings->finished, 0);
@@ -275,8 +285,12 @@ unsigned holdings_count(const Holdings *holdings) {
     return g_hash_table_size(holdings->by_lease);
 }
 
-int holdings_in_lane(const Holdings *holdings, Lane lane) {
-    return holdings->in_lane[lane];
+int holdings_probes(const Holdings *holdings) {
+    return holdings->probes;
+}
+
+int holdings_heavy(const Holdings *holdings) {
+    return holdings->heavy;
 }
 
 /* A cancelled action stays cancelled. */

@@ -7,6 +7,8 @@
 typedef struct Held {
     Action action;
     const ActionKind *kind;
+    /* It takes an agent's slot: it is one, or the probe that comes just before one. */
+    bool heavy;
     char *args_text;
     /* The rest of its batch. */
     struct Held *next;
@@ -38,7 +40,8 @@ void holdings_forget(Holdings *holdings, Held *held);
 GPtrArray *holdings_all(const Holdings *holdings);
 unsigned holdings_count(const Holdings *holdings);
 /* Those that are queued or running. */
-int holdings_in_lane(const Holdings *holdings, Lane lane);
+int holdings_probes(const Holdings *holdings);
+int holdings_heavy(const Holdings *holdings);
 
 void holdings_renew(Holdings *holdings, Held *held, gint64 renewed_at);
 void holdings_cancel(Holdings *holdings, const char *lease);

@@ -169,8 +169,8 @@ static GPtrArray *take_batch(Loop *loop) {
     return batch;
 }
 
-static int free_slots(const Loop *loop, Lane lane, int slots) {
-    return loop->stops_seen ? 0 : MAX(slots - holdings_in_lane(loop->holdings, lane), 0);
+static int free_slots(const Loop *loop, int slots, int used) {
+    return loop->stops_seen ? 0 : MAX(slots - used, 0);
 }
 
 static void keep_failed_batch(Loop *loop, const GPtrArray *batch, const DbError *error) {
@@ -189,8 +189,8 @@ static void keep_failed_batch(Loop *loop, const GPtrArray *batch, const DbError 
 
 static void report_and_claim(Loop *loop) {
     g_autoptr(GPtrArray) batch = take_batch(loop);
-    int quick = free_slots(loop, LANE_PROBE, loop->options.probe_slots);
-    int heavy = free_slots(loop, LANE_AGENT, loop->options.agent_slots);
+    int quick = free_slots(loop, loop->options.probe_slots, holdings_probes(loop->holdings));
+    int heavy = free_slots(loop, loop->options.agent_slots, holdings_heavy(loop->holdings));
     gint64 now = g_get_monotonic_time();
     if (batch->len == 0 && loop->claim_at > now)
         return;
