@@ -15,7 +15,7 @@ MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: all extension runner install install-extension install-runner deb run stop clean
 
-all: extension $(if $(shell grep -rls '^int main' runner),runner)
+all: extension runner
 
 ROOT := .
 include mk/common.mk mk/runner.mk mk/check.mk mk/corpus.mk

@@ -30,7 +30,7 @@ test-extension: extension
 
 test-unit: unit-programs
 test-sql test-isolation: extension
-test-e2e: extension $(if $(shell grep -rls '^int main' runner),build/asan/ship) tests/node_modules
+test-e2e: extension build/asan/ship tests/node_modules
 test-unit test-sql test-isolation test-e2e:
 	@T='$(T)' scripts/test $(@:test-%=%)
 
