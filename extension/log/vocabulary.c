@@ -86,23 +86,26 @@ const Phrases log_vocabulary[] = {
      "gateway time|internal server error|too many requests|no such host|unknownhostexception|"
      "name or service not known|failed to connect to|unexpected eof|error responses|"
      "status code 50|status code: 50|http error 50|http 50|server error: |httpclient.timeout|"
-     "service temporarily unavailable|connection broken|connection closed|"},
+     "service temporarily unavailable|connection broken|connection closed|"
+     "unable to connect to|could not connect to|connection failed|client.timeout exceeded|"
+     "context deadline exceeded|connecttimeout|http status: 50|status code 429|"},
     {MARK_FETCH,
      "download|fetch|registry|pull|clon|transfer|artifact|install|resolve|https://|https:|"
      "httpsconn|npm err|\ncurl: |unable to access|find a version|distribution|upload|daemon|"
      "dependenc|locate package|"},
-    {MARK_LOCAL, "localhost|127.0.0.1|::1:|[::1]|0.0.0.0|example.com|.invalid|.test/|.local:|"},
+    {MARK_LOCAL, "localhost|127.0.0.1|::1:|[::1]|0.0.0.0|.local:|"},
     {MARK_CONFIG,
      "resource not accessible by|bad credentials|token is expired|token has expired|"
      "token expired|username and password required|authentication failed for|"
      "could not read username|permission denied (publickey|denied to github-actions|eneedauth|"
-     "code e401|unauthorized: |denied: permission_denied|denied: installation not allowed|"
+     "code e401|denied: permission_denied|denied: installation not allowed|"
      "write access to repository not granted|refusing to allow a|could not load credentials|"
      "credentials could not be loaded|unable to locate credentials|security token included in|"
      "not authorized to perform|actions_id_token_request|token is not set|token is required|"
      "token required|set the gh_token|invalid api key|incorrect username or password|"
      "is not permitted to create or approve|invalid-publisher|token is missing|token is empty|"
-     "token environment variable|must have admin rights|invalid npm token|no token found|"},
+     "token environment variable|must have admin rights|invalid npm token|no token found|"
+     "unauthorized: authentication required|status: 401 unauthorized|returned error: 401|"},
     {MARK_PLACE, "\", line #| on line #|.tf line #|:line #|\nin ./|.sh line #|: line #|"},
     {MARK_FAIL_WORD, "fail|"},
     {MARK_NUMBERED, ":#|(#|:[#|"},
