@@ -35,6 +35,19 @@ static void refresh_only_session(Runner runner) {
         announce_work(due);
 }
 
+/* New files on the server leave each database's tables and functions at their old version. */
+static void require_current_schema(void) {
+    Row row = only_row(
+        SQL("SELECT extversion FROM pg_catalog.pg_extension WHERE extname = $1", as_text("ship")));
+    Text installed = next_text(&row);
+
+    if (!same(installed, SHIP_VERSION))
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("the runner's version is %s, but this database has ship %s", SHIP_VERSION,
+                       installed),
+                errhint("Run ALTER EXTENSION ship UPDATE."));
+}
+
 PG_FUNCTION_INFO_V1(ship_register);
 Datum ship_register(PG_FUNCTION_ARGS) {
     Jsonb *info = PG_GETARG_JSONB_P(0);
@@ -47,6 +60,7 @@ Datum ship_register(PG_FUNCTION_ARGS) {
                        json_clipped(json_of(info), "version", NAMEDATALEN), SHIP_VERSION),
                 errhint("Install the same version of both."));
     SPI_connect();
+    require_current_schema();
     id = runner_add(info);
     refresh_only_session(known_runner(id));
     SPI_finish();

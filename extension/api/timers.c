@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "commands/async.h"
+#include "utils/fmgrprotos.h"
 
 #include "api/call.h"
 #include "engine/settings.h"
@@ -53,6 +54,29 @@ static void expire(void *context) {
     sessions_save(sessions);
 }
 
+typedef struct Breakage {
+    const pg_uuid_t *id;
+    Text problem;
+} Breakage;
+
+static void end_broken(void *context) {
+    const Breakage *breakage = context;
+
+    session_end_broken(breakage->id, breakage->problem);
+}
+
+/* A row that cannot even be ended comes up in every tick, so it is mentioned once a minute. */
+static void give_up_on(Datum id, Text problem, TimestampTz now) {
+    static TimestampTz quiet_until;
+    Text refusal = sql_try(end_broken, &(Breakage){DatumGetUUIDP(id), problem});
+
+    if (refusal == NULL || now < quiet_until)
+        return;
+    quiet_until = now + USECS_PER_MINUTE;
+    ereport(WARNING, errmsg("session %s cannot be ended: %s",
+                            DatumGetCString(DirectFunctionCall1(uuid_out, id)), refusal));
+}
+
 static void expire_each(Expiry all) {
     ArrayIterator ids = array_create_iterator(DatumGetArrayTypeP(all.ids), 0, NULL);
     Datum id = 0;
@@ -62,7 +86,7 @@ static void expire_each(Expiry all) {
         Text problem = sql_try(expire, &(Expiry){uuid_array(DatumGetUUIDP(id)), all.now});
 
         if (problem != NULL)
-            session_end_broken(DatumGetUUIDP(id), problem);
+            give_up_on(id, problem, all.now);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "access/xact.h"
 #include "catalog/pg_extension.h"
+#include "commands/dbcommands.h"
 #include "commands/extension.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
@@ -10,6 +11,7 @@
 #include "storage/ipc.h"
 #include "storage/lmgr.h"
 #include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
@@ -54,6 +56,11 @@ static bool lock_extension(void) {
         return false;
     LockDatabaseObject(ExtensionRelationId, extension, 0, AccessShareLock);
     return OidIsValid(get_extension_oid("ship", true));
+}
+
+/* log_line_prefix cannot name a worker's database. */
+static void name_database(void *name) {
+    errcontext("ship worker in database \"%s\"", (const char *)name);
 }
 
 static Outcome select_value(const char *query, Datum *value) {
@@ -156,12 +163,17 @@ static void pin_settings(void) {
 
 void ship_worker_main(Datum database) {
     Schedule schedule = {.prune_at = GetCurrentTimestamp() + FIRST_PRUNE};
+    static ErrorContextCallback context = {.callback = name_database};
 
     process_handle_signals();
     if (!registry_attach(DatumGetObjectId(database)))
         return;
     BackgroundWorkerInitializeConnectionByOid(DatumGetObjectId(database), InvalidOid, 0);
     pin_settings();
+    StartTransactionCommand();
+    context.arg = MemoryContextStrdup(TopMemoryContext, get_database_name(MyDatabaseId));
+    CommitTransactionCommand();
+    error_context_stack = &context;
 
     while (!registry_must_leave()) {
         TimestampTz now = GetCurrentTimestamp();

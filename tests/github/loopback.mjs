@@ -8,7 +8,8 @@ export async function listen(handler) {
   return {
     origin: `http://127.0.0.1:${server.address().port}`,
     async close() {
-      server.close().closeAllConnections();
+      server.close();
+      server.closeAllConnections();
       await once(server, 'close');
     },
   };

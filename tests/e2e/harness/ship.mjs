@@ -13,7 +13,8 @@ export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
-  await once(server.close(), 'close');
+  server.close();
+  await once(server, 'close');
   return port;
 }
 
