@@ -59,7 +59,7 @@ static bool lacks_secret(const Line *line) {
 }
 
 static LogCause cause_in(const Step *step, const Line *line) {
-    if (line_is(line, MARK_LOCAL | MARK_BUG | MARK_DETAIL))
+    if (line_is(line, MARK_LOCAL | MARK_BUG))
         return LOG_CAUSE_CODE;
     if (line_is(line, MARK_INFRA))
         return LOG_CAUSE_INFRA;
