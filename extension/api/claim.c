@@ -37,9 +37,7 @@ static void refresh_only_session(Runner runner) {
 
 /* New files on the server leave each database's tables and functions at their old version. */
 static void require_current_schema(void) {
-    Row row = only_row(
-        SQL("SELECT extversion FROM pg_catalog.pg_extension WHERE extname = $1", as_text("ship")));
-    Text installed = next_text(&row);
+    Text installed = installed_version();
 
     if (!same(installed, SHIP_VERSION))
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
