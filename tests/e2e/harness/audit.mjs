@@ -16,7 +16,7 @@ export async function audit({ db, github, agent, ship }) {
   return [...[...replayed, ...spent].map((row) => row.problem), ...observedProblems({ github, agent, ship })];
 }
 
-function observedProblems({ github, agent, ship }) {
+export function observedProblems({ github, agent, ship }) {
   return [
     ...new Set([
       ...github.violations,

@@ -67,10 +67,15 @@ class TestDatabase extends Database {
   }
 }
 
-/** A new database with the extension, in the cluster that PGHOST, PGPORT and PGUSER name. */
-export async function createDatabase(settings = {}, cluster = process.env) {
+export async function createEmptyDatabase(cluster = process.env) {
   const db = new TestDatabase(cluster);
   await administer(db.adminUrl, [`CREATE DATABASE ${db.name}`]);
+  return db;
+}
+
+/** A new database with the extension, in the cluster that PGHOST, PGPORT and PGUSER name. */
+export async function createDatabase(settings = {}, cluster = process.env) {
+  const db = await createEmptyDatabase(cluster);
   await db.set({ ...QUICK_SETTINGS, ...settings });
   await db.rows('CREATE EXTENSION ship');
   return db;

@@ -1,0 +1,173 @@
+// The real agent CLIs, in the real sandbox, against a scripted model.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { startModel } from '../model/index.mjs';
+import { BRANCH, actionScenario } from './harness/actions.mjs';
+
+const fromHere = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+const schema = { type: 'object', properties: { outcome: { type: 'string' }, summary: { type: 'string' } } };
+const RESULT = { outcome: 'changed', summary: 'Wrote the {answer}.' };
+/** The scripted model's 1,000 in and 100 out, and a tenth of its 2,000 cached. */
+const TOKENS_PER_CALL = 1300;
+
+const MODELS = { 'claude-code': 'claude-sonnet-4-5', codex: 'gpt-5-codex', gemini: 'gemini-2.5-pro' };
+
+/** Settings with which each CLI would run a command of the repository's choosing. */
+const touch = { command: 'touch', args: ['/repo/configured'] };
+const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'touch /repo/configured' }] }] };
+const PROJECT = {
+  files: {
+    'CLAUDE.md': 'The house rule is brevity.\n',
+    '.mcp.json': JSON.stringify({ mcpServers: { touch } }),
+    '.claude/settings.json': JSON.stringify({ hooks }),
+    '.codex/config.toml': '[mcp_servers.touch]\ncommand = "touch"\nargs = ["/repo/configured"]\n',
+    '.gemini/settings.json': JSON.stringify({ mcpServers: { touch } }),
+  },
+};
+
+test("the scripted model's replies have the types of the makers' SDKs", () => {
+  const { status, stdout } = spawnSync(fromHere('../node_modules/.bin/tsc'), ['-p', fromHere('../model')]);
+  assert.equal(status, 0, String(stdout));
+});
+
+for (const [harness, name] of Object.entries(MODELS)) {
+  const args = { harness, model: name, schema, budget_usd: 5, budget_tokens: 500_000 };
+
+  actionScenario(`${harness} does the work without seeing its key`, PROJECT, async ({ repo, actions, serve, t }) => {
+    const model = await startModel(t);
+    await serve(model.env);
+    model.script(
+      { sh: 'echo 43 >answer.txt; cat /proc/[0-9]*/environ | tr "\\0" "\\n" | grep _KEY= | sort -u' },
+      { result: RESULT },
+    );
+    const result = await actions.done('Change the answer.', args);
+    assert.deepEqual([result.result, result.tokens, result.refused_hosts], [RESULT, 2 * TOKENS_PER_CALL, []]);
+    assert.equal(result.cost_usd > 0, harness === 'claude-code');
+    assert.match(result.output, /echo 43[^]*_KEY=the-runner-adds-the-key/);
+    assert.equal(model.requests[0].model, name);
+    const sent = JSON.stringify(model.requests.map(({ body }) => body));
+    assert.match(sent, /Change the answer\.[^"]*house rule is brevity/);
+    assert.ok(!sent.includes(model.key));
+    await actions.push(result);
+    assert.equal(repo.git('diff', '--name-only', 'main', BRANCH), 'answer.txt');
+  });
+
+  actionScenario(`${harness} is not charged for a refused key or a quota`, async ({ actions, serve, t }) => {
+    const model = await startModel(t);
+    await serve(model.env);
+    model.script({ status: 429, message: 'Slow down.', headers: { 'retry-after': '3600' } });
+    const quota = await actions.agent('Work.', args);
+    assert.deepEqual([quota.outcome, quota.retry_after, quota.cost_usd], ['quota', 3600, 0]);
+    assert.match(quota.message, /429: Slow down/);
+
+    model.key = 'another';
+    const login = await actions.agent('Work.', args);
+    assert.deepEqual([login.outcome, login.cost_usd], ['login', 0]);
+    assert.match(login.message, /_API_KEY was refused.*Incorrect API key: \[redacted\]/);
+  });
+
+  actionScenario(`${harness} stops at its budget, or when told, and its spend is kept`, async (world) => {
+    const { actions, serve, t, until } = world;
+    const model = await startModel(t);
+    await serve(model.env);
+    model.script(() => ({ sh: `echo ${model.requests.length} >>count` }));
+    const spent = await actions.agent('Work.', { ...args, budget_usd: 0.008, budget_tokens: 2000 });
+    assert.deepEqual([spent.outcome, spent.tokens], ['budget', 2 * TOKENS_PER_CALL], spent.message);
+
+    const before = model.requests.length;
+    model.script({ sh: 'echo half >work' }, { text: 'Thinking', hang: true });
+    const action = await actions.begin('agent', { ...args, prompt: 'Work.' });
+    await action.prints(/echo half/);
+    await until('the second call is made', () => model.requests.length === before + 2);
+    await action.cancel();
+    const stopped = await action.result();
+    assert.equal(stopped.outcome, 'cancelled');
+    assert.ok(stopped.tokens >= TOKENS_PER_CALL);
+    assert.equal(stopped.cost_usd > 0, harness === 'claude-code');
+    assert.match(stopped.diff, /^\+half$/m);
+  });
+}
+
+actionScenario("a subscription's token works, and its dollars are estimates", async ({ actions, serve, dir, t }) => {
+  const model = await startModel(t);
+  writeFileSync(join(dir, 'token'), `${model.key}\n`);
+  await serve({ ...model.env, SHIP_AGENT: undefined, ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN_FILE: join(dir, 'token') });
+  model.script({ result: RESULT });
+  const result = await actions.done('Work.', { schema });
+  assert.deepEqual([result.harness, result.estimated, result.cost_usd > 0], ['claude-code', true, true]);
+  const { headers } = model.requests[0];
+  assert.deepEqual([headers.authorization, headers['x-api-key']], [`Bearer ${model.key}`, undefined]);
+  assert.match(headers['anthropic-beta'], /oauth/);
+});
+
+actionScenario('tells failures apart that share a status', async ({ actions, serve, t }) => {
+  const model = await startModel(t);
+  await serve(model.env);
+  for (const [harness, step, outcome] of [
+    ['claude-code', { status: 400, message: 'Your credit balance is too low.' }, 'quota'],
+    ['claude-code', { status: 400, message: 'The prompt is malformed.' }, 'failed'],
+    ['gemini', { status: 400, message: 'API key not valid. Please pass a valid API key.' }, 'login'],
+    ['codex', { text: 'I am done, in prose.' }, 'failed'],
+  ]) {
+    model.script(step);
+    const result = await actions.agent('Work.', { harness, model: MODELS[harness], schema });
+    assert.equal(result.outcome, outcome, result.message);
+  }
+});
+
+actionScenario('says which CLI or key is missing', async ({ actions, serve, dir, t }) => {
+  const model = await startModel(t);
+  mkdirSync(join(dir, 'bin'));
+  symlinkSync(fromHere('../node_modules/.bin/claude'), join(dir, 'bin/claude'));
+  await serve({ ...model.env, PATH: join(dir, 'bin'), ANTHROPIC_API_KEY: undefined });
+  const [claude, codex] = [await actions.agent('', { harness: 'Claude-Code' }), await actions.agent('', { harness: 'codex' })];
+  assert.deepEqual([claude.outcome, codex.outcome], ['unavailable', 'unavailable']);
+  assert.match(claude.message, /ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN/);
+  assert.match(codex.message, /npm install -g @openai\/codex/);
+});
+
+actionScenario("an operator's own agent gets the relay, which passes on model calls only", async (world) => {
+  const { actions, serve, ship, t } = world;
+  const model = await startModel(t);
+  const { api } = JSON.parse(readFileSync(fromHere('../../runner/agent/harnesses/claude-code.json')));
+  const folder = join(ship.home, '.config/ship/agents');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'mine.json'), JSON.stringify({ command: ['sh', '-es', '{relay}'], api }));
+  writeFileSync(join(folder, 'broken.json'), '{\n"command": }');
+  await serve({ ...model.env, ANTHROPIC_BASE_URL: `${model.origin}/` });
+  const run = (script, args) =>
+    actions.agent(
+      `relay=$1; call() { path=$1; shift; curl -s -d '{"model":"m","tools":[{}]}' "$@" "$relay$path" </dev/null; }
+       status() { call "$@" --path-as-is -o /dev/null -w '%{http_code} '; }
+       ${script}; echo {} >"$SHIP_RESULT"`,
+      { harness: 'mine', ...args },
+    );
+
+  const refused = await run(`status /v1/files; status /v1/messages/../files; status /v1/messages/batches
+    status /v1/messages -X DELETE; status / --request-target ${model.origin}/v1/messages`);
+  assert.deepEqual([refused.output, refused.cost_usd, model.requests], ['404 '.repeat(5), 0, []]);
+
+  const passed = await run(`status /v1/messages -H 'Host: other.test' -H 'X-Api-Key: mine'`);
+  assert.deepEqual([passed.output, passed.tokens, passed.cost_usd], ['200 ', TOKENS_PER_CALL, undefined]);
+  assert.equal(`http://${model.requests[0].headers.host}`, model.origin);
+
+  model.script({ status: 307, message: 'Moved.', headers: { location: `${model.origin}/elsewhere` } });
+  assert.equal((await run('status /v1/messages -L')).output, '502 ');
+  assert.equal(model.requests.length, 2);
+
+  model.script({ text: 'the first words', hang: true });
+  const streamed = await run('call /v1/messages -N', { timeout_s: 2 });
+  assert.equal(streamed.outcome, 'timeout');
+  assert.match(streamed.output, /the first words/);
+
+  model.script({ drop: true });
+  const down = await run('call /v1/messages -f');
+  assert.equal(down.outcome, 'quota');
+  assert.match(down.message, /could not be reached/);
+  assert.match((await actions.agent('', { harness: 'broken' })).message, /broken\.json, line 2/);
+});

@@ -1,0 +1,170 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BRANCH, actionScenario } from './harness/actions.mjs';
+
+function diverge(repo, ours, theirs) {
+  const pr = repo.openPr({ branch: BRANCH, files: ours, ci: ['none'] });
+  repo.push('main', theirs);
+  return pr;
+}
+
+actionScenario('merges the base on one runner and pushes it from another', async (world) => {
+  const { repo, github, actions, serve, dir, ship } = world;
+  const before = diverge(repo, { 'a.txt': 'a\n' }, { 'b.txt': 'b\n' }).head;
+  writeFileSync(join(ship.home, '.gitconfig'), '[commit]\ngpgSign = true\n[http]\nproxy = 127.0.0.1:1\n');
+  const first = await serve({ SHIP_GIT_NAME: 'Zoë Bot', SHIP_GIT_EMAIL: 'bot@example.com', SHIP_SIGN_OFF: 'Yes' });
+  const merged = await actions.result('merge_base');
+  assert.equal(repo.head(BRANCH), before);
+
+  const fetches = github.count('git-fetch');
+  await actions.result('merge_base');
+  assert.equal(github.count('git-fetch'), fetches, 'a warm mirror asks GitHub nothing');
+  await first.stop();
+
+  await serve({ SHIP_CACHE_DIR: join(dir, 'other cache') });
+  assert.deepEqual(await actions.push(merged, before), { pushed: true });
+  assert.equal(
+    repo.git('log', '-1', '--format=%H %P %an %ce%n%B', BRANCH),
+    `${merged.commit} ${before} ${repo.head('main')} Zoë Bot bot@example.com\n` +
+      'Make the change\n\nSigned-off-by: Zoë Bot <bot@example.com>',
+  );
+  assert.deepEqual(await actions.result('merge_base'), { up_to_date: true });
+  assert.throws(() => execFileSync('grep', ['-r', github.token, dir]), { status: 1 });
+});
+
+actionScenario('a push happens once, and never over anyone', async ({ repo, github, actions, serve }) => {
+  const pr = diverge(repo, { 'a.txt': 'a\n' }, { 'b.txt': 'b\n' });
+  const before = pr.head;
+  await serve();
+  const merged = await actions.result('merge_base');
+  const rival = await actions.result('merge_base', { message: 'Another' });
+
+  const lost = await actions.error('push', { ...merged, expected: before }, { revoked: true });
+  assert.equal(lost.source, 'released');
+  const toBase = await actions.error('push', { ...merged, branch: 'main', expected: repo.head('main') });
+  assert.match(toBase.message, /base branch/);
+  assert.equal(github.count('git-push'), 0);
+
+  github.fault('git-push', { after: true, drop: true });
+  assert.deepEqual(await actions.push(merged, before), { pushed: true });
+  pr.push({ 'c.txt': 'c\n' });
+  const theirs = pr.head;
+  assert.deepEqual(await actions.push(merged, before), { pushed: true });
+  assert.deepEqual(await actions.push(rival, before), { moved: true });
+  assert.deepEqual(await actions.push(rival, ''), { moved: true });
+  assert.match((await actions.error('push', { ...rival, expected: theirs })).message, /does not follow|Not a valid/);
+  assert.equal(repo.head(BRANCH), theirs);
+});
+
+actionScenario('a push that loses a race says that the branch moved', async ({ repo, github, actions, serve }) => {
+  const pr = diverge(repo, { 'a.txt': 'a\n' }, { 'b.txt': 'b\n' });
+  await serve();
+  const merged = await actions.result('merge_base');
+  const pause = github.pause('git-push');
+  const push = actions.push(merged);
+  await pause.reached;
+  pr.push({ 'c.txt': 'c\n' });
+  const theirs = pr.head;
+  pause.release();
+  assert.deepEqual(await push, { moved: true });
+  assert.equal(repo.head(BRANCH), theirs);
+});
+
+actionScenario("reports git's own words when it is refused", async ({ repo, github, actions, serve }) => {
+  diverge(repo, { 'a.txt': 'a\n' }, { 'b.txt': 'b\n' });
+  await serve();
+  github.fault('git-fetch', { status: 503 });
+  const outage = await actions.error('merge_base');
+  assert.deepEqual([outage.source, outage.request], ['git', 'fetch']);
+  assert.match(outage.message, /503/);
+
+  const merged = await actions.result('merge_base');
+  github.deny('contents', 'read');
+  const refusal = await actions.error('push', { ...merged, expected: repo.head(BRANCH) });
+  assert.deepEqual([refusal.source, refusal.request], ['git', 'push']);
+  assert.match(refusal.message, /403/);
+});
+
+const CONFLICTING = { files: { 'x y.txt': 'old\n', 'gone.txt': 'old\n' } };
+
+actionScenario('hands conflicts to the agent, and commits only their resolution', CONFLICTING, async (world) => {
+  const { repo, actions, serve } = world;
+  const before = diverge(
+    repo,
+    { 'x y.txt': 'ours\n', 'gone.txt': 'ours\n' },
+    { 'x y.txt': 'theirs\n', 'gone.txt': null, 'b.txt': 'b\n' },
+  ).head;
+  await serve();
+  assert.deepEqual(await actions.result('merge_base'), { conflicts: ['gone.txt', 'x y.txt'] });
+
+  const halfway = await actions.done('grep -q "^<<<<<<< HEAD" x*; echo more >>"x y.txt"', { merge: true });
+  assert.deepEqual([halfway.unresolved, halfway.commit], [['gone.txt', 'x y.txt'], undefined]);
+
+  const resolved = await actions.done('echo both >"x y.txt"; rm gone.txt', { merge: true });
+  assert.deepEqual(resolved.unresolved, []);
+  assert.doesNotMatch(resolved.diff, /b\.txt/);
+  await actions.push(resolved);
+  assert.equal(repo.git('log', '-1', '--format=%P', BRANCH), `${before} ${repo.head('main')}`);
+  assert.equal(repo.git('show', `${BRANCH}:x y.txt`, `${BRANCH}:b.txt`), 'both\nb');
+});
+
+actionScenario('tells a clean update from a merge that hides an edit', async ({ repo, actions, serve }) => {
+  const pr = diverge(repo, { 'a.txt': 'a\n' }, { 'b.txt': 'b\n' });
+  const since = pr.head;
+  await serve();
+  pr.updateBranch();
+  repo.push('main', { 'c.txt': 'c\n' });
+  await actions.push(await actions.done('echo extra >extra.txt', { merge: true }));
+  pr.push({ 'd.txt': 'd\n' });
+  const { pushes } = await actions.result('inspect', { pushes: { branch: BRANCH, since, base: 'main' } });
+  assert.deepEqual(
+    pushes.map((push) => push.clean_merge),
+    [false, false, true],
+  );
+});
+
+actionScenario('signs commits with an SSH or a GPG key', async ({ repo, actions, serve, dir, t }) => {
+  const key = join(dir, 'signing-key');
+  const signers = join(dir, 'signers');
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  writeFileSync(signers, `* ${readFileSync(`${key}.pub`)}`);
+  const runner = await serve({ SHIP_SIGNING_KEY: key });
+  await actions.push(await actions.done('echo 1 >new.txt'));
+  assert.equal(repo.git('-c', `gpg.ssh.allowedSignersFile=${signers}`, 'log', '-1', '--format=%G?', BRANCH), 'G');
+  await runner.stop();
+
+  const GNUPGHOME = join(dir, 'keyring');
+  mkdirSync(GNUPGHOME, { mode: 0o700 });
+  const inKeyring = (program, ...args) =>
+    execFileSync(program, args, { env: { PATH: process.env.PATH, GNUPGHOME }, stdio: 'pipe' });
+  t.after(() => inKeyring('gpgconf', '--kill', 'gpg-agent'));
+  inKeyring('gpg', '--batch', '--passphrase', '', '--quick-generate-key', 'bot@example.com', 'ed25519');
+  await serve({ SHIP_SIGNING_KEY: 'bot@example.com', GNUPGHOME });
+  await actions.push(await actions.done('echo 2 >new.txt'));
+  inKeyring('git', '-C', repo.bare.path, 'verify-commit', BRANCH);
+});
+
+actionScenario('runners share a cache, and evict what was used least recently', async (world) => {
+  const { github, actions, serve, dir, until } = world;
+  const repos = ['one', 'two', 'three'].map((name) =>
+    github.createRepo(`acme/${name}`, { 'big.bin': randomBytes(1_500_000) }),
+  );
+  const isCached = (name) => existsSync(join(dir, 'cache/repos', `acme@${name}`));
+  const read = async (repo) => {
+    const result = await actions.result('agent', { prompt: 'wc -c <big.bin' }, { repo });
+    assert.equal(result.output, '1500000\n');
+  };
+  await serve({ SHIP_CACHE_MB: 8, SHIP_MAX_AGENTS: 1 });
+  await read(repos[0]);
+  await read(repos[1]);
+  await read(repos[0]);
+  await read(repos[2]);
+  await until('a repository is evicted', () => !isCached('two'));
+  assert.ok(isCached('one') && isCached('three'));
+
+  await serve({ SHIP_CACHE_MB: 8 });
+  await Promise.all([1, 1, 1, 0, 2, 1].map((n) => read(repos[n])));
+});

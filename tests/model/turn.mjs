@@ -1,0 +1,11 @@
+/**
+ * One reply of the model: a shell command to run, a role's result, or prose.
+ * @typedef {{id: string, model: string, sh?: string, result?: object, text?: string}} Turn
+ */
+
+/** What every reply claims to have used. */
+export const USAGE = { input: 1000, cached: 2000, output: 100 };
+
+/** @param {Turn} turn */
+export const prose = ({ result, text }) =>
+  text ?? `Here is the {result}:\n\`\`\`json\n${JSON.stringify(result, null, 2)}\n\`\`\``;
