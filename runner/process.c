@@ -55,15 +55,27 @@ bool process_start(Process *process, const Invocation *command, GError **error) 
     static const int third = 3;
     pid_t parent = getpid();
     Process child = {0};
+    /* Found before the child changes folder, where a relative entry of PATH means something else.
+     */
+    g_autofree char *program = g_find_program_in_path(command->argv[0]);
+    if (!program) {
+        errno = ENOENT;
+        return fail_with_errno(error, command->argv[0]);
+    }
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program);
+    words_add(builder, command->argv + 1);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
     int input = open_input(command);
     if (input < 0)
         return fail_with_errno(error, "could not hold a program's input");
 
     bool started = g_spawn_async_with_pipes_and_fds(
-        command->directory, command->argv, command->environment ? command->environment : empty,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES, prepare_child,
-        &parent, input, -1, -1, &command->third_fd, &third, command->third_fd ? 1 : 0, &child.pid,
-        NULL, &child.out, &child.err, error);
+        command->directory, (const char *const *)argv,
+        command->environment ? command->environment : empty,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child, &parent, input, -1, -1,
+        &command->third_fd, &third, command->third_fd ? 1 : 0, &child.pid, NULL, &child.out,
+        &child.err, error);
     close(input);
     if (!started)
         return false;

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <string.h>
+#include <sys/uio.h>
 
 /* Anything shorter would match ordinary text, and is no secret anyway. */
 #define SHORTEST_SECRET 8
@@ -92,12 +93,15 @@ char **secret_files(void) {
     return members(&files);
 }
 
+static gboolean is_in(void *secret, void *unused G_GNUC_UNUSED, void *data) {
+    const struct iovec *text = data;
+    return memmem(text->iov_base, text->iov_len, secret, strlen(secret)) != NULL;
+}
+
 bool secrets_appear_in(const char *bytes, size_t length) {
-    g_auto(GStrv) known = members(&secrets);
-    for (char **secret = known; *secret; secret++)
-        if (memmem(bytes, length, *secret, strlen(*secret)))
-            return true;
-    return false;
+    g_autoptr(GRWLockReaderLocker) held = g_rw_lock_reader_locker_new(&lock);
+    return secrets && length >= SHORTEST_SECRET &&
+           g_hash_table_find(secrets, is_in, &(struct iovec){(void *)bytes, length});
 }
 
 static int longest_first(const void *left, const void *right) {
@@ -105,6 +109,8 @@ static int longest_first(const void *left, const void *right) {
 }
 
 char *secrets_redact(const char *text) {
+    if (!secrets_appear_in(text, strlen(text)))
+        return g_strdup(text);
     g_auto(GStrv) known = members(&secrets);
     char *redacted = g_strdup(text);
     /* One secret may contain another. */

@@ -1,10 +1,9 @@
 #!/bin/sh
-# The first program in a sandbox: launch.sh PROCESSES RELAY_PORT PROXY_PORT COMMAND...
+# The first program in a sandbox: launch.sh PROCESSES RELAY_PORT PROXY_PORT LOCAL_HOSTS COMMAND...
 
-# Leads a port of the sandbox's own loopback to one of the runner's sockets.
+# Leads a port of the sandbox's own loopback to a socat address.
 bridge() {
-    [ -S "$2" ] || return 0
-    socat -lf/dev/null "TCP4-LISTEN:$1,bind=127.0.0.1,fork,backlog=128,nodelay" "UNIX-CONNECT:$2" \
+    socat -lf/dev/null "TCP4-LISTEN:$1,bind=127.0.0.1,fork,backlog=128,nodelay" "$2" \
         </dev/null >/dev/null &
     until grep -q "$(printf ':%04X 00000000:0000 0A' "$1")" /proc/net/tcp; do
         kill -0 $! 2>/dev/null || exit 127
@@ -14,9 +13,12 @@ bridge() {
 
 prlimit --pid $$ --core=0 --nproc="$1" 2>/dev/null
 echo 1000 2>/dev/null >/proc/self/oom_score_adj
-bridge "$2" /ship/relay.sock
-bridge "$3" /ship/proxy.sock
-shift 3
+[ ! -S /ship/relay.sock ] || bridge "$2" UNIX-CONNECT:/ship/relay.sock
+[ ! -S /ship/proxy.sock ] || bridge "$3" UNIX-CONNECT:/ship/proxy.sock
+for host in $4; do
+    bridge "${host#*:}" "PROXY:127.0.0.1:$host,proxyport=$3"
+done
+shift 4
 
 # Tells the runner that the sandbox stands. It fails if the runner died too early for bubblewrap
 # to notice.

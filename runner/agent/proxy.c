@@ -47,6 +47,17 @@ char *proxy_check(void) {
     return NULL;
 }
 
+char *proxy_local_hosts(void) {
+    GString *hosts = g_string_new(NULL);
+    g_auto(GStrv) entries = listed_hosts();
+    for (char **entry = entries; *entry; entry++) {
+        g_autofree char *host = proxy_host_of(*entry);
+        if (host && g_regex_match_simple("^(localhost|127\\.0\\.0\\.1):\\d{4,}$", host, 0, 0))
+            g_string_append_printf(hosts, "%s ", host);
+    }
+    return g_string_free(hosts, FALSE);
+}
+
 /* tinyproxy matches a plain request by its URL, and a tunnel by "host:port". */
 static void add_filters(GString *filters, char *host) {
     char *port = strchr(host, ':');

@@ -21,6 +21,12 @@ void proxy_stop(Proxy *proxy);
 /* Points programs at the proxy. Like g_environ_setenv, it takes over the list and returns it. */
 char **proxy_add_environment(const Proxy *proxy, char **environment);
 
+/*
+ * The listed ports of the runner's own loopback, as "host:port" with spaces between. Programs do
+ * not ask a proxy for those, so the sandbox offers them on its own loopback.
+ */
+char *proxy_local_hosts(void);
+
 json_t *proxy_refused_hosts(const Proxy *proxy);
 
 /* A URL's or an address's "host", or "host:port" unless the port is 80 or 443. NULL if malformed.

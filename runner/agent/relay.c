@@ -88,8 +88,6 @@ static void note_outcome(const Call *call, const char *failure) {
     const Upstream *upstream = call->upstream;
     RelayTally *tally = &call->relay->tally;
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&call->relay->lock);
-    if (upstream->status < 300 && upstream_was_sent(upstream))
-        tally->calls++;
     if (upstream->result == CURLE_ABORTED_BY_CALLBACK)
         return;
     g_strlcpy(tally->failure, failure, sizeof tally->failure);
@@ -115,8 +113,10 @@ static ssize_t stream(void *data, uint64_t position, char *buffer, size_t room) 
     g_string_erase(upstream->body, 0, (gssize)length);
     if (length)
         return (ssize_t)length;
-    return upstream->result == CURLE_OK ? MHD_CONTENT_READER_END_OF_STREAM
-                                        : MHD_CONTENT_READER_END_WITH_ERROR;
+    if (upstream->result == CURLE_OK)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    note_outcome(call, "The model's reply broke off.");
+    return MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
 /* An error's text may quote the key. A redirect is not followed, by the relay or the agent. */
@@ -146,6 +146,8 @@ static enum MHD_Result forward(Call *call, struct MHD_Connection *connection) {
     Upstream *upstream = call->upstream =
         upstream_post(url, headers, call->request, relay->stop_fd);
     upstream_await(upstream, 1);
+    if (upstream->status < 300 && upstream_was_sent(upstream))
+        g_atomic_int_inc(&call->relay->tally.calls);
     if (upstream->status < 200 || upstream->status > 299)
         return pass_error(call, connection);
     note_outcome(call, "");

@@ -2,6 +2,7 @@
 
 #include <glob.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "agent/agent.h"
 #include "agent/proxy.h"
@@ -99,6 +100,9 @@ GStrvBuilder *sandbox_begin(const Program *program, const char *tmp) {
                     "--cap-drop", "ALL", "--hostname", "sandbox", "--die-with-parent",
                     "--new-session", "--proc", "/proc", "--dev", "/dev"));
     words_add(builder, tmp ? WORDS("--bind", tmp, "/tmp") : WORDS("--tmpfs", "/tmp"));
+    /* The kernel lets root's id write its settings, even with no capability. */
+    if (geteuid() == 0)
+        words_add(builder, WORDS("--remount-ro", "/proc"));
     show_system(builder, shown);
     g_auto(GStrv) folders = toolchains();
     for (char **folder = folders; *folder; folder++)

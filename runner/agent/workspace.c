@@ -158,6 +158,7 @@ static char **command_line(const Run *run, const char *const *words, bool as_age
     /* The kernel's limit only backs up the watch, which can say what happened. */
     g_autofree char *processes =
         g_strdup_printf("%" G_GINT64_FORMAT, 2 * run->supervision.allowance.processes);
+    g_autofree char *local_hosts = proxy_local_hosts();
     g_autoptr(GStrvBuilder) builder = sandbox_begin(&run->program, tmp);
     mount_workspace(builder, run);
     if (as_agent)
@@ -165,7 +166,7 @@ static char **command_line(const Run *run, const char *const *words, bool as_age
     words_add(builder, WORDS("--info-fd", "3"));
     sandbox_seal(builder, "/repo");
     words_add(builder, WORDS("/bin/sh", "/ship/launch.sh", processes, SANDBOX_RELAY_PORT,
-                             SANDBOX_PROXY_PORT));
+                             SANDBOX_PROXY_PORT, local_hosts));
     words_add(builder, words);
     return g_strv_builder_end(builder);
 }

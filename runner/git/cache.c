@@ -89,6 +89,36 @@ static bool take_free_desk(Desk *desk, Action *action, const char *pool) {
     }
 }
 
+void desk_condemn(const Desk *desk) {
+    g_autofree char *mark = g_build_filename(desk->repository, "damaged", NULL);
+    g_file_set_contents_full(mark, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
+static void clear_if_condemned(const char *repository) {
+    g_autofree char *mark = g_build_filename(repository, "damaged", NULL);
+    if (access(mark, F_OK) == 0)
+        cache_evict(repository);
+}
+
+int cache_try_lock(const char *repository, int operation) {
+    g_autofree char *path = g_strconcat(repository, ".lock", NULL);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, operation | LOCK_NB) != 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+bool cache_evict(const char *repository) {
+    int lock = cache_try_lock(repository, LOCK_EX);
+    if (lock < 0)
+        return false;
+    bool evicted = cache_discard(AT_FDCWD, repository);
+    close(lock);
+    return evicted;
+}
+
 bool desk_take(Desk *desk, Action *action, const char *pool) {
     g_autofree char *name = g_strconcat(action->owner, "@", action->repo, NULL);
     g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), "/", '_');
@@ -98,6 +128,7 @@ bool desk_take(Desk *desk, Action *action, const char *pool) {
         !cache_make_folder(action, cache_folder(), "trash"))
         return false;
 
+    clear_if_condemned(desk->repository);
     g_autofree char *lock = g_strconcat(desk->repository, ".lock", NULL);
     desk->repository_lock = cache_lock(action, lock, LOCK_SH);
     if (desk->repository_lock < 0)

@@ -26,8 +26,17 @@ const char *cache_folder(void);
 bool desk_take(Desk *desk, Action *action, const char *pool);
 void desk_leave(Desk *desk);
 
+/* Has the repository's folder started afresh, as soon as nobody is using it. */
+void desk_condemn(const Desk *desk);
+
 /* Waits for flock's `operation` on a file. Returns a descriptor to close, or -1 after failing. */
 int cache_lock(Action *action, const char *path, int operation);
+
+/* The lock of a repository's folder, or -1 at once if someone holds it against `operation`. */
+int cache_try_lock(const char *repository, int operation);
+
+/* Discards a repository's folder, unless it is in use. */
+bool cache_evict(const char *repository);
 
 /* Removes a file or a whole folder at once. A link is never followed. */
 bool cache_discard(int folder_fd, const char *name);

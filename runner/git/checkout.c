@@ -85,6 +85,8 @@ static bool remove_strangers(Repository *repository, const char *tree, const cha
         list_entry(&(Listing){types, attributes}, record);
 
     g_autoptr(GString) path = g_string_new(NULL);
+    if (!cache_make_folder(repository->action, folder, NULL))
+        return false;
     if (!sweep(AT_FDCWD, folder, path, types, 0) && !cache_discard(AT_FDCWD, folder)) {
         action_fail(repository->action, "runner", "Could not clear %s: %s.", folder,
                     g_strerror(errno));

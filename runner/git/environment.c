@@ -34,6 +34,16 @@ char **git_environment_configure(char **environment, const char *key, const char
     return g_environ_setenv(environment, "GIT_CONFIG_COUNT", new_count, TRUE);
 }
 
+/* In a work tree, a relative entry such as "." would find the repository's own programs. */
+static char *absolute_search_path(void) {
+    g_auto(GStrv) entries = g_strsplit(text_from_environment("PATH", ""), ":", -1);
+    GString *path = g_string_new(NULL);
+    for (char **entry = entries; *entry; entry++)
+        if (g_path_is_absolute(*entry))
+            g_string_append_printf(path, "%s:", *entry);
+    return g_string_free(g_string_append(path, "/usr/bin"), FALSE);
+}
+
 char **git_environment(void) {
     static const char *const settings[][2] = {
         {"core.hooksPath", "/dev/null"},
@@ -52,5 +62,6 @@ char **git_environment(void) {
         "GIT_LITERAL_PATHSPECS=1", "GIT_ALLOW_PROTOCOL=https:http"));
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         environment = git_environment_configure(environment, settings[i][0], settings[i][1]);
-    return environment_inherit(environment, WORDS("PATH"));
+    g_autofree char *path = absolute_search_path();
+    return g_environ_setenv(environment, "PATH", path, TRUE);
 }

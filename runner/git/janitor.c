@@ -1,6 +1,5 @@
 #include "git/janitor.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -52,22 +51,11 @@ static void empty_trash(void) {
     }
 }
 
-/* Returns the repository's lock, or -1 if someone holds it against `operation`. */
-static int try_lock(const char *folder, int operation) {
-    g_autofree char *path = g_strconcat(folder, ".lock", NULL);
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    if (fd >= 0 && flock(fd, operation | LOCK_NB) != 0) {
-        close(fd);
-        return -1;
-    }
-    return fd;
-}
-
 /* Each fetch adds a pack. Rolling them up drops no object, so it is safe beside readers. */
 static void repack(const char *folder) {
     g_autofree char *mirror = g_build_filename(folder, "mirror.git", NULL);
     g_autoptr(GPtrArray) packs = list_folder(mirror, "objects/pack", ".pack");
-    int lock = packs->len > MAX_PACKS ? try_lock(folder, LOCK_SH) : -1;
+    int lock = packs->len > MAX_PACKS ? cache_try_lock(folder, LOCK_SH) : -1;
     if (lock < 0)
         return;
     g_free(chore(WORDS("git", "--git-dir", mirror, "repack", "-dqn", "--geometric=2",
@@ -91,15 +79,6 @@ static int least_recent_first(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static bool evict(const Tenant *tenant) {
-    int lock = try_lock(tenant->folder, LOCK_EX);
-    if (lock < 0)
-        return false;
-    bool evicted = cache_discard(AT_FDCWD, tenant->folder);
-    close(lock);
-    return evicted;
-}
-
 static void review(void) {
     g_autoptr(GPtrArray) locks = list_folder(cache_folder(), "repos", ".lock");
     g_autoptr(GArray) tenants = g_array_new(FALSE, FALSE, sizeof(Tenant));
@@ -113,7 +92,7 @@ static void review(void) {
     g_array_sort(tenants, least_recent_first);
     for (guint i = 0; i < tenants->len; i++) {
         Tenant *tenant = &g_array_index(tenants, Tenant, i);
-        if (excess > 0 && evict(tenant))
+        if (excess > 0 && cache_evict(tenant->folder))
             excess -= tenant->kilobytes;
         g_free(tenant->folder);
     }

@@ -2,6 +2,13 @@
 #include "git/commit.h"
 #include "git/git.h"
 
+static bool holds(Repository *repository, const char *tip, const char *commit) {
+    int code;
+    return repository_fetch(repository, WORDS(tip)) &&
+           git_run(repository, (GitOptions){.code = &code}, WORDS("cat-file", "-e", commit)) &&
+           code == 0 && repository_is_ancestor(repository, commit, tip);
+}
+
 /* The result, if the branch is no longer where the push expects it. Otherwise NULL. */
 static json_t *settled(Repository *repository) {
     const Action *action = repository->action;
@@ -9,8 +16,7 @@ static json_t *settled(Repository *repository) {
     g_autofree char *tip = repository_remote_tip(repository, argument_text(action, "branch"));
     if (!tip || g_str_equal(tip, argument_text(action, "expected")))
         return NULL;
-    bool pushed = g_str_equal(tip, commit) || (*tip && repository_fetch(repository, WORDS(tip)) &&
-                                               repository_is_ancestor(repository, commit, tip));
+    bool pushed = g_str_equal(tip, commit) || (*tip && holds(repository, tip, commit));
     return action->error ? NULL : json_pack("{sb}", pushed ? "pushed" : "moved", true);
 }
 
@@ -56,10 +62,10 @@ json_t *perform_push(Action *action) {
         return action_fail(action, "runner", "A push needs full commit ids.");
 
     g_autoptr(Repository) repository = repository_open(action, "git");
-    if (!repository || !commit_unbundle(repository, argument_text(action, "bundle")))
-        return NULL;
-    json_t *result = settled(repository);
+    json_t *result = repository ? settled(repository) : NULL;
     if (result || action->error)
         return result;
-    return only_adds(repository) ? push(repository) : NULL;
+    bool ready =
+        commit_unbundle(repository, argument_text(action, "bundle")) && only_adds(repository);
+    return ready ? push(repository) : NULL;
 }

@@ -64,6 +64,12 @@ static void fail_in_git(Action *action, const char *verb, int code, const GStrin
     json_object_set_new(action->error, "request", json_string(verb));
 }
 
+static bool shows_damage(const char *complaint) {
+    return g_regex_match_simple("^(error|fatal): (bad (tree )?object|index file|.*is corrupt|"
+                                "packfile|wrong index|inflate|unable to read (tree|sha1))",
+                                complaint, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 GString *git_output(Repository *repository, GitOptions options, const char *const *words) {
     g_auto(GStrv) environment = environment_for(repository, &options);
     if (!environment)
@@ -91,6 +97,8 @@ GString *git_output(Repository *repository, GitOptions options, const char *cons
     if (code == 0 || (options.code && (code == 1 || code == PROCESS_TOO_MUCH_OUTPUT)))
         return g_steal_pointer(&out);
     fail_in_git(repository->action, words[0], code, err);
+    if (!options.jail && shows_damage(err->str))
+        desk_condemn(&repository->desk);
     return NULL;
 }
 
@@ -186,6 +194,7 @@ static bool fetch_locked(Repository *repository, const char *const *commits) {
         janitor_expect_growth();
     remove_leftovers(repository->mirror, "refs/tips", "*.lock");
     remove_leftovers(repository->mirror, "objects/pack", "*.keep");
+    remove_leftovers(repository->mirror, "objects/pack", "tmp_*");
     return lay_out(repository->action, repository->mirror) &&
            git_run(repository,
                    (GitOptions){.git_dir = repository->mirror, .remote = true, .input = refspecs},

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BRANCH, actionScenario } from './harness/actions.mjs';
 
@@ -55,7 +55,7 @@ actionScenario('a push happens once, and never over anyone', async ({ repo, gith
   assert.deepEqual(await actions.push(merged, before), { pushed: true });
   assert.deepEqual(await actions.push(rival, before), { moved: true });
   assert.deepEqual(await actions.push(rival, ''), { moved: true });
-  assert.match((await actions.error('push', { ...rival, expected: theirs })).message, /does not follow|Not a valid/);
+  assert.match((await actions.error('push', { ...rival, expected: theirs })).message, /does not follow/);
   assert.equal(repo.head(BRANCH), theirs);
 });
 
@@ -145,6 +145,18 @@ actionScenario('signs commits with an SSH or a GPG key', async ({ repo, actions,
   await serve({ SHIP_SIGNING_KEY: 'bot@example.com', GNUPGHOME });
   await actions.push(await actions.done('echo 2 >new.txt'));
   inKeyring('git', '-C', repo.bare.path, 'verify-commit', BRANCH);
+});
+
+actionScenario('starts afresh when its mirror is damaged', async ({ actions, serve, dir }) => {
+  await serve();
+  await actions.done('true');
+  const packs = join(dir, 'cache/repos/acme@widgets/mirror.git/objects/pack');
+  for (const name of readdirSync(packs)) {
+    rmSync(join(packs, name));
+    writeFileSync(join(packs, name), '');
+  }
+  await (await actions.begin('agent', { prompt: 'true' })).report();
+  await actions.done('test -f answer.txt');
 });
 
 actionScenario('runners share a cache, and evict what was used least recently', async (world) => {

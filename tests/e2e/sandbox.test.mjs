@@ -89,6 +89,7 @@ actionScenario("shows the agent none of the runner's secrets or files", async (w
      for path in /new /usr/new /dev/new /ship/new .git/new /ship/objects/new ${agent.folder}/new; do
        if touch $path 2>/dev/null; then echo wrote $path; exit 1; fi
      done
+     test ! -w /proc/sys/vm/swappiness
      test "$(ls /proc/self/fd | wc -l)" = 4; test "$(grep -c : /proc/net/dev)" = "$(grep -c -E 'lo:|tunl|sit|gre' /proc/net/dev)"`,
   );
   assert.doesNotMatch(output, /redacted|private|DATABASE_URL|GITHUB_/);
@@ -98,13 +99,14 @@ actionScenario('runs and follows nothing that the agent wrote', async ({ repo, a
   const [ran, outside] = [join(dir, 'ran'), join(dir, 'outside')];
   mkdirSync(outside);
   writeFileSync(join(outside, 'result.json'), '{"read": "outside"}');
-  await serve();
+  await serve({ PATH: `.:${process.env.PATH}` });
   const result = await actions.done(
     `echo '* filter=x -diff' >.gitattributes; ln -s ${outside} folder; ln -s ${outside}/result.json file
      git init -q nested; cd nested; git config core.fsmonitor 'touch ${ran}'; echo n >n
-     git config filter.x.clean 'touch ${ran}'; cd ..; mkdir sub; mkfifo sub/.gitignore; echo shown >sub/text`,
+     git config filter.x.clean 'touch ${ran}'; cd ..; mkdir sub; mkfifo sub/.gitignore; echo shown >sub/text
+     printf '#!/bin/sh\\ntouch ${ran}' | tee bwrap >git; chmod +x bwrap git`,
   );
-  assert.deepEqual(changedFiles(result), ['.gitattributes', 'file', 'folder', 'sub/text']);
+  assert.deepEqual(changedFiles(result), ['.gitattributes', 'bwrap', 'file', 'folder', 'git', 'sub/text']);
   assert.match(result.diff, /^\+shown$/m);
   await actions.push(result);
   assert.equal(repo.git('show', `${BRANCH}:file`), `${outside}/result.json`);
@@ -205,11 +207,11 @@ actionScenario('reaches only the listed hosts, and reports the others', async ({
   const { output, refused_hosts: refused } = await actions.done(
     `get() { curl -sf --noproxy '' "$@" || echo refused; }
      cat /cache/from-setup; get --proxytunnel ${listed}; get ${unlisted}; get --proxytunnel ${unlisted}
-     curl -sf --noproxy '*' ${listed} || echo unreachable`,
+     curl -sf ${listed}; curl -sf ${unlisted} || echo unreachable`,
     { setup: `curl -sf --noproxy '' ${listed} >/cache/from-setup` },
   );
-  assert.equal(output, 'listed\nlisted\nrefused\nrefused\nunreachable\n');
-  assert.deepEqual([hits, refused], [['listed', 'listed'], [new URL(unlisted).host]]);
+  assert.equal(output, 'listed\nlisted\nrefused\nrefused\nlisted\nunreachable\n');
+  assert.deepEqual([hits, refused], [['listed', 'listed', 'listed'], [new URL(unlisted).host]]);
 });
 
 actionScenario('launches nothing where it cannot be done safely, and names the cure', async (world) => {

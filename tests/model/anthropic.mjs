@@ -31,9 +31,11 @@ export function events(turn) {
     cache_read_input_tokens: USAGE.cached,
     cache_creation_input_tokens: 0,
     output_tokens: USAGE.output,
+    output_tokens_details: null,
     server_tool_use: null,
   };
-  const unfinished = { stop_reason: null, stop_sequence: null };
+  const ordinary = { service_tier: null, inference_geo: null, speed: null };
+  const unfinished = { stop_reason: null, stop_sequence: null, stop_details: null, container: null };
   return [
     {
       type: 'message_start',
@@ -43,8 +45,9 @@ export function events(turn) {
         role: 'assistant',
         model: turn.model,
         content: [],
+        diagnostics: null,
         ...unfinished,
-        usage: { ...usage, output_tokens: 1, cache_creation: null, service_tier: 'standard' },
+        usage: { ...usage, ...ordinary, output_tokens: 1, cache_creation: null },
       },
     },
     { type: 'content_block_start', index: 0, content_block: start },

@@ -50,7 +50,7 @@ export function events(turn) {
   };
   const usage = {
     input_tokens: USAGE.input + USAGE.cached,
-    input_tokens_details: { cached_tokens: USAGE.cached },
+    input_tokens_details: { cached_tokens: USAGE.cached, cache_write_tokens: 0 },
     output_tokens: USAGE.output,
     output_tokens_details: { reasoning_tokens: 0 },
     total_tokens: USAGE.input + USAGE.cached + USAGE.output,
