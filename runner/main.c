@@ -1,5 +1,6 @@
 #include <locale.h>
 #include <malloc.h>
+#include <openssl/crypto.h>
 
 #include "cli/commands.h"
 #include "log.h"
@@ -55,6 +56,8 @@ int main(int argc, char **argv) {
     (void)setlocale(LC_CTYPE, "");
     /* Otherwise one large log would raise this threshold, and its memory would stay for good. */
     mallopt(M_MMAP_THRESHOLD, RETURN_TO_SYSTEM_BYTES);
+    /* OpenSSL must not be torn down at exit under pool threads that are still ending. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
 
     if (argc < 2) {
         print_help(stderr);

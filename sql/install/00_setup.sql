@@ -13,6 +13,10 @@ BEGIN
             USING ERRCODE = 'feature_not_supported',
                   HINT = 'Create the database with ENCODING ''UTF8''.';
     END IF;
+    IF to_regrole('ship_runner') IS NULL THEN
+        -- Two databases may be installing at once, and this catalog is one for the cluster.
+        LOCK pg_auth_members IN SHARE ROW EXCLUSIVE MODE;
+    END IF;
     FOREACH wanted IN ARRAY '{ship_reader,ship_operator,ship_runner}'::name[] LOOP
         IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = wanted) THEN
             EXECUTE format('CREATE ROLE %I NOLOGIN', wanted);
