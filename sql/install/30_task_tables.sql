@@ -32,13 +32,13 @@ COMMENT ON COLUMN ship_internal.tasks.failures IS 'In a row.';
 CREATE TABLE ship_internal.comments (
     intent_id uuid PRIMARY KEY,
     shown bytea,
-    posted_through int NOT NULL DEFAULT -1,
+    posted_through int NOT NULL DEFAULT 0,
     updated_at timestamptz NOT NULL DEFAULT now()
 );
 
 COMMENT ON TABLE ship_internal.comments IS 'What GitHub shows of each session.';
 COMMENT ON COLUMN ship_internal.comments.shown IS 'The hash of the tracking comment''s text; NULL while an edit''s fate is unknown.';
-COMMENT ON COLUMN ship_internal.comments.posted_through IS 'The last iteration whose plan, review or evidence was queued for the ticket.';
+COMMENT ON COLUMN ship_internal.comments.posted_through IS 'The last iteration whose plan, review or evidence was queued for the ticket. Iteration 0 holds an earlier session''s, which are there already.';
 
 CREATE TABLE ship_internal.own_posts (
     id bigint PRIMARY KEY,

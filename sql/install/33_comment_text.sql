@@ -2,10 +2,8 @@
 -- no line begins with a command.
 
 CREATE FUNCTION ship_internal.inert_line(words text, max_bytes int) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN ship_internal.inert(regexp_replace(coalesce(words, ''), '\s+', ' ', 'g'), max_bytes);
-END $$;
+LANGUAGE sql STABLE
+RETURN ship_internal.inert(regexp_replace(coalesce(words, ''), '\s+', ' ', 'g'), max_bytes);
 
 COMMENT ON FUNCTION ship_internal.inert_line IS 'Someone else''s text as one harmless line.';
 
@@ -26,14 +24,10 @@ RETURN format('%s/%s#%s', session.owner, session.repo, coalesce(session.issue_nu
 COMMENT ON FUNCTION ship_internal.short_ref IS 'Where a session''s tracking comment is: owner/repo#12.';
 
 CREATE FUNCTION ship_internal.advice(session public.ship_intents) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (SELECT replace(replace(r.next_step, '{ref}', ship_internal.short_ref(session)),
-                           '{id}', session.id::text)
-            FROM ship_internal.reasons() r WHERE r.code = session.reason);
-END $$;
+LANGUAGE sql STABLE
+RETURN (SELECT r.next_step FROM ship_internal.reasons() r WHERE r.code = session.reason);
 
-COMMENT ON FUNCTION ship_internal.advice IS 'The next step for a session''s reason, with its names filled in.';
+COMMENT ON FUNCTION ship_internal.advice IS 'The next step for a session''s reason.';
 
 CREATE FUNCTION ship_internal.headline(session public.ship_intents) RETURNS text
 LANGUAGE sql STABLE RETURN CASE session.status
@@ -55,7 +49,8 @@ COMMENT ON FUNCTION ship_internal.headline IS 'A session''s state in a few words
 CREATE FUNCTION ship_internal.first_line(session public.ship_intents) RETURNS text
 LANGUAGE sql STABLE RETURN concat_ws(' ',
     format('**%s.**', ship_internal.headline(session)),
-    CASE WHEN session.needs_person OR session.status <> 'active' THEN ship_internal.advice(session) END,
+    CASE WHEN session.needs_person OR session.status <> 'active' THEN
+        regexp_replace(ship_internal.advice(session), '^Nothing\.', 'Nothing for you to do.') END,
     CASE
         WHEN session.hold_role IS NOT NULL AND session.status = 'paused' THEN format(
             'From here, comment %s to go on, or %s to send it back.',

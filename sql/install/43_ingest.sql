@@ -57,11 +57,12 @@ BEGIN
     END IF;
     -- A crowd takes turns. Those soonest due come first and keep their turn, so the rate of probes
     -- is the same however often the base moves.
-    UPDATE public.ship_continuations c SET wake_at = turn.at, dirty = true
+    UPDATE public.ship_continuations c SET wake_at = least(c.wake_at, turn.at), recheck_at = NULL
     FROM (SELECT waiting.intent_id, now() + spacing * t.n AS at
           FROM unnest(ids) WITH ORDINALITY t (id, n)
           JOIN public.ship_continuations waiting ON waiting.intent_id = t.id
-          WHERE waiting.lease IS NULL AND waiting.action = 'probe' AND waiting.wake_at > now() + spacing * t.n
+          WHERE waiting.lease IS NULL AND waiting.action = 'probe'
+            AND (waiting.wake_at > now() + spacing * t.n OR waiting.recheck_at IS NOT NULL)
           FOR UPDATE OF waiting SKIP LOCKED) turn
     WHERE c.intent_id = turn.intent_id;
     PERFORM ship_internal.work_due(now() + spacing);
@@ -195,13 +196,24 @@ DECLARE
         SELECT c.intent_id FROM ship_internal.names_of(place.owner, place.repo, place.github_id) n
         JOIN public.ship_intents i USING (owner, repo)
         JOIN public.ship_continuations c ON c.intent_id = i.id
-        WHERE (n.owner, n.repo) <> (place.owner, place.repo) AND i.status IN ('active', 'paused'));
+        WHERE (n.owner, n.repo) <> (place.owner, place.repo) AND i.status IN ('active', 'paused')
+        ORDER BY c.intent_id FOR UPDATE OF c);
+    moving uuid;
 BEGIN
-    -- The event may be late, so each session asks GitHub for the name.
-    RETURN CASE WHEN ids = '{}' THEN 0 ELSE ship_internal.wake(ids) END;
+    -- A late event may leave a former name, which is harmless: GitHub redirects it.
+    FOREACH moving IN ARRAY ids LOOP
+        UPDATE public.ship_intents i SET owner = place.owner, repo = place.repo
+        WHERE i.id = moving
+          AND NOT EXISTS (SELECT FROM public.ship_intents twin
+                          WHERE twin.owner = place.owner AND twin.repo = place.repo
+                            AND twin.status IN ('active', 'paused')
+                            AND (twin.pr_number = i.pr_number OR twin.issue_number = i.issue_number));
+    END LOOP;
+    PERFORM ship_internal.watch(place.owner, place.repo, now(), interval '7 days') WHERE ids <> '{}';
+    RETURN 0;
 END $$;
 
-COMMENT ON FUNCTION ship_internal.ingest_rename IS 'Wakes the sessions that know a repository by another name.';
+COMMENT ON FUNCTION ship_internal.ingest_rename IS 'Moves live sessions to a repository''s new name, so that starting one under that name finds them.';
 
 CREATE FUNCTION ship_internal.note_webhook(place ship_internal.repos) RETURNS void
 LANGUAGE plpgsql AS $$
