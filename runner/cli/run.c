@@ -59,7 +59,7 @@ int cli_run(const Command *command, int argc, char **argv) {
     Ref ref;
     const char *fault = ref_parse(argv[1], strlen(argv[1]), &ref);
     if (fault)
-        return cli_fail(EXIT_USAGE, "%s", fault);
+        return cli_fail(EXIT_USAGE, "%s\nPaste its URL, or write owner/repo#12.", fault);
     mission = mission || ref.kind == REF_TICKET;
     if (dry && mission)
         return cli_fail(EXIT_USAGE,
