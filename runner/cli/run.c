@@ -9,7 +9,7 @@
 
 static char *start_session(const char *ref, bool mission, const char *deadline, DbError *error) {
     if (mission)
-        return db_value(error, "SELECT public.ship_mission($1, deadline => $2::interval)",
+        return db_value(error, "SELECT public.ship_mission($1, '{}', $2::interval)",
                         DB_PARAMS(ref, deadline));
     return db_value(error, "SELECT public.ship_start($1, $2::interval)", DB_PARAMS(ref, deadline));
 }

@@ -1,0 +1,224 @@
+// The loop of `ship serve`: claiming, leases, reconnecting and stopping.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { scenario, freePort, BROKEN, FIXED, READY } from './harness/index.mjs';
+
+const RUNNER_BACKENDS = `FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'ship'`;
+const isProbe = (request) => request.operation === 'graphql' && request.body.query.includes('Readiness');
+
+scenario('a running agent delays no other session', async ({ repo, agent, ship }) => {
+  agent.on('fix', { files: FIXED, hold: true }, { files: FIXED });
+  await ship.serve({ env: { SHIP_MAX_AGENTS: 1 } });
+  const first = await ship.start(repo.openPr({ files: BROKEN }));
+  const run = await agent.launched(1);
+  const queued = await ship.start(repo.openPr({ files: BROKEN, ci: { fail: 'FAIL: another test' } }));
+  const green = await ship.start(repo.openPr({ ci: 'pass' }));
+  await green.reaches(READY);
+  assert.equal(agent.runs.length, 1);
+  run.release();
+  await first.reaches(READY);
+  await queued.reaches(READY);
+});
+
+scenario('a slow push delays no probe', async ({ github, repo, agent, ship }) => {
+  agent.on('fix', { files: FIXED });
+  const push = github.pause('git-push');
+  await ship.serve();
+  const pushing = await ship.start(repo.openPr({ files: BROKEN }));
+  await push.reached;
+  await (await ship.start(repo.openPr({ ci: 'pass' }))).reaches(READY);
+  push.release();
+  await pushing.reaches(READY);
+});
+
+scenario('an idle runner sends no statement', async ({ db, ship, until }) => {
+  await ship.serve();
+  const latest = () => db.value(`SELECT max(query_start)::text ${RUNNER_BACKENDS}`);
+  await until('the first claim', () => db.value(`SELECT true ${RUNNER_BACKENDS} AND query ~ 'ship_claim'`));
+  const before = await latest();
+  await sleep(1500);
+  assert.equal(await latest(), before);
+});
+
+scenario(
+  'heartbeats keep a lease past its length, and across a reconnect',
+  { settings: { lease_duration: '2s' } },
+  async ({ db, repo, agent, ship, until }) => {
+    agent.on('fix', { files: FIXED, hold: true });
+    const runner = await ship.serve();
+    const session = await ship.start(repo.openPr({ files: BROKEN }));
+    const run = await agent.launched(1);
+    await db.rows(`SELECT pg_terminate_backend(pid) ${RUNNER_BACKENDS}`);
+    await until('the runner reconnects', () => /connected to the database again/.test(runner.log));
+    await until('the lease is old', () =>
+      db.value(`SELECT claimed_at < now() - interval '3.5s' FROM ship_continuations`),
+    );
+    run.release();
+    await session.reaches(READY);
+    assert.equal(agent.runs.length, 1);
+  },
+);
+
+scenario('a report is kept while the database is away', async ({ db, repo, agent, ship, until }) => {
+  agent.on('fix', { files: FIXED, hold: true, cost: 0.1 });
+  await db.rows(`CREATE ROLE ${db.name} LOGIN IN ROLE ship_runner`);
+  const runner = await ship.serve({ env: { DATABASE_URL: `${db.url}&user=${db.name}` } });
+  const session = await ship.start(repo.openPr({ files: BROKEN }));
+  const run = await agent.launched(1);
+  await db.rows(`ALTER ROLE ${db.name} NOLOGIN`);
+  await db.rows(`SELECT pg_terminate_backend(pid) ${RUNNER_BACKENDS}`);
+  run.release();
+  await until('the agent is done', () => /action=agent msg="done/.test(runner.log));
+  await db.rows(`ALTER ROLE ${db.name} LOGIN`);
+  assert.equal(Number((await session.reaches(READY)).spent_usd), 0.1);
+  assert.equal(agent.runs.length, 1);
+});
+
+scenario(
+  'an agent is ended when its lease cannot be renewed',
+  { settings: { lease_duration: '1s' } },
+  async ({ db, repo, agent, ship, until }) => {
+    agent.on('fix', { hold: true });
+    await db.rows(`CREATE ROLE ${db.name} LOGIN IN ROLE ship_runner`);
+    const runner = await ship.serve({ env: { DATABASE_URL: `${db.url}&user=${db.name}` } });
+    await ship.start(repo.openPr({ files: BROKEN }));
+    const run = await agent.launched(1);
+    await db.rows(`ALTER ROLE ${db.name} NOLOGIN`);
+    await db.rows(`SELECT pg_terminate_backend(pid) ${RUNNER_BACKENDS}`);
+    await until('the agent is ended', () => run.killed);
+    assert.ok(runner.running);
+    await runner.kill();
+  },
+);
+
+scenario('a stop ends a running agent at once', async ({ repo, agent, ship, until }) => {
+  agent.on('fix', { hold: true });
+  await ship.serve();
+  const session = await ship.start(repo.openPr({ files: BROKEN }));
+  const run = await agent.launched(1);
+  await session.stop();
+  await until('the agent is ended', () => run.killed, 2000);
+});
+
+scenario('a write is not sent once its lease is revoked', async ({ github, repo, ship }) => {
+  const pr = repo.openPr({ draft: true, ci: 'pass' });
+  const read = github.pause((request) => request.operation === 'pulls/get' && !request.headers['if-none-match'] && github.requests.some(isProbe), { after: true });
+  const runner = await ship.serve();
+  const session = await ship.start(pr);
+  await read.reached;
+  runner.freeze();
+  await session.abort();
+  read.release();
+  runner.thaw();
+  await session.says(/abort/i);
+  assert.equal(github.count('markPullRequestReadyForReview'), 0);
+});
+
+scenario("someone's open transaction on one session holds up no other", async ({ db, github, repo, ship }) => {
+  const probe = github.pause(isProbe);
+  await ship.serve();
+  const locked = await ship.start(repo.openPr({ ci: 'pass' }));
+  await probe.reached;
+  const person = await db.pool.connect();
+  try {
+    await person.query('BEGIN; SELECT FROM ship_continuations FOR UPDATE');
+    probe.release();
+    await (await ship.start(repo.openPr({ ci: 'pass' }))).reaches(READY);
+  } finally {
+    person.release(true);
+  }
+  await locked.reaches(READY);
+});
+
+scenario('a report that the database refuses holds up no other', async ({ db, repo, ship, until }) => {
+  await db.rows(`ALTER TABLE ship_intents ADD CHECK (title <> 'Refused')`);
+  const refused = await ship.start(repo.openPr({ title: 'Refused', ci: 'pass' }));
+  const other = await ship.start(repo.openPr({ ci: 'pass' }));
+  await ship.serve();
+  await other.reaches(READY);
+  await until('the refusal is on record', async () => /check constraint/.test(JSON.stringify(await refused.iterations())));
+});
+
+scenario('NUL, a lone surrogate and a secret from GitHub are cleaned', async ({ github, repo, ship }) => {
+  const pr = repo.openPr({ title: `a\0b \ud800 "\\u0000" 🚢 ${github.token}`, ci: 'pass' });
+  await ship.serve();
+  const { title } = await (await ship.start(pr)).reaches(READY);
+  assert.equal(title, 'a\ufffdb \ufffd "\\u0000" 🚢 [redacted]');
+});
+
+scenario('SIGTERM lets a running agent finish, and claims no more', async ({ github, repo, agent, ship, until }) => {
+  agent.on('fix', { files: FIXED, hold: true });
+  const runner = await ship.serve();
+  const session = await ship.start(repo.openPr({ files: BROKEN }));
+  const run = await agent.launched(1);
+  runner.stop();
+  await until('the runner drains', () => /stopping/.test(runner.log));
+  run.release();
+  assert.equal((await runner.exited).code, 0);
+  assert.equal(github.count('git-push'), 0);
+  assert.match(runner.log, new RegExp(`level=info session=${session.id} repo=acme/widgets action=agent`));
+  await ship.serve();
+  await session.reaches(READY);
+  assert.equal(agent.runs.length, 1);
+});
+
+for (const [cause, env, again] of [
+  ['a second SIGTERM', {}, true],
+  ['the end of SHIP_DRAIN_SECONDS', { SHIP_DRAIN_SECONDS: 0 }, false],
+]) {
+  scenario(`${cause} cancels the agent, and another runner goes on`, async ({ repo, agent, ship, until }) => {
+    agent.on('fix', { hold: true }, { files: FIXED });
+    const runner = await ship.serve({ env });
+    const session = await ship.start(repo.openPr({ files: BROKEN }));
+    const run = await agent.launched(1);
+    await ship.serve();
+    runner.stop();
+    await until('the runner drains', () => /stopping/.test(runner.log));
+    if (again) runner.stop();
+    assert.equal((await runner.exited).code, 0);
+    await until('the agent is ended', () => run.killed);
+    await session.reaches(READY);
+  });
+}
+
+scenario('a database that is away, or lacks the extension, is named with the cure', async ({ db, dir, ship }) => {
+  const serve = (url) => ship.cli(['serve'], { env: { DATABASE_URL: url } });
+  const away = await serve(`postgresql:///ship?host=${dir}`);
+  assert.equal(away.code, 6);
+  assert.match(away.stderr, /DATABASE_URL/);
+  const bare = await serve(db.adminUrl);
+  assert.equal(bare.code, 1);
+  assert.match(bare.stderr, /CREATE EXTENSION ship/);
+  const malformed = await serve(`postgresql://me:hunter%zz@/ship?host=${dir}`);
+  assert.match(malformed.stderr, /not a connection string/);
+  assert.doesNotMatch(malformed.stderr, /hunter/);
+});
+
+async function startPooler({ db, dir, until, t }, mode) {
+  const port = await freePort();
+  const config = join(dir, `${mode}.ini`);
+  writeFileSync(
+    config,
+    `[databases]\nship = host=${process.env.PGHOST} port=${process.env.PGPORT} dbname=${db.name} user=postgres\n` +
+      `[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = ${port}\nunix_socket_dir =\nauth_type = any\npool_mode = ${mode}\n`,
+  );
+  const asOwner = process.getuid() === 0 ? ['--user', 'postgres'] : [];
+  const pooler = spawn('pgbouncer', [...asOwner, config], { env: { PATH: `${process.env.PATH}:/usr/sbin` } });
+  t.after(() => pooler.kill('SIGQUIT'));
+  let log = '';
+  pooler.stderr.on('data', (text) => (log += text));
+  await until('the pooler is up', () => /process up/.test(log));
+  return { DATABASE_URL: `postgresql://postgres@127.0.0.1:${port}/ship` };
+}
+
+scenario('a transaction pooler is refused by name, and a session pooler works', async (world) => {
+  const { repo, ship } = world;
+  const { code, stderr } = await ship.cli(['serve'], { env: await startPooler(world, 'transaction') });
+  assert.equal(code, 1);
+  assert.match(stderr, /transaction pooler/);
+  await ship.serve({ env: await startPooler(world, 'session') });
+  await (await ship.start(repo.openPr({ ci: 'pass' }))).reaches(READY);
+});
