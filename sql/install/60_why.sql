@@ -1,0 +1,142 @@
+-- The triage tree. ship_why, the views and the API all read ship_internal.diagnoses. It looks at
+-- tables alone, so that it gives the same answer on a standby.
+
+CREATE INDEX runners_up ON ship_internal.runners (only_session) WHERE gone_at IS NULL;
+
+CREATE FUNCTION ship_internal.clock_text(moment timestamptz) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN to_char(moment, 'YYYY-MM-DD HH24:MI:SS TZ');
+
+COMMENT ON FUNCTION ship_internal.clock_text IS 'A time as it reads in a sentence.';
+
+CREATE FUNCTION ship_internal.action_text(action text, args jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE action
+    WHEN 'probe' THEN 'checking GitHub'
+    WHEN 'inspect' THEN 'reading details from GitHub'
+    WHEN 'merge_base' THEN 'merging the base branch'
+    WHEN 'push' THEN 'pushing a commit'
+    WHEN 'rerun' THEN 're-running failed jobs'
+    WHEN 'reply' THEN 'replying to review feedback'
+    WHEN 'request_review' THEN 'asking for review'
+    WHEN 'mark_ready' THEN 'marking the draft ready for review'
+    WHEN 'open_pr' THEN 'opening the pull request'
+    WHEN 'dispatch' THEN 'starting the preview workflow'
+    WHEN 'merge' THEN 'merging the pull request'
+    WHEN 'agent' THEN 'running an agent' || CASE args ->> 'task'
+        WHEN 'plan' THEN ' to plan the work'
+        WHEN 'build' THEN ' to build the change'
+        WHEN 'fix' THEN ' to fix failing checks'
+        WHEN 'resolve' THEN ' to resolve conflicts'
+        WHEN 'feedback' THEN ' to answer review feedback'
+        WHEN 'instruction' THEN ' to follow an instruction'
+        WHEN 'review' THEN ' to review the change'
+        WHEN 'qa' THEN ' to check the acceptance list'
+        ELSE '' END
+    ELSE action END;
+
+COMMENT ON FUNCTION ship_internal.action_text IS 'An action as it reads after "is".';
+
+CREATE VIEW ship_internal.diagnoses AS
+SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.status, i.stage,
+    i.status IN ('active', 'paused') AS live,
+    CASE found.branch WHEN 'reason' THEN i.reason ELSE found.branch END AS diagnosis,
+    CASE found.branch
+        WHEN 'reason' THEN i.needs_person
+        WHEN 'runner-lost' THEN NOT found.served
+        ELSE found.branch IN ('no-runner', 'suspended')
+    END AS needs_person,
+    CASE found.branch
+        WHEN 'reason' THEN i.detail
+        WHEN 'working' THEN
+            concat('ship is ', own.doing, ', since ', ship_internal.clock_text(c.claimed_at), '.',
+                   ' ' || nullif(i.detail, ''))
+        WHEN 'runner-lost' THEN
+            concat('The runner was lost', ' while ' || CASE WHEN c.lease IS NOT NULL THEN own.doing END,
+                   CASE WHEN found.served THEN '. Another will take over.'
+                        ELSE ', and no other is up.' END)
+        WHEN 'no-runner' THEN
+            concat('No runner is up that may take this session. Its next step, ', own.doing,
+                   ', is due.', ' ' || nullif(i.detail, ''))
+        WHEN 'suspended' THEN 'ship.suspended is on, so no work is handed out.'
+        ELSE concat(nullif(i.detail, '') || ' ',
+                    CASE WHEN c.wake_at <= now() THEN 'Next in line: ' || own.doing
+                         ELSE concat('Waiting ',
+                                     'for ' || nullif(array_to_string(c.wait_for, ', '), '') || ', ',
+                                     'until ', ship_internal.clock_text(least(c.wake_at, i.deadline_at)),
+                                     ' at the latest')
+                    END, '.', CASE WHEN NOT found.served THEN ' No runner is up.' END)
+    END AS detail,
+    CASE
+        WHEN found.branch = 'reason'
+            THEN replace(replace(r.next_step, '{ref}', own.ref), '{id}', i.id::text)
+        WHEN found.branch = 'suspended'
+            THEN format('Run: ALTER DATABASE %I RESET ship.suspended;', current_database())
+        WHEN NOT found.served THEN 'Start a runner: ship serve, or ship run ' || own.ref
+        ELSE 'Nothing: ship goes on by itself. To follow it: ship watch'
+    END AS next_step,
+    CASE WHEN found.branch = 'working' THEN c.action END AS working_on,
+    i.hold_role, i.held_at, i.rounds, i.spent_usd, i.terminal_blocker_category, c.wake_at,
+    i.deadline_at, i.created_by_user, i.created_at, i.updated_at, i.terminated_at
+FROM public.ship_intents i
+LEFT JOIN public.ship_continuations c ON c.intent_id = i.id
+LEFT JOIN ship_internal.reasons() r ON r.code = i.reason
+CROSS JOIN LATERAL (
+    SELECT i.owner || '/' || i.repo || '#' || coalesce(i.issue_number, i.pr_number)::text AS ref,
+        ship_internal.action_text(c.action, c.args) AS doing
+) own
+-- OFFSET 0 walks the tree once per session, not once per column.
+CROSS JOIN LATERAL (
+    SELECT fleet.served, CASE
+        WHEN i.status <> 'active' THEN 'reason'
+        WHEN c.lease IS NOT NULL THEN CASE
+            WHEN c.lease_until < now() OR c.runner_id <> ALL (
+                ARRAY(SELECT id FROM ship_internal.runners WHERE gone_at IS NULL)) THEN 'runner-lost'
+            -- A routine look at GitHub does not hide what the session is waiting for.
+            WHEN c.action IN ('probe', 'inspect') AND NOT r.ordinary THEN 'reason'
+            ELSE 'working' END
+        WHEN c.wake_at <= now() AND (SELECT current_setting('ship.suspended', true)::boolean)
+            THEN 'suspended'
+        WHEN NOT fleet.served AND (
+            SELECT h.verdict_json ->> 'kind' = 'lost' FROM public.ship_iterations h
+            WHERE h.intent_id = i.id AND h.iteration_n = c.last_iteration) THEN 'runner-lost'
+        WHEN NOT fleet.served AND c.wake_at <= now() THEN 'no-runner'
+        WHEN NOT r.ordinary THEN 'reason'
+        ELSE 'waiting'
+    END AS branch
+    FROM (
+        SELECT EXISTS (SELECT FROM ship_internal.runners WHERE gone_at IS NULL AND only_session IS NULL)
+            OR i.id = ANY (ARRAY(SELECT only_session FROM ship_internal.runners
+                                 WHERE gone_at IS NULL AND only_session IS NOT NULL)) AS served
+    ) fleet
+    OFFSET 0
+) found;
+
+COMMENT ON VIEW ship_internal.diagnoses IS 'Every session, with the branch of the triage tree that it is on.';
+
+CREATE FUNCTION ship_internal.refuse_unknown_session(id uuid) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RAISE 'there is no session with the id %', id USING ERRCODE = 'no_data_found',
+        HINT = 'ship_id(''owner/repo#12'') finds a session, and ship_sessions lists them.';
+END $$;
+
+COMMENT ON FUNCTION ship_internal.refuse_unknown_session IS 'Raises the error for an id that names no session.';
+
+CREATE FUNCTION public.ship_why(id uuid, OUT diagnosis text, OUT detail text, OUT next_step text)
+LANGUAGE plpgsql STABLE STRICT
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    SELECT d.diagnosis, d.detail, d.next_step INTO diagnosis, detail, next_step
+    FROM ship_internal.diagnoses d WHERE d.id = ship_why.id;
+    IF NOT FOUND THEN
+        PERFORM ship_internal.refuse_unknown_session(id);
+    END IF;
+END $$;
+
+COMMENT ON FUNCTION public.ship_why IS 'Why a session is where it is: a stable code, the evidence, and what to do. Call it as SELECT * FROM ship_why(ship_id(''owner/repo#12'')).';
+
+GRANT SELECT ON ship_internal.diagnoses TO ship_reader;
+GRANT EXECUTE ON FUNCTION public.ship_why, ship_internal.clock_text, ship_internal.action_text,
+    ship_internal.refuse_unknown_session TO ship_reader;

@@ -1,0 +1,81 @@
+-- Totals by UTC day. Settled days are added up once, off the hot path, so a total over a million
+-- sessions reads only the last two days of them. The totals outlive pruned history.
+
+CREATE TABLE ship_internal.settled_tallies (
+    day date NOT NULL,
+    subject text NOT NULL,
+    owner text NOT NULL,
+    repo text NOT NULL,
+    label text NOT NULL,
+    blocker text NOT NULL,
+    n bigint NOT NULL,
+    usd numeric NOT NULL,
+    units numeric NOT NULL,
+    PRIMARY KEY (subject, day, owner, repo, label, blocker)
+);
+
+CREATE INDEX settled_tallies_by_day ON ship_internal.settled_tallies (day);
+
+COMMENT ON TABLE ship_internal.settled_tallies IS 'The rows of tallies for days that can no longer change.';
+
+SELECT pg_extension_config_dump('ship_internal.settled_tallies', '');
+
+CREATE INDEX ship_iterations_paid ON public.ship_iterations (started_at) WHERE cost_usd <> 0;
+CREATE INDEX savings_by_time ON ship_internal.savings (created_at);
+
+-- A function and not a subquery, so that the planner sees how recent the answer is.
+CREATE FUNCTION ship_internal.unsettled_since() RETURNS timestamptz
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (SELECT coalesce((max(day) + 1)::timestamp AT TIME ZONE 'UTC', '-infinity')
+            FROM ship_internal.settled_tallies);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.unsettled_since IS 'The start of the first day that settled_tallies does not cover.';
+
+CREATE FUNCTION ship_internal.utc_day(moment timestamptz) RETURNS date
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (moment AT TIME ZONE interval '0')::date;
+
+COMMENT ON FUNCTION ship_internal.utc_day IS 'The day that a moment is tallied under.';
+
+CREATE VIEW ship_internal.unsettled_tallies (day, subject, owner, repo, label, blocker, n, usd, units) AS
+SELECT ship_internal.utc_day(terminated_at), 'outcome'::text, ''::text, ''::text, status,
+    coalesce(terminal_blocker_category, ''), count(*), sum(spent_usd), sum(rounds)::numeric
+FROM public.ship_intents
+WHERE terminated_at >= ship_internal.unsettled_since()
+GROUP BY 1, 5, 6
+UNION ALL
+SELECT ship_internal.utc_day(h.started_at), 'spend', i.owner, i.repo,
+    CASE WHEN h.cost_estimated THEN 'estimated' ELSE 'billed' END, '', count(*), sum(h.cost_usd),
+    coalesce(sum(h.tokens), 0)
+FROM public.ship_iterations h JOIN public.ship_intents i ON i.id = h.intent_id
+WHERE h.cost_usd <> 0 AND h.started_at >= ship_internal.unsettled_since()
+GROUP BY 1, 3, 4, 5
+UNION ALL
+SELECT ship_internal.utc_day(created_at), 'saving', owner, repo, reason, '', count(*), 0, 0
+FROM ship_internal.savings
+WHERE created_at >= ship_internal.unsettled_since()
+GROUP BY 1, 3, 4, 5;
+
+COMMENT ON VIEW ship_internal.unsettled_tallies IS 'The rows of tallies that are still counted from history.';
+
+CREATE VIEW ship_internal.tallies AS
+SELECT * FROM ship_internal.settled_tallies UNION ALL SELECT * FROM ship_internal.unsettled_tallies;
+
+COMMENT ON VIEW ship_internal.tallies IS 'Totals by day. outcome: sessions by status and blocker, with units of rounds. spend: paid agent runs by repository, with units of tokens. saving: runs avoided by repository and reason.';
+
+-- Yesterday stays open, because a late report may still correct a cost.
+CREATE FUNCTION ship_internal.settle_tallies() RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+    INSERT INTO ship_internal.settled_tallies
+    SELECT * FROM ship_internal.unsettled_tallies WHERE day < ship_internal.utc_day(now()) - 1
+    ON CONFLICT DO NOTHING;
+END;
+
+COMMENT ON FUNCTION ship_internal.settle_tallies IS 'Adds up the days before yesterday. It must run before history is pruned.';
+
+GRANT SELECT ON ship_internal.settled_tallies, ship_internal.unsettled_tallies, ship_internal.tallies
+    TO ship_reader;
+GRANT EXECUTE ON FUNCTION ship_internal.unsettled_since, ship_internal.utc_day TO ship_reader;
