@@ -299,7 +299,7 @@ components:
       in: query
       schema: { type: string }
       description: >-
-        Text in the ref or the title, in any letter case. It covers live sessions and those that ended in the
+        Text in the ref or the title, in any letter case. It covers live sessions and those of the
         last seven days, or all of them when `repo` names one repository.
 
   responses:

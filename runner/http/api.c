@@ -186,8 +186,7 @@ void api_serve(Request *request) {
     if (strcmp(route->method, "GET") != 0 && from_another_site(request))
         reply_error(request, MHD_HTTP_FORBIDDEN, "a page of another site cannot change anything",
                     "Use the console, or call the API from a server.");
-    else if (route->access == ANYONE)
-        answer(request, route, call);
-    else if (authorize(request, route->access, call) && read_input(request, call))
+    else if (route->access == ANYONE ||
+             (authorize(request, route->access, call) && read_input(request, call)))
         answer(request, route, call);
 }

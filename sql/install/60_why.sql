@@ -37,13 +37,33 @@ RETURN CASE action
 
 COMMENT ON FUNCTION ship_internal.action_text IS 'An action as it reads after "is".';
 
+-- It is called only when no runner is up. As a subquery, its cost would set off JIT in every view.
+CREATE FUNCTION ship_internal.was_lost(session_id uuid, n int) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM public.ship_iterations
+                   WHERE intent_id = session_id AND iteration_n = n AND verdict_json ->> 'kind' = 'lost');
+END $$;
+
+COMMENT ON FUNCTION ship_internal.was_lost IS 'Whether this iteration records that its runner was lost.';
+
+CREATE FUNCTION ship_internal.command_for(status text, advice text, ref text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE
+    WHEN status = 'paused' THEN 'ship resume ' || ref
+    WHEN status = 'active' THEN
+        CASE WHEN advice LIKE '%an instruction%' THEN 'ship instruct ' || ref || ' ''what to do''' END
+    WHEN status NOT LIKE '%merge%' THEN 'ship run ' || ref END;
+
+COMMENT ON FUNCTION ship_internal.command_for IS 'The command line that follows a reason''s advice, if one does.';
+
 CREATE VIEW ship_internal.diagnoses AS
 SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.status, i.stage,
     i.status IN ('active', 'paused') AS live,
     CASE found.branch WHEN 'reason' THEN i.reason ELSE found.branch END AS diagnosis,
     CASE found.branch
         WHEN 'reason' THEN i.needs_person
-        WHEN 'runner-lost' THEN NOT found.served
+        WHEN 'runner-lost' THEN NOT own.served
         ELSE found.branch IN ('no-runner', 'suspended')
     END AS needs_person,
     CASE found.branch
@@ -53,7 +73,7 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
                    ' ' || nullif(i.detail, ''))
         WHEN 'runner-lost' THEN
             concat('The runner was lost', ' while ' || CASE WHEN c.lease IS NOT NULL THEN own.doing END,
-                   CASE WHEN found.served THEN '. Another will take over.'
+                   CASE WHEN own.served THEN '. Another will take over.'
                         ELSE ', and no other is up.' END)
         WHEN 'no-runner' THEN
             concat('No runner is up that may take this session. Its next step, ', own.doing,
@@ -65,14 +85,14 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
                                      'for ' || nullif(array_to_string(c.wait_for, ', '), '') || ', ',
                                      'until ', ship_internal.clock_text(least(c.wake_at, i.deadline_at)),
                                      ' at the latest')
-                    END, '.', CASE WHEN NOT found.served THEN ' No runner is up.' END)
+                    END, '.', CASE WHEN NOT own.served THEN ' No runner is up.' END)
     END AS detail,
     CASE
         WHEN found.branch = 'reason'
-            THEN replace(replace(r.next_step, '{ref}', own.ref), '{id}', i.id::text)
+            THEN r.next_step || coalesce(' Command: ' || ship_internal.command_for(i.status, r.next_step, own.ref), '')
         WHEN found.branch = 'suspended'
             THEN format('Run: ALTER DATABASE %I RESET ship.suspended;', current_database())
-        WHEN NOT found.served THEN 'Start a runner: ship serve, or ship run ' || own.ref
+        WHEN NOT own.served THEN 'Start a runner: ship serve, or ship run ' || own.ref
         ELSE 'Nothing: ship goes on by itself. To follow it: ship watch'
     END AS next_step,
     CASE WHEN found.branch = 'working' THEN c.action END AS working_on,
@@ -81,34 +101,31 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
 FROM public.ship_intents i
 LEFT JOIN public.ship_continuations c ON c.intent_id = i.id
 LEFT JOIN ship_internal.reasons() r ON r.code = i.reason
+CROSS JOIN (
+    SELECT coalesce(array_agg(id), '{}') AS runner_ids, bool_or(only_session IS NULL) AS takes_any,
+        array_agg(only_session) AS only_sessions, current_setting('ship.suspended', true)::boolean AS suspended
+    FROM ship_internal.runners WHERE gone_at IS NULL
+) fleet
 CROSS JOIN LATERAL (
     SELECT i.owner || '/' || i.repo || '#' || coalesce(i.issue_number, i.pr_number)::text AS ref,
-        ship_internal.action_text(c.action, c.args) AS doing
+        ship_internal.action_text(c.action, c.args) AS doing,
+        (fleet.takes_any OR i.id = ANY (fleet.only_sessions)) IS TRUE AS served
 ) own
 -- OFFSET 0 walks the tree once per session, not once per column.
 CROSS JOIN LATERAL (
-    SELECT fleet.served, CASE
+    SELECT CASE
         WHEN i.status <> 'active' THEN 'reason'
         WHEN c.lease IS NOT NULL THEN CASE
-            WHEN c.lease_until < now() OR c.runner_id <> ALL (
-                ARRAY(SELECT id FROM ship_internal.runners WHERE gone_at IS NULL)) THEN 'runner-lost'
+            WHEN c.lease_until < now() OR c.runner_id <> ALL (fleet.runner_ids) THEN 'runner-lost'
             -- A routine look at GitHub does not hide what the session is waiting for.
             WHEN c.action IN ('probe', 'inspect') AND NOT r.ordinary THEN 'reason'
             ELSE 'working' END
-        WHEN c.wake_at <= now() AND (SELECT current_setting('ship.suspended', true)::boolean)
-            THEN 'suspended'
-        WHEN NOT fleet.served AND (
-            SELECT h.verdict_json ->> 'kind' = 'lost' FROM public.ship_iterations h
-            WHERE h.intent_id = i.id AND h.iteration_n = c.last_iteration) THEN 'runner-lost'
-        WHEN NOT fleet.served AND c.wake_at <= now() THEN 'no-runner'
+        WHEN fleet.suspended AND c.wake_at <= now() THEN 'suspended'
+        WHEN NOT own.served AND ship_internal.was_lost(i.id, c.last_iteration) THEN 'runner-lost'
+        WHEN NOT own.served AND c.wake_at <= now() THEN 'no-runner'
         WHEN NOT r.ordinary THEN 'reason'
         ELSE 'waiting'
     END AS branch
-    FROM (
-        SELECT EXISTS (SELECT FROM ship_internal.runners WHERE gone_at IS NULL AND only_session IS NULL)
-            OR i.id = ANY (ARRAY(SELECT only_session FROM ship_internal.runners
-                                 WHERE gone_at IS NULL AND only_session IS NOT NULL)) AS served
-    ) fleet
     OFFSET 0
 ) found;
 
@@ -139,4 +156,4 @@ COMMENT ON FUNCTION public.ship_why IS 'Why a session is where it is: a stable c
 
 GRANT SELECT ON ship_internal.diagnoses TO ship_reader;
 GRANT EXECUTE ON FUNCTION public.ship_why, ship_internal.clock_text, ship_internal.action_text,
-    ship_internal.refuse_unknown_session TO ship_reader;
+    ship_internal.was_lost, ship_internal.command_for, ship_internal.refuse_unknown_session TO ship_reader;

@@ -39,6 +39,21 @@ RETURN (moment AT TIME ZONE interval '0')::date;
 
 COMMENT ON FUNCTION ship_internal.utc_day IS 'The day that a moment is tallied under.';
 
+-- The planner takes two days for many more, and would read every session to join them.
+CREATE FUNCTION ship_internal.unsettled_spend()
+RETURNS TABLE (day date, owner text, repo text, label text, n bigint, usd numeric, tokens numeric)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET enable_hashjoin = off
+SET enable_mergejoin = off SET jit = off SET max_parallel_workers_per_gather = 0 AS $$
+    SELECT ship_internal.utc_day(h.started_at), i.owner, i.repo,
+        CASE WHEN h.cost_estimated THEN 'estimated' ELSE 'billed' END, count(*), sum(h.cost_usd),
+        coalesce(sum(h.tokens), 0)
+    FROM public.ship_iterations h JOIN public.ship_intents i ON i.id = h.intent_id
+    WHERE h.cost_usd <> 0 AND h.started_at >= ship_internal.unsettled_since()
+    GROUP BY 1, 2, 3, 4
+$$;
+
+COMMENT ON FUNCTION ship_internal.unsettled_spend IS 'Paid agent runs since the last settled day.';
+
 CREATE VIEW ship_internal.unsettled_tallies (day, subject, owner, repo, label, blocker, n, usd, units) AS
 SELECT ship_internal.utc_day(terminated_at), 'outcome'::text, ''::text, ''::text, status,
     coalesce(terminal_blocker_category, ''), count(*), sum(spent_usd), sum(rounds)::numeric
@@ -46,12 +61,7 @@ FROM public.ship_intents
 WHERE terminated_at >= ship_internal.unsettled_since()
 GROUP BY 1, 5, 6
 UNION ALL
-SELECT ship_internal.utc_day(h.started_at), 'spend', i.owner, i.repo,
-    CASE WHEN h.cost_estimated THEN 'estimated' ELSE 'billed' END, '', count(*), sum(h.cost_usd),
-    coalesce(sum(h.tokens), 0)
-FROM public.ship_iterations h JOIN public.ship_intents i ON i.id = h.intent_id
-WHERE h.cost_usd <> 0 AND h.started_at >= ship_internal.unsettled_since()
-GROUP BY 1, 3, 4, 5
+SELECT day, 'spend', owner, repo, label, '', n, usd, tokens FROM ship_internal.unsettled_spend()
 UNION ALL
 SELECT ship_internal.utc_day(created_at), 'saving', owner, repo, reason, '', count(*), 0, 0
 FROM ship_internal.savings
@@ -78,4 +88,5 @@ COMMENT ON FUNCTION ship_internal.settle_tallies IS 'Adds up the days before yes
 
 GRANT SELECT ON ship_internal.settled_tallies, ship_internal.unsettled_tallies, ship_internal.tallies
     TO ship_reader;
-GRANT EXECUTE ON FUNCTION ship_internal.unsettled_since, ship_internal.utc_day TO ship_reader;
+GRANT EXECUTE ON FUNCTION ship_internal.unsettled_since, ship_internal.utc_day,
+    ship_internal.unsettled_spend TO ship_reader;

@@ -7,8 +7,8 @@ WHERE live OR terminated_at > now() - interval '1 day';
 
 COMMENT ON VIEW public.ship_sessions IS 'What is going on: live sessions and those that ended in the last day, each with ship_why''s answer. ship_intents has them all.';
 
-CREATE INDEX ship_intents_given_up ON public.ship_intents (terminated_at)
-    WHERE status IN ('human_took_over', 'deadline_exceeded');
+CREATE INDEX ship_intents_by_outcome ON public.ship_intents (status, terminated_at)
+    WHERE status NOT IN ('active', 'paused');
 
 CREATE VIEW ship_internal.stuck AS
 SELECT * FROM ship_internal.diagnoses WHERE live AND needs_person
@@ -45,10 +45,10 @@ CREATE VIEW public.ship_spend AS
 SELECT day, owner, repo, sum(n)::bigint AS agent_runs, sum(usd) AS spent_usd,
     coalesce(sum(usd) FILTER (WHERE label = 'estimated'), 0) AS estimated_usd, sum(units) AS tokens
 FROM ship_internal.tallies
-WHERE subject = 'spend' AND day > ship_internal.utc_day(now()) - 90
+WHERE subject = 'spend' AND day > ship_internal.utc_day(now()) - 30
 GROUP BY day, owner, repo;
 
-COMMENT ON VIEW public.ship_spend IS 'What agents cost in the last 90 days, by UTC day and repository. estimated_usd is the part of spent_usd that no provider billed as such.';
+COMMENT ON VIEW public.ship_spend IS 'What agents cost in the last 30 days, by UTC day and repository. estimated_usd is the part of spent_usd that no provider billed as such.';
 
 CREATE VIEW public.ship_savings AS
 SELECT owner, repo, label AS reason, sum(n)::bigint AS runs_avoided, max(day) AS last_day

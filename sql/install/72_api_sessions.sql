@@ -120,6 +120,7 @@ DECLARE
     search text := ship_internal.query_text(request, 'q');
     missions boolean := request -> 'missions';
     after public.ship_intents;
+    since timestamptz;
     ids uuid[];
 BEGIN
     PERFORM ship_internal.check_fields(request -> 'query', '{"limit": "string", "status": "string",
@@ -127,14 +128,19 @@ BEGIN
     IF ship_internal.query_text(request, 'cursor') IS NOT NULL THEN
         after := ship_internal.find_session(ship_internal.query_text(request, 'cursor'));
     END IF;
+    -- No index serves a search, so it needs some other bound.
+    IF search IS NOT NULL AND place[2] IS NULL THEN
+        since := least(now() - interval '7 days', (
+            SELECT min(created_at) FROM (SELECT created_at FROM public.ship_intents
+                                         WHERE status IN ('active', 'paused') OFFSET 0) live));
+    END IF;
     ids := ARRAY(
         SELECT id FROM ship_internal.diagnoses
         WHERE (statuses IS NULL OR status = ANY (statuses))
           AND (place IS NULL OR owner = place[1]) AND (place[2] IS NULL OR repo = place[2])
           AND (NOT missions OR issue_number IS NOT NULL)
           AND (after.id IS NULL OR (created_at, id) < (after.created_at, after.id))
-          -- No index serves a search, so it needs some other bound.
-          AND (search IS NULL OR place[2] IS NOT NULL OR live OR terminated_at > now() - interval '7 days')
+          AND (since IS NULL OR created_at >= since)
           AND ship_internal.matches_search(ref, title, search)
         ORDER BY created_at DESC, id DESC LIMIT size + 1);
     RETURN json_build_object('items', ship_internal.summaries_json(ids[:size]),
