@@ -16,7 +16,6 @@ static void show_why(const json_t *session) {
     cli_print(stdout, session_style(session), "%s (%s)\n", json_text_at(session, "label"),
               json_text_at(session, "diagnosis"));
     cli_print(stdout, STYLE_PLAIN, "%s\n", json_text_at(session, "detail"));
-    show_lines("Note", json_at(session, "notes"));
     show_lines("Warning", json_at(session, "warnings"));
     cli_print(stdout, STYLE_PLAIN, "Next: %s\n", json_text_at(session, "next_step"));
     cli_print(stdout, STYLE_DIM, "status %s, stage %s, rounds %lld, spent $%.2f, id %s\n",

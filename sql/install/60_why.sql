@@ -86,7 +86,7 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
                                      'until ', ship_internal.clock_text(least(c.wake_at, i.deadline_at)),
                                      ' at the latest')
                     END, '.', CASE WHEN NOT own.served THEN ' No runner is up.' END)
-    END AS detail,
+    END || coalesce(' ' || nullif(array_to_string(i.notes, ' '), ''), '') AS detail,
     CASE
         WHEN found.branch = 'reason'
             THEN r.next_step || coalesce(' Command: ' || ship_internal.command_for(i.status, r.next_step, own.ref), '')

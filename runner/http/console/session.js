@@ -79,7 +79,6 @@ function facts(session) {
     card('Details', null, h('dl', 'facts', ...rows.filter(([, value]) => value)
       .flatMap(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]))),
     remarks('Warnings', session.warnings),
-    remarks('Notes', session.notes),
   ];
 }
 
