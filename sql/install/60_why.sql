@@ -1,8 +1,6 @@
 -- The triage tree. ship_why, the views and the API all read ship_internal.diagnoses. It looks at
 -- tables alone, so that it gives the same answer on a standby.
 
-CREATE INDEX runners_up ON ship_internal.runners (only_session) WHERE gone_at IS NULL;
-
 CREATE FUNCTION ship_internal.clock_text(moment timestamptz) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN to_char(moment, 'YYYY-MM-DD HH24:MI:SS TZ');
