@@ -138,8 +138,9 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.refuse_unknown_session IS 'Raises the error for an id that names no session.';
 
+-- Volatile, so that it sees a session that the same statement started or stopped.
 CREATE FUNCTION public.ship_why(id uuid, OUT diagnosis text, OUT detail text, OUT next_step text)
-LANGUAGE plpgsql STABLE STRICT
+LANGUAGE plpgsql STRICT
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
 SET enable_seqscan = off SET jit = off AS $$
 BEGIN
