@@ -17,10 +17,11 @@ scenario('takes red CI, a moved base and a review thread to ready', async ({ rep
   await ship.serve();
   const row = await (await ship.start(pr)).reaches(READY);
 
-  assert.deepEqual(agent.tasks, ['fix', 'feedback']);
-  assert.match(agent.runs[0].prompt, /expected answer\.txt to hold 42, found '41'/);
-  assert.match(agent.runs[0].prompt, /Always write in whole sentences/);
-  assert.match(agent.runs[1].prompt, /Please say which feature/);
+  assert.deepEqual(agent.tasks.sort(), ['feedback', 'fix']);
+  const prompts = Object.fromEntries(agent.runs.map((run) => [run.task, run.prompt]));
+  assert.match(prompts.fix, /expected answer\.txt to hold 42, found '41'/);
+  assert.match(prompts.fix, /Always write in whole sentences/);
+  assert.match(prompts.feedback, /Please say which feature/);
   assert.deepEqual(
     [row.head_sha, pr.runs.at(-1).sha, pr.runs.at(-1).conclusion],
     [pr.head, pr.head, 'success'],

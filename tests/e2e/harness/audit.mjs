@@ -1,6 +1,7 @@
 // What must hold after every scenario, and what to show when one fails.
 
 const SHOWN_LINES = 40;
+const ROUTINE = /action=comment msg="done/;
 
 export async function audit({ db, github, agent, ship }) {
   const replayed = await db.rows(
@@ -59,7 +60,7 @@ export async function evidence(world) {
       ...new Set(refused.map(({ status, method, path }) => `${status} ${method} ${path}`)),
     ]),
     ...ship.processes.flatMap(({ args, pid, log }) =>
-      section(`ship ${args.join(' ')} (${pid})`, log.split('\n').filter(Boolean)),
+      section(`ship ${args.join(' ')} (${pid})`, log.split('\n').filter((line) => line && !ROUTINE.test(line))),
     ),
   ].join('\n');
 }
