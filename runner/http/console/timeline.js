@@ -16,13 +16,15 @@ const KINDS = {
 
 /** @type {Record<string, string>} */
 const TEXTS = { excerpt: 'Log excerpt', output: 'Agent output', diff: 'Diff', instruction: 'Instruction' };
+// Steps that only lead to the next one.
+const ROUTINE = /^(inspected|draft|un(planned|built|pushed|opened|reviewed|verified))$/;
 const COLOURED_DIFF_LINES = 3000;
 
 /** @param {?string} verdict */
 export function verdictTone(verdict) {
-  if (/^(ready|merged|pushed|planned|changed|approve|pass|done)$/.test(verdict ?? '')) return 'good';
+  if (/^(ready|merged|pushed|planned|changed|approve|pass|passed|opened|marked_ready|done)$/.test(verdict ?? '')) return 'good';
   if (/fail|conflict|error|lost|timeout|refused/.test(verdict ?? '')) return 'bad';
-  return /request_changes|needs_|untested|quota|login/.test(verdict ?? '') ? 'warn' : 'quiet';
+  return /checkpoint|request_changes|needs_|untested|quota|login/.test(verdict ?? '') ? 'warn' : 'quiet';
 }
 
 /** @param {string} diff */
@@ -51,16 +53,18 @@ function storedText(id, { kind, key }) {
 /** @param {string} id @param {Iteration} step */
 function entry(id, step) {
   const took = Date.parse(step.finished_at ?? step.started_at) - Date.parse(step.started_at);
-  return h('li', `step ${step.actor ? 'busy' : verdictTone(step.verdict)}`,
+  const texts = step.artifacts.filter(({ kind }) => kind in TEXTS);
+  const routine = ROUTINE.test(step.verdict ?? '') && texts.length === 0;
+  return h('li', `step ${step.actor ? 'busy' : verdictTone(step.verdict)}${routine ? ' routine' : ''}`,
     h('div', 'step-head', h('strong', {}, KINDS[step.kind] ?? label(step.kind)),
-      step.actor ? h('span', 'muted', `by ${step.actor}`) : step.verdict && badge(verdictTone(step.verdict), label(step.verdict)),
+      !step.actor && step.verdict && badge(verdictTone(step.verdict), label(step.verdict)),
       h('p', 'meta',
         step.cost_usd > 0 && h('span', 'cost', `${step.cost_estimated ? 'about ' : ''}${dollars(step.cost_usd)}`),
         took >= 1000 && h('span', {}, duration(took)),
         step.head && h('span', 'ref', step.head.slice(0, 7)),
         when(step.started_at))),
     h('p', 'step-text', step.summary || step.detail),
-    ...step.artifacts.filter(({ kind }) => kind in TEXTS).map((artifact) => storedText(id, artifact)));
+    ...texts.map((artifact) => storedText(id, artifact)));
 }
 
 /** Steps are added and never redrawn, so that an open log stays open. */
@@ -99,5 +103,6 @@ export function timeline() {
     newest = page.items[0]?.n ?? newest;
   }
 
-  return { element: card('Timeline', h('span', 'muted', 'Newest first'), list, older), update };
+  const everyStep = h('input', { type: 'checkbox', onchange: () => list.classList.toggle('whole') });
+  return { element: card('Timeline', h('label', 'toggle', everyStep, 'Every step'), list, older), update };
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
-const SHIP_BIN = process.env.SHIP_BIN ?? fileURLToPath(new URL('../../../build/asan/ship', import.meta.url));
+export const SHIP_BIN = process.env.SHIP_BIN ?? fileURLToPath(new URL('../../../build/asan/ship', import.meta.url));
 const SANITIZER_REPORT = /^==\d+==.*(ERROR|FATAL)|: runtime error: |-CRITICAL \*\*/m;
 const CRASHES = ['SIGSEGV', 'SIGABRT', 'SIGBUS', 'SIGILL', 'SIGFPE', 'SIGTRAP', 'SIGPIPE'];
 
