@@ -23,6 +23,7 @@ SELECT what, pg_temp.send(event, payload::jsonb) AS woken FROM (VALUES
     ('a PR of another repository', 'check_run', '{"action": "created", "check_run": {"head_sha": "new", "pull_requests": [{"number": 1, "base": {"repo": {"id": 8}}}]}}'),
     ('the same commit in a fork', 'status', '{"sha": "head2", "repository": {"id": 8, "full_name": "fork/widgets"}}'),
     ('a new name', 'status', '{"sha": "head2", "repository": {"id": 9, "full_name": "acme/gizmos"}}'),
+    ('a rename', 'repository', '{"action": "renamed", "repository": {"id": 9, "full_name": "acme/gizmos"}}'),
     ('a review', 'pull_request_review', '{"action": "submitted", "review": {"state": "approved"}, "pull_request": {"number": 1}}'),
     ('ship''s own reply', 'pull_request_review_comment', '{"action": "created", "comment": {"body": "Done.\n\n<!-- ship:x -->"}, "pull_request": {"number": 1}}'),
     ('the review around it', 'pull_request_review', '{"action": "submitted", "review": {"state": "commented", "body": null}, "pull_request": {"number": 1}}'),
@@ -92,9 +93,4 @@ SELECT count(*) FILTER (WHERE said LIKE 'denied: %') AS answered
 FROM (SELECT pg_temp.say(n, 'stranger' || n, 'bot:stop', '0') FROM generate_series(20, 49) n) s (said);
 SELECT count(pg_temp.say(n, 'alice', 'bot:ship', '0')) FROM generate_series(50, 99) n;
 SELECT count(*) AS replies FROM ship_internal.tasks WHERE kind = 'post';
-
--- A rename moves the live sessions, so none is started twice.
-SELECT pg_temp.send('repository', '{"action": "renamed", "repository": {"id": 9, "full_name": "acme/gizmos"}}');
-SELECT ship_start('acme/gizmos#1') IS NOT NULL AS started;
-SELECT repo, count(*) FROM ship_intents GROUP BY 1;
 ROLLBACK;

@@ -109,7 +109,11 @@ COMMENT ON COLUMN ship_internal.watches.since IS 'The cursor: nothing older is r
 COMMENT ON COLUMN ship_internal.watches.eager_until IS 'Until then polls keep their pace even if webhooks work.';
 COMMENT ON COLUMN ship_internal.watches.named_by IS 'The runners that were told to watch this repository.';
 
+-- For matching webhooks.
 CREATE INDEX repos_by_github_id ON ship_internal.repos (github_id);
+CREATE INDEX ship_intents_by_base ON public.ship_intents (base_ref, owner, repo) WHERE status = 'active';
+CREATE INDEX ship_continuations_awaiting_base ON public.ship_continuations (intent_id)
+    WHERE 'base' = ANY (wait_for);
 
 SELECT pg_extension_config_dump('ship_internal.tasks', '');
 SELECT pg_extension_config_dump('ship_internal.comments', '');

@@ -77,6 +77,14 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.prepare_task IS 'A task''s arguments as of now; NULL if there is nothing to do.';
 
+CREATE FUNCTION ship_internal.put_off_task(task_id uuid, until timestamptz) RETURNS void
+LANGUAGE sql AS $$
+    UPDATE ship_internal.tasks SET due_at = until WHERE id = task_id;
+    SELECT ship_internal.work_due(until);
+$$;
+
+COMMENT ON FUNCTION ship_internal.put_off_task IS 'Moves a task that cannot run yet out of the way of later claims.';
+
 CREATE FUNCTION ship_internal.lease_task(task ship_internal.tasks, runner bigint)
 RETURNS ship_internal.tasks LANGUAGE plpgsql AS $$
 DECLARE
@@ -89,9 +97,7 @@ BEGIN
     WHERE g.subject = ANY (ARRAY['github:' || task.owner,
                                  CASE WHEN task.lane IN (2, 4) THEN 'posts:' || task.owner END]);
     IF opens > moment THEN
-        -- Moving it keeps it out of the way of every later claim.
-        UPDATE ship_internal.tasks SET due_at = opens WHERE id = task.id;
-        PERFORM ship_internal.work_due(opens);
+        PERFORM ship_internal.put_off_task(task.id, opens);
         RETURN NULL;
     END IF;
     prepared := ship_internal.prepare_task(task);
@@ -104,9 +110,13 @@ BEGIN
         lease_until = moment + current_setting('ship.lease_duration')::interval
     WHERE id = task.id RETURNING * INTO leased;
     RETURN leased;
-EXCEPTION WHEN OTHERS THEN
-    PERFORM ship_internal.fail_task(task, 'other', NULL, SQLERRM);
-    RETURN NULL;
+EXCEPTION
+    WHEN lock_not_available THEN
+        PERFORM ship_internal.put_off_task(task.id, moment + interval '100 ms');
+        RETURN NULL;
+    WHEN OTHERS THEN
+        PERFORM ship_internal.fail_task(task, 'other', NULL, SQLERRM);
+        RETURN NULL;
 END $$;
 
 COMMENT ON FUNCTION ship_internal.lease_task IS 'Leases a locked task; NULL if it must wait, needs no doing, or cannot be prepared.';
@@ -146,6 +156,12 @@ DECLARE
     room int;
     task ship_internal.tasks;
 BEGIN
+    -- Nearly every claim ends here.
+    PERFORM FROM ship_internal.tasks t
+    WHERE t.lane = ANY ('{0,1,2,3,4}'::smallint[]) AND t.lease IS NULL AND t.due_at <= moment LIMIT 1;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
     FOR lane_due IN
         SELECT l.lane, r.only_session,
                (SELECT count(*) FROM ship_internal.tasks t

@@ -55,7 +55,8 @@ DECLARE
     post jsonb;
     same boolean;
 BEGIN
-    SELECT * INTO session FROM public.ship_intents WHERE id = task.session;
+    -- sessions_changed leaves a waiting task alone, so no uncommitted change may be overlooked here.
+    SELECT * INTO session FROM public.ship_intents WHERE id = task.session FOR SHARE NOWAIT;
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
@@ -177,6 +178,11 @@ BEGIN
                CASE WHEN c.urgent THEN 2 ELSE 4 END, c.owner, c.repo, c.id,
                CASE WHEN c.urgent THEN moment ELSE later END
         FROM changed c
+        -- Most changes find their edit waiting already, and then write nothing.
+        WHERE c.status <> 'active' OR NOT EXISTS (
+            SELECT FROM ship_internal.tasks waiting
+            WHERE waiting.session = c.id AND waiting.kind = 'comment' AND waiting.due_at IS NOT NULL
+              AND (waiting.lane = 2 OR NOT c.urgent) OFFSET 0)
         ON CONFLICT (key) DO UPDATE
             SET due_at = least(t.due_at, excluded.due_at),
                 lane = CASE WHEN t.due_at IS NULL THEN excluded.lane ELSE least(t.lane, excluded.lane) END

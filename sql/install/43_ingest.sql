@@ -38,19 +38,39 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.wake_matching IS 'Wakes the sessions of these pull requests, and those at this commit.';
 
-CREATE FUNCTION ship_internal.wake_on_base(place ship_internal.repos, branches text[], pushed boolean)
-RETURNS int LANGUAGE plpgsql AS $$
+CREATE FUNCTION ship_internal.awaiting_base(place ship_internal.repos, branches text[]) RETURNS uuid[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT c.intent_id FROM public.ship_continuations c
+        CROSS JOIN LATERAL (SELECT * FROM public.ship_intents WHERE id = c.intent_id LIMIT 1) i
+        WHERE 'base' = ANY (c.wait_for) AND i.base_ref = ANY (branches)
+          AND (i.owner, i.repo) IN (SELECT * FROM ship_internal.names_of(place.owner, place.repo, place.github_id))
+        ORDER BY c.wake_at);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.awaiting_base IS 'The sessions that wait for CI on one of these base branches, soonest due first.';
+
+CREATE FUNCTION ship_internal.resting_on_base(place ship_internal.repos, branch text) RETURNS uuid[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT i.id FROM ship_internal.names_of(place.owner, place.repo, place.github_id) n
+        CROSS JOIN LATERAL (SELECT id FROM public.ship_intents
+                            WHERE base_ref = branch AND owner = n.owner AND repo = n.repo
+                              AND status = 'active' OFFSET 0) i
+        CROSS JOIN LATERAL (SELECT wait_for, wake_at FROM public.ship_continuations
+                            WHERE intent_id = i.id AND action = 'probe' LIMIT 1) c
+        ORDER BY 'base' = ANY (c.wait_for) DESC, c.wake_at);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.resting_on_base IS 'The sessions that a push to this base could put behind or in conflict. A busy one probes soon anyway.';
+
+CREATE FUNCTION ship_internal.wake_in_turn(ids uuid[]) RETURNS int
+LANGUAGE plpgsql AS $$
 DECLARE
     at_once CONSTANT int := 10;
     spacing CONSTANT interval := '5 seconds';
-    ids uuid[] := ARRAY(
-        SELECT i.id FROM ship_internal.names_of(place.owner, place.repo, place.github_id) n
-        JOIN public.ship_intents i USING (owner, repo)
-        JOIN public.ship_continuations c ON c.intent_id = i.id
-        WHERE i.status = 'active' AND i.base_ref = ANY (branches)
-          -- A push can put any waiting pull request in conflict. A busy session probes soon anyway.
-          AND ('base' = ANY (c.wait_for) OR (pushed AND c.action = 'probe' AND i.pr_number IS NOT NULL))
-        ORDER BY 'base' = ANY (c.wait_for) DESC, c.wake_at);
 BEGIN
     IF cardinality(ids) <= at_once THEN
         RETURN CASE WHEN ids = '{}' THEN 0 ELSE ship_internal.wake(ids) END;
@@ -69,7 +89,7 @@ BEGIN
     RETURN cardinality(ids);
 END $$;
 
-COMMENT ON FUNCTION ship_internal.wake_on_base IS 'Wakes the sessions that news of a base branch can affect, without a storm of probes.';
+COMMENT ON FUNCTION ship_internal.wake_in_turn IS 'Wakes sessions without a storm of probes.';
 
 CREATE FUNCTION ship_internal.is_ghost(run jsonb) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -107,7 +127,7 @@ BEGIN
         WHERE coalesce(ship_internal.as_id(pr#>'{base,repo,id}') = place.github_id, true)),
         run->>'head_sha');
     IF woken = 0 AND payload->>'action' = 'completed' AND event <> 'check_run' THEN
-        woken := ship_internal.wake_on_base(place, ARRAY[run->>'head_branch'], false);
+        woken := ship_internal.wake_in_turn(ship_internal.awaiting_base(place, ARRAY[run->>'head_branch']));
     END IF;
     RETURN woken;
 END $$;
@@ -120,9 +140,9 @@ DECLARE
     woken int := ship_internal.wake_matching(place, '{}', payload->>'sha');
 BEGIN
     IF woken = 0 AND payload->>'state' <> 'pending' THEN
-        woken := ship_internal.wake_on_base(place, ARRAY(
+        woken := ship_internal.wake_in_turn(ship_internal.awaiting_base(place, ARRAY(
             SELECT branch->>'name' FROM jsonb_path_query(payload, '$.branches[*]') branch
-            WHERE branch#>>'{commit,sha}' = payload->>'sha'), false);
+            WHERE branch#>>'{commit,sha}' = payload->>'sha')));
     END IF;
     RETURN woken;
 END $$;
@@ -190,30 +210,14 @@ END $$;
 COMMENT ON FUNCTION ship_internal.ingest_label IS 'Has a label that is a command fetched at once.';
 
 CREATE FUNCTION ship_internal.ingest_rename(place ship_internal.repos) RETURNS int
-LANGUAGE plpgsql AS $$
-DECLARE
-    ids uuid[] := ARRAY(
-        SELECT c.intent_id FROM ship_internal.names_of(place.owner, place.repo, place.github_id) n
+LANGUAGE sql AS $$
+    SELECT ship_internal.wake_in_turn(ARRAY(
+        SELECT i.id FROM ship_internal.names_of(place.owner, place.repo, place.github_id) n
         JOIN public.ship_intents i USING (owner, repo)
-        JOIN public.ship_continuations c ON c.intent_id = i.id
-        WHERE (n.owner, n.repo) <> (place.owner, place.repo) AND i.status IN ('active', 'paused')
-        ORDER BY c.intent_id FOR UPDATE OF c);
-    moving uuid;
-BEGIN
-    -- A late event may leave a former name, which is harmless: GitHub redirects it.
-    FOREACH moving IN ARRAY ids LOOP
-        UPDATE public.ship_intents i SET owner = place.owner, repo = place.repo
-        WHERE i.id = moving
-          AND NOT EXISTS (SELECT FROM public.ship_intents twin
-                          WHERE twin.owner = place.owner AND twin.repo = place.repo
-                            AND twin.status IN ('active', 'paused')
-                            AND (twin.pr_number = i.pr_number OR twin.issue_number = i.issue_number));
-    END LOOP;
-    PERFORM ship_internal.watch(place.owner, place.repo, now(), interval '7 days') WHERE ids <> '{}';
-    RETURN 0;
-END $$;
+        WHERE (n.owner, n.repo) <> (place.owner, place.repo) AND i.status IN ('active', 'paused')));
+$$;
 
-COMMENT ON FUNCTION ship_internal.ingest_rename IS 'Moves live sessions to a repository''s new name, so that starting one under that name finds them.';
+COMMENT ON FUNCTION ship_internal.ingest_rename IS 'Wakes the sessions that know a repository by another name. The event may be late, so each asks GitHub for the name.';
 
 CREATE FUNCTION ship_internal.note_webhook(place ship_internal.repos) RETURNS void
 LANGUAGE plpgsql AS $$
@@ -267,7 +271,8 @@ BEGIN
         WHEN 'ticket' THEN woken := ship_internal.wake(array_remove(ARRAY[(ship_internal.live_session(
             place.owner, place.repo, ship_internal.as_number(payload#>>'{issue,number}'))).id], NULL));
         WHEN 'push' THEN woken := ship_internal.wake_matching(place, '{}', payload->>'before')
-            + ship_internal.wake_on_base(place, ARRAY[substring(payload->>'ref' FROM '^refs/heads/(.+)')], true);
+            + ship_internal.wake_in_turn(ship_internal.resting_on_base(
+                place, substring(payload->>'ref' FROM '^refs/heads/(.+)')));
     END CASE;
     PERFORM ship_internal.note_webhook(place);
     RETURN woken;
