@@ -21,21 +21,27 @@ enum {
     STATE_WARNINGS
 };
 
-/* The news leaves out routine looks at GitHub, and the times that change with each of them. */
+/* The news is what the history does not show, without the times that change at each look. */
 static const char state_sql[] =
     "SELECT d.ref, d.status, d.diagnosis, d.detail, d.next_step, d.needs_person,"
-    " CASE WHEN d.working_on = 'agent' THEN d.detail"
-    "      WHEN d.working_on IS NULL AND d.live AND i.reason NOT IN ('starting', 'working') THEN i.detail END,"
+    " CASE WHEN d.diagnosis = 'suspended' THEN d.detail"
+    "      WHEN d.diagnosis = i.reason AND i.reason <> 'working' THEN i.detail END,"
     " c.lease IS NULL AND c.wake_at > now(),"
-    " format('%s %s, $%s', d.rounds, CASE d.rounds WHEN 1 THEN 'round' ELSE 'rounds' END, round(d.spent_usd, 2)),"
+    " format('%s round%s, $%s', d.rounds, left('s', (d.rounds <> 1)::int), round(d.spent_usd, 2)),"
     " ship_internal.clock_text(d.deadline_at), array_to_string(i.warnings, E'\\n')"
     " FROM ship_internal.diagnoses d JOIN public.ship_intents i USING (id)"
     " LEFT JOIN public.ship_continuations c ON c.intent_id = d.id WHERE d.id = $1";
 
+/* A step that only asks for details, or gets them, is not worth a line. */
 static const char history_sql[] =
-    "SELECT iteration_n, kind, coalesce(nullif(verdict_json ->> 'summary', ''), verdict_json ->> 'detail'),"
+    "SELECT iteration_n, replace(CASE WHEN kind IN ('probe', 'inspect')"
+    "                                 THEN verdict_json ->> 'kind' ELSE kind END, '_', ' '),"
+    " coalesce(nullif(verdict_json ->> 'summary', ''), verdict_json ->> 'detail'),"
     " CASE WHEN cost_usd > 0 THEN ' ($' || round(cost_usd, 2) || ')' END"
-    " FROM public.ship_iterations WHERE intent_id = $1 AND iteration_n > $2 ORDER BY iteration_n";
+    " FROM public.ship_iterations WHERE intent_id = $1 AND iteration_n > $2"
+    " AND verdict_json ->> 'kind' <> 'inspected' AND"
+    " NOT (kind = 'probe' AND verdict_json @> '{\"action\": \"inspect\"}')"
+    " ORDER BY iteration_n";
 
 typedef struct Progress {
     const char *session;
@@ -63,7 +69,7 @@ static void print_line(Style style, const char *label, const char *text, const c
     g_autofree char *time = g_date_time_format(now, "%T");
     g_autofree char *line = g_strdelimit(g_strdup(text), "\n", ' ');
     cli_print(stdout, STYLE_DIM, "%s  ", time);
-    cli_print(stdout, style, "%-14s", label);
+    cli_print(stdout, style, "%-18s", label);
     cli_print(stdout, STYLE_PLAIN, " %s%s\n", line, cost);
 }
 

@@ -105,7 +105,11 @@ scenario('a stop ends a running agent at once', async ({ repo, agent, ship, unti
 
 scenario('a write is not sent once its lease is revoked', async ({ github, repo, ship }) => {
   const pr = repo.openPr({ draft: true, ci: 'pass' });
-  const read = github.pause((request) => request.operation === 'pulls/get' && !request.headers['if-none-match'] && github.requests.some(isProbe), { after: true });
+  const read = github.pause(
+    (request) =>
+      request.operation === 'pulls/get' && !request.headers['if-none-match'] && github.requests.some(isProbe),
+    { after: true },
+  );
   const runner = await ship.serve();
   const session = await ship.start(pr);
   await read.reached;
@@ -117,29 +121,38 @@ scenario('a write is not sent once its lease is revoked', async ({ github, repo,
   assert.equal(github.count('markPullRequestReadyForReview'), 0);
 });
 
-scenario("someone's open transaction on one session holds up no other", async ({ db, github, repo, ship }) => {
-  const probe = github.pause(isProbe);
-  await ship.serve();
-  const locked = await ship.start(repo.openPr({ ci: 'pass' }));
-  await probe.reached;
-  const person = await db.pool.connect();
-  try {
-    await person.query('BEGIN; SELECT FROM ship_continuations FOR UPDATE');
-    probe.release();
-    await (await ship.start(repo.openPr({ ci: 'pass' }))).reaches(READY);
-  } finally {
-    person.release(true);
-  }
-  await locked.reaches(READY);
-});
+scenario(
+  "someone's open transaction on one session holds up no other",
+  async ({ db, github, repo, ship }) => {
+    const probe = github.pause(isProbe);
+    await ship.serve();
+    const locked = await ship.start(repo.openPr({ ci: 'pass' }));
+    await probe.reached;
+    const person = await db.pool.connect();
+    try {
+      await person.query('BEGIN; SELECT FROM ship_continuations FOR UPDATE');
+      probe.release();
+      await (await ship.start(repo.openPr({ ci: 'pass' }))).reaches(READY);
+    } finally {
+      person.release(true);
+    }
+    await locked.reaches(READY);
+  },
+);
 
 scenario('a report that the database refuses holds up no other', async ({ db, repo, ship, until }) => {
-  await db.rows(`ALTER TABLE ship_intents ADD CHECK (title <> 'Refused')`);
+  // Failing at the commit takes the whole batch down, whatever the extension catches.
+  await db.rows(`
+    CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'not this title'; END $$;
+    CREATE CONSTRAINT TRIGGER refuse AFTER UPDATE ON ship_intents INITIALLY DEFERRED
+      FOR EACH ROW WHEN (NEW.title = 'Refused') EXECUTE FUNCTION refuse()`);
   const refused = await ship.start(repo.openPr({ title: 'Refused', ci: 'pass' }));
   const other = await ship.start(repo.openPr({ ci: 'pass' }));
   await ship.serve();
   await other.reaches(READY);
-  await until('the refusal is on record', async () => /check constraint/.test(JSON.stringify(await refused.iterations())));
+  await until('the refusal is on record', async () =>
+    /refused the report: not this title/.test(JSON.stringify(await refused.iterations())),
+  );
 });
 
 scenario('NUL, a lone surrogate and a secret from GitHub are cleaned', async ({ github, repo, ship }) => {
@@ -149,21 +162,24 @@ scenario('NUL, a lone surrogate and a secret from GitHub are cleaned', async ({ 
   assert.equal(title, 'a\ufffdb \ufffd "\\u0000" 🚢 [redacted]');
 });
 
-scenario('SIGTERM lets a running agent finish, and claims no more', async ({ github, repo, agent, ship, until }) => {
-  agent.on('fix', { files: FIXED, hold: true });
-  const runner = await ship.serve();
-  const session = await ship.start(repo.openPr({ files: BROKEN }));
-  const run = await agent.launched(1);
-  runner.stop();
-  await until('the runner drains', () => /stopping/.test(runner.log));
-  run.release();
-  assert.equal((await runner.exited).code, 0);
-  assert.equal(github.count('git-push'), 0);
-  assert.match(runner.log, new RegExp(`level=info session=${session.id} repo=acme/widgets action=agent`));
-  await ship.serve();
-  await session.reaches(READY);
-  assert.equal(agent.runs.length, 1);
-});
+scenario(
+  'SIGTERM lets a running agent finish, and claims no more',
+  async ({ github, repo, agent, ship, until }) => {
+    agent.on('fix', { files: FIXED, hold: true });
+    const runner = await ship.serve();
+    const session = await ship.start(repo.openPr({ files: BROKEN }));
+    const run = await agent.launched(1);
+    runner.stop();
+    await until('the runner drains', () => /stopping/.test(runner.log));
+    run.release();
+    assert.equal((await runner.exited).code, 0);
+    assert.equal(github.count('git-push'), 0);
+    assert.match(runner.log, new RegExp(`level=info session=${session.id} repo=acme/widgets action=agent`));
+    await ship.serve();
+    await session.reaches(READY);
+    assert.equal(agent.runs.length, 1);
+  },
+);
 
 for (const [cause, env, again] of [
   ['a second SIGTERM', {}, true],
@@ -184,17 +200,31 @@ for (const [cause, env, again] of [
   });
 }
 
-scenario('a database that is away, or lacks the extension, is named with the cure', async ({ db, dir, ship }) => {
-  const serve = (url) => ship.cli(['serve'], { env: { DATABASE_URL: url } });
-  const away = await serve(`postgresql:///ship?host=${dir}`);
-  assert.equal(away.code, 6);
-  assert.match(away.stderr, /DATABASE_URL/);
-  const bare = await serve(db.adminUrl);
-  assert.equal(bare.code, 1);
-  assert.match(bare.stderr, /CREATE EXTENSION ship/);
-  const malformed = await serve(`postgresql://me:hunter%zz@/ship?host=${dir}`);
-  assert.match(malformed.stderr, /not a connection string/);
-  assert.doesNotMatch(malformed.stderr, /hunter/);
+scenario(
+  'a database that is away, or lacks the extension, is named with the cure',
+  async ({ db, dir, ship }) => {
+    const serve = (url) => ship.cli(['serve'], { env: { DATABASE_URL: url } });
+    const away = await serve(`postgresql:///ship?host=${dir}`);
+    assert.equal(away.code, 6);
+    assert.match(away.stderr, /DATABASE_URL/);
+    const bare = await serve(db.adminUrl);
+    assert.equal(bare.code, 1);
+    assert.match(bare.stderr, /CREATE EXTENSION ship/);
+    const malformed = await serve(`postgresql://me:hunter%zz@/ship?host=${dir}`);
+    assert.match(malformed.stderr, /not a connection string/);
+    assert.doesNotMatch(malformed.stderr, /hunter/);
+  },
+);
+
+scenario('an extension of another version is refused, with both versions', async ({ db, ship }) => {
+  const setVersion = (version) =>
+    db.rows(`UPDATE pg_extension SET extversion = $1 WHERE extname = 'ship'`, version);
+  const own = await db.value(`SELECT extversion FROM pg_extension WHERE extname = 'ship'`);
+  await setVersion('0.0.1');
+  const { code, stderr } = await ship.cli(['serve']);
+  await setVersion(own);
+  assert.equal(code, 1);
+  assert.ok(stderr.includes('0.0.1') && stderr.includes(own), stderr);
 });
 
 async function startPooler({ db, dir, until, t }, mode) {

@@ -1,0 +1,176 @@
+// GitHub's limits and errors: batches, pages, budgets, outages and writes that may have happened.
+import assert from 'node:assert/strict';
+import { scenario, BROKEN, FIXED, READY } from './harness/index.mjs';
+
+const batchSize = (request) =>
+  request.operation === 'graphql' ? request.body.query.split('...Readiness').length - 1 : 0;
+const batches = (github) => github.requests.map(batchSize).filter(Boolean);
+
+/** Sessions that have read their settings, and whose first probes the next runner will claim together. */
+async function dueTogether({ github, ship, until }, prs) {
+  const sessions = await Promise.all(prs.map((pr) => ship.start(pr)));
+  const readsSettings = (request) => request.body?.query?.includes('Blob');
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  github.hook((request) => readsSettings(request) && released);
+  const runner = await ship.serve();
+  await until('all are reading', () => github.requests.filter(readsSettings).length === prs.length);
+  runner.stop();
+  await until('the runner drains', () => /stopping/.test(runner.log));
+  release();
+  await runner.exited;
+  return sessions;
+}
+
+scenario('probes that are due together share a query, and keep their own errors', async (world) => {
+  const { github, repo, ship } = world;
+  const [missing, ...sessions] = await dueTogether(world, [{ ref: 'acme/widgets#99' }, ...repo.openPrs(12)]);
+  await ship.serve();
+  for (const session of sessions) await session.reaches(READY);
+  assert.match((await missing.reaches('human_took_over')).detail, /99/);
+  assert.equal(Math.max(...batches(github)), 10);
+});
+
+scenario('a batch that times out is split', async (world) => {
+  const { github, repo, ship } = world;
+  github.fault((request) => batchSize(request) > 2, { status: 504, times: Infinity });
+  const sessions = await dueTogether(world, repo.openPrs(10));
+  const runner = await ship.serve();
+  for (const session of sessions) await session.reaches(READY);
+  assert.deepEqual(batches(github).slice(0, 3), [10, 5, 2]);
+  assert.doesNotMatch(runner.log, /level=warn/);
+});
+
+scenario('a pending check and an open thread on later pages are seen', async ({ repo, agent, ship }) => {
+  const pr = repo.openPr({ ci: 'pass' });
+  for (let index = 0; index < 120; index++) repo.ci.status(pr.head, `check ${index}`, 'success');
+  repo.ci.status(pr.head, 'the last', 'pending');
+  for (let index = 0; index < 55; index++) pr.thread('Settled.', { by: 'bob' }).resolved = true;
+  const thread = pr.thread('Is this right?', { by: 'bob' });
+  agent.on('feedback', {
+    result: { outcome: 'no_change', replies: [{ thread: thread.id, fixed: false, body: 'Yes.' }] },
+  });
+  await ship.serve();
+  const session = await ship.start(pr);
+  await session.diagnosed('waiting', /the last/);
+  assert.equal(thread.comments.length, 2);
+  repo.ci.status(pr.head, 'the last', 'success');
+  await session.reaches(READY);
+});
+
+scenario('a waiting session is polled for free', async ({ github, repo, ship, until }) => {
+  repo.protect({ approvals: 1 });
+  await ship.serve();
+  const session = await ship.start(repo.openPr({ ci: 'pass' }));
+  await session.diagnosed('waiting-for-review');
+  const used = () => github.limits.used('core') + github.limits.used('graphql');
+  await until('five probes in a row cost nothing', async () => {
+    const before = used();
+    await session.probed(5);
+    return used() === before;
+  });
+  assert.equal((await session.row()).status, 'active');
+});
+
+scenario(
+  'the budget is shared under a name that is not the token',
+  async ({ db, github, repo, ship, until }) => {
+    await ship.serve();
+    await (await ship.start(repo.openPr({ ci: 'pass' }))).reaches(READY);
+    const budget = await until('the latest figure is shared', () =>
+      db.row(
+        `SELECT * FROM ship_internal.budgets WHERE resource = 'graphql' AND remaining = $1`,
+        5000 - github.limits.used('graphql'),
+      ),
+    );
+    assert.match(budget.credential, /^token:[0-9a-f]{8}$/);
+  },
+);
+
+scenario('a spent limit makes the session wait for the reset', async ({ github, repo, ship }) => {
+  github.limits.exhaust('graphql', 2500);
+  await ship.serve();
+  const session = await ship.start(repo.openPr({ ci: 'pass' }));
+  await session.diagnosed('github-limit');
+  await session.reaches(READY);
+  assert.ok(github.limits.refused.primary <= 2, `${github.limits.refused.primary} refusals`);
+});
+
+scenario(
+  'a secondary limit on an optional read is waited out, not taken for a refusal',
+  async ({ github, repo, agent, ship }) => {
+    const JOBS = 'actions/list-jobs-for-workflow-run';
+    github.fault(JOBS, {
+      status: 403,
+      message: 'You have exceeded a secondary rate limit.',
+      headers: { 'retry-after': 1 },
+    });
+    agent.on('fix', { files: FIXED });
+    await ship.serve();
+    await (await ship.start(repo.openPr({ files: BROKEN }))).reaches(READY);
+    const [refused, next] = github.requests.filter((request) => request.operation === JOBS);
+    assert.ok(next.at - refused.at >= 1000);
+  },
+);
+
+scenario('a missing permission ends the session, and is named', async ({ github, repo, ship }) => {
+  github.deny('actions', 'read');
+  await ship.serve();
+  const session = await ship.start(repo.openPr({ ci: 'lost_runner' }));
+  assert.match((await session.reaches('human_took_over', 'permission-denied')).detail, /actions.*write/);
+});
+
+scenario(
+  'a runner starts and serves in an outage, and the session resumes at no cost',
+  async ({ github, repo, ship }) => {
+    const mend = github.fault(() => true, { status: 503, times: Infinity });
+    const runner = await ship.serve({ app: true, listen: true });
+    const session = await ship.start(repo.openPr({ ci: 'pass' }));
+    await session.diagnosed('github-down');
+    assert.equal((await fetch(`${runner.url}/healthz`)).status, 200);
+    mend();
+    assert.equal((await session.reaches(READY)).rounds, 0);
+  },
+);
+
+for (const [how, fault] of [
+  ['a cut connection', { drop: true }],
+  ['a 502', { status: 502 }],
+]) {
+  scenario(
+    `no write is repeated after ${how}`,
+    { files: { 'ship.yml': 'autoMerge: true\n' } },
+    async ({ github, repo, agent, ship }) => {
+      const writes = [
+        'issues/create-comment',
+        'actions/re-run-workflow-failed-jobs',
+        'addPullRequestReviewThreadReply',
+        'resolveReviewThread',
+        'markPullRequestReadyForReview',
+        'pulls/merge',
+      ];
+      for (const write of writes) github.fault(write, { ...fault, after: true });
+      const pr = repo.openPr({ draft: true, ci: 'lost_runner' });
+      await ship.serve();
+      const thread = pr.thread('Add a note.', { by: 'bob' });
+      agent.on('feedback', {
+        files: { 'note.txt': 'A note.\n' },
+        result: { replies: [{ thread: thread.id, fixed: true, body: 'Added.' }] },
+      });
+      const session = await ship.start(pr);
+      await session.reaches('auto_merged');
+      assert.deepEqual(
+        writes.map((write) => [write, github.count(write)]),
+        writes.map((write) => [write, 1]),
+      );
+    },
+  );
+}
+
+scenario('writes are spaced out', async ({ github, repo, ship, until }) => {
+  await ship.serve({ env: { SHIP_WRITE_GAP_MS: 300 } });
+  await Promise.all(repo.openPrs(5, { ci: 'hold' }).map((pr) => ship.start(pr)));
+  await until('five writes', () => github.writes.length >= 5);
+  const span = github.writes[4].at - github.writes[0].at;
+  assert.ok(span >= 900, `five writes in ${span} ms`);
+});
