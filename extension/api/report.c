@@ -44,14 +44,14 @@ static Jsonb *parsed(const Report *report) {
 static void take_delivery(void *context) {
     Delivery *delivery = context;
     Sessions sessions = sessions_load(delivery->sessions, WAIT_FOR_LOCKS);
-    MANY(const Report *) others = {0};
+    MANY(Report) others = {0};
 
     for (int i = 0; i < delivery->count; i++) {
         const Report *report = &delivery->reports[i];
         Session *session = session_among(sessions, report->id);
 
         if (!holds_lease(session, report))
-            *APPEND(others) = report;
+            *APPEND(others) = *report;
         else if (report->problem != NULL)
             take_unreadable_report(session, report->problem);
         else
@@ -60,12 +60,12 @@ static void take_delivery(void *context) {
     sessions_save(sessions);
     delivery->current = delivery->count - others.count;
     EACH (other, others) {
-        Jsonb *json = parsed(*other);
+        Jsonb *json = parsed(other);
 
-        if (report_task((*other)->id, (*other)->lease, json))
+        if (report_task(other->id, other->lease, json))
             delivery->current++;
-        else if ((*other)->problem == NULL)
-            take_stale_report((*other)->id, (*other)->lease, json_of(json));
+        else if (other->problem == NULL)
+            take_stale_report(other->id, other->lease, json_of(json));
     }
     EACH (session, sessions)
         if (status_is_live(session->state.status) && session->schedule.lease == NULL)

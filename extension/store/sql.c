@@ -19,7 +19,7 @@ void *arena_alloc(size_t size) {
 }
 
 Argument as_datum(Oid type, Datum value) {
-    return (Argument){type, value, false};
+    return (Argument){value, type, false};
 }
 
 Argument null_unless(bool present, Argument value) {

@@ -13,8 +13,8 @@
 #define MOST_ARGUMENTS 24
 
 typedef struct Argument {
-    Oid type;
     Datum value;
+    Oid type;
     bool is_null;
 } Argument;
 
