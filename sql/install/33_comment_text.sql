@@ -112,7 +112,7 @@ LANGUAGE sql STABLE RETURN concat_ws(E'\n\n',
     ship_internal.first_line(session),
     nullif(ship_internal.inert_line(session.detail, 4000), ''),
     concat_ws(E'\n',
-        format('- **Status:** `%s` (`%s`)', session.status, session.reason),
+        concat('- **Status:** `', session.status, '`', ' (`' || nullif(session.reason, session.status) || '`)'),
         CASE WHEN session.issue_number IS NOT NULL THEN
             concat('- **Stage:** ', session.stage, ', pull request #' || session.pr_number) END,
         '- **Last action:** ' || nullif(ship_internal.inert_line(session.last_action, 1000), ''),

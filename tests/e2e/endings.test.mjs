@@ -150,7 +150,13 @@ scenario('flake-cap: one signature, across pushes', async ({ db, repo, agent, sh
   await ship.serve();
   const session = await ship.start(repo.openPr({ files: BROKEN }));
   await handsOver(session, 'flake-cap', /test fails the same way .* after 3 attempts/);
-  assert.deepEqual(await db.rows('SELECT attempts FROM ship_fix_attempts'), [{ attempts: 3 }]);
+  const ledger = 'SELECT attempts FROM ship_fix_attempts WHERE intent_id = $1 AND last_seen_at < now()';
+  assert.deepEqual(await db.rows(ledger, session.id), [{ attempts: 3 }]);
+  const fixes = (await session.iterations()).filter(({ kind }) => kind === 'fix');
+  assert.deepEqual(
+    fixes.map((fix) => [fix.verdict_json.kind, Number(fix.cost_usd), fix.finished_at > fix.started_at]),
+    Array(3).fill(['changed', 0.25, true]),
+  );
   assert.deepEqual([agent.runs.length, Number((await session.row()).spent_usd)], [3, 0.75]);
 });
 

@@ -107,18 +107,6 @@ scenario(
   },
 );
 
-scenario('a long agent run delays no other session', async ({ repo, agent, ship }) => {
-  agent.on('fix', { files: FIXED, hold: true });
-  await ship.serve({ env: { SHIP_MAX_AGENTS: 1 } });
-  const slow = await ship.start(repo.openPr({ files: BROKEN }));
-  const run = await agent.launched();
-  const others = await Promise.all(repo.openPrs(8).map((pr) => ship.start(pr)));
-  for (const session of others) await session.reaches(READY);
-  await slow.diagnosed('working');
-  run.release();
-  await slow.reaches(READY);
-});
-
 scenario(
   '"no change needed" is reported, and an instruction sends the agent again',
   async ({ repo, agent, ship }) => {

@@ -39,7 +39,7 @@ function standIn(name, body) {
       const query = `{ repository(owner: "acme", name: "widgets") { ${aliases.join(' ')} } } ${READINESS}`;
       return Object.values((await call('POST /graphql', { query })).body.data.repository)[0];
     }
-    await body({ github, repo, call, probe });
+    await body({ github, repo, call, probe, t });
     assert.deepEqual(github.violations, []);
   });
 }
@@ -194,6 +194,18 @@ standIn('pages, ETags, points and limits are accounted for', async ({ github, re
   github.limits.set({ core: 1 });
   const refused = await call('GET ~/pulls');
   assert.deepEqual([refused.status, refused.headers.get('x-ratelimit-remaining')], [403, '0']);
+});
+
+standIn('a thousand pull requests are probed without git', async ({ repo, call, probe, t }) => {
+  await repo.ci.idle();
+  const pulls = repo.openPrs(1000, { ci: 'hold' });
+  const calls = ['run', 'attempt'].map((method) => t.mock.method(repo.bare, method));
+  assert.equal((await probe(...pulls.slice(-10))).mergeStateStatus, 'UNSTABLE');
+  assert.equal((await call(`GET ~/commits/${pulls[500].head}/check-runs`)).body.total_count, 1);
+  assert.deepEqual(
+    calls.flatMap(({ mock }) => mock.calls),
+    [],
+  );
 });
 
 standIn("an App's token is narrowed, and expires", async ({ github, call }) => {

@@ -60,7 +60,10 @@ export async function evidence(world) {
       ...new Set(refused.map(({ status, method, path }) => `${status} ${method} ${path}`)),
     ]),
     ...ship.processes.flatMap(({ args, pid, log }) =>
-      section(`ship ${args.join(' ')} (${pid})`, log.split('\n').filter((line) => line && !ROUTINE.test(line))),
+      section(
+        `ship ${args.join(' ')} (${pid})`,
+        log.split('\n').filter((line) => line && !ROUTINE.test(line)),
+      ),
     ),
   ].join('\n');
 }

@@ -73,12 +73,15 @@ export class Session {
   /** Waits until ship has looked at GitHub `times` more times. Call it before asserting that nothing happened. */
   async probed(times = 2) {
     const resting = `SELECT wake_at::text FROM ship_continuations
-                     WHERE intent_id = $1 AND lease IS NULL AND action = 'probe'`;
+                     WHERE intent_id = $1 AND lease IS NULL AND action = 'probe' AND wake_at > now()`;
     const wakeTimes = new Set();
     await until(`the session is probed ${times} more times`, async () => {
       const wakeAt = await this.db.value(resting, this.id);
+      const row = await this.row();
       if (wakeAt) wakeTimes.add(wakeAt);
-      return wakeTimes.size > times || !isLive(await this.row());
+      // A paused session is seldom probed, unless an event wakes it.
+      if (wakeAt && row.status === 'paused') await this.db.rows('SELECT ship_internal.wake($1)', [this.id]);
+      return wakeTimes.size > times || !isLive(row);
     });
   }
 }
