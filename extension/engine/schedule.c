@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "commands/async.h"
+#include "common/hashfn.h"
 
 #include "engine/settings.h"
 #include "engine/step.h"
@@ -49,16 +50,24 @@ static TimestampTz polls_from(TimestampTz now, int polls) {
     return TimestampTzPlusMilliseconds(now, (int64)polls * settings.poll_interval);
 }
 
-static TimestampTz next_glance(TimestampTz now) {
+static TimestampTz next_glance(const Session *session, TimestampTz now) {
     static TimestampTz counted_at;
     static int count;
+    int64 period;
+    int64 phase;
 
     if (now > counted_at + COUNT_LASTS) {
         count = polled_session_count();
         counted_at = now;
     }
-    return TimestampTzPlusMilliseconds(
-        now, settings.poll_interval * greatest(count, POLLED_AT_FULL_PACE) / POLLED_AT_FULL_PACE);
+    period = greatest(1, settings.poll_interval * greatest(count, POLLED_AT_FULL_PACE) /
+                             POLLED_AT_FULL_PACE);
+    if (count < POLLED_AT_FULL_PACE / 2)
+        return TimestampTzPlusMilliseconds(now, period);
+    /* A crowd that began together would poll in bursts, three of which fit in one minute's limit.
+     */
+    phase = (now / 1000 + hash_bytes(session->id->data, UUID_LEN)) % period;
+    return TimestampTzPlusMilliseconds(now, greatest(period - phase, period / 4));
 }
 
 static Text url_escaped(Text name) {
@@ -154,7 +163,7 @@ static void schedule_wait(Step *step) {
 
     if (polls(session)) {
         next->recheck_at = least(timer, polls_from(step->now, POLLED_RECHECK));
-        next->wake_at = least(next->recheck_at, next_glance(step->now));
+        next->wake_at = least(next->recheck_at, next_glance(session, step->now));
     } else {
         next->recheck_at = polls_from(step->now, WEBHOOK_RECHECK);
         next->wake_at = least(next->recheck_at, timer);
@@ -212,7 +221,7 @@ void schedule_next_glance(Session *session, TimestampTz now) {
     next->decided_at = now;
     next->wake_at = greatest(now, next->recheck_at);
     if (polls(session))
-        next->wake_at = least(next->wake_at, next_glance(now));
+        next->wake_at = least(next->wake_at, next_glance(session, now));
     hurry_if_dirty(next, now);
     session->touched = true;
 }
