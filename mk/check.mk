@@ -46,6 +46,8 @@ build/fuzzers/%: build/fuzz/tests/fuzz/%.o build/fuzz/pure.a
 	@mkdir -p $(@D)
 	@clang $(SANITIZE) -fsanitize=fuzzer $^ $(RUNNER_LIBS) -o $@
 
+build/fuzzers/agent_output: $(patsubst %,build/fuzz/runner/%.o,agent/transcript agent/meter agent/pick json_text secrets)
+
 fuzz: $(addprefix build/fuzzers/,$(call chosen,tests/fuzz))
 	@scripts/fuzz $(FUZZ_SECONDS) $^
 

@@ -26,8 +26,22 @@ static bool add_instructions(GString *prompt, Repository *repository, const char
     return true;
 }
 
+/* The index shows no unmerged paths, and a deleted or binary file has no markers to search for. */
+static void add_conflicts(GString *prompt, char **paths) {
+    if (!paths || !*paths)
+        return;
+    g_string_append(prompt, "\n\n## Files in conflict\n\nOne that you leave as it is counts as "
+                            "unresolved, even if it has no markers.\n\n");
+    for (; *paths; paths++) {
+        json_auto_t *path = json_string_from_bytes(*paths, strlen(*paths));
+        json_append_clean(g_string_append(prompt, "- "), path);
+        g_string_append_c(prompt, '\n');
+    }
+}
+
 char *prompt_compose(Run *run) {
     GString *prompt = g_string_new(argument_text(run->action, "prompt"));
+    add_conflicts(prompt, run->merge.conflicts);
     if (!add_instructions(prompt, run->repository, "AGENTS.md") && !run->action->error)
         add_instructions(prompt, run->repository, "CLAUDE.md");
     if (json_is_true(json_at(run->harness.spec, "schema_in_prompt")))

@@ -100,11 +100,11 @@ actionScenario('hands conflicts to the agent, and commits only their resolution'
   await serve();
   assert.deepEqual(await actions.result('merge_base'), { conflicts: ['gone.txt', 'x y.txt'] });
 
-  const halfway = await actions.done('grep -q "^<<<<<<< HEAD" x*; echo more >>"x y.txt"', { merge: true });
+  const halfway = await actions.done('grep -q "^<<<<<<< HEAD" x*; echo more >>"x y.txt"; exit', { merge: true });
   assert.deepEqual([halfway.unresolved, halfway.commit], [['gone.txt', 'x y.txt'], undefined]);
 
-  const resolved = await actions.done('echo both >"x y.txt"; rm gone.txt', { merge: true });
-  assert.deepEqual(resolved.unresolved, []);
+  const resolved = await actions.done('echo both >"x y.txt"; rm gone.txt; grep ^- /tmp/run; exit', { merge: true });
+  assert.deepEqual([resolved.unresolved, resolved.output], [[], '- "gone.txt"\n- "x y.txt"\n']);
   assert.doesNotMatch(resolved.diff, /b\.txt/);
   await actions.push(resolved);
   assert.equal(repo.git('log', '-1', '--format=%P', BRANCH), `${before} ${repo.head('main')}`);
