@@ -15,12 +15,13 @@ scenario('Claude Code takes a red, stale, reviewed pull request to ready', async
   const pr = repo.openPr({ files: { ...BROKEN, 'notes.txt': 'teh answer\n' } });
   const thread = pr.thread('There is a typo here.', { path: 'notes.txt', line: 1 });
   repo.push('main', { 'moved.txt': 'The base moved.\n' });
-  model.script(
-    { sh: 'grep -l . /ship/logs/*.log && ! sh test.sh && echo 42 >answer.txt && sh test.sh' },
-    changed(),
-    { sh: 'sed -i s/teh/the/ notes.txt' },
-    changed([{ thread: thread.id, fixed: true, body: 'Corrected it.' }]),
-  );
+  model.script(({ body }) => {
+    const conversation = JSON.stringify(body.messages);
+    const [sh, replies] = conversation.includes('There is a typo here.')
+      ? ['sed -i s/teh/the/ notes.txt', [{ thread: thread.id, fixed: true, body: 'Corrected it.' }]]
+      : ['grep -l . /ship/logs/*.log && ! sh test.sh && echo 42 >answer.txt && sh test.sh', []];
+    return conversation.includes('"tool_result"') ? changed(replies) : { sh };
+  });
   await ship.serve({ env: { ...model.env, SHIP_AGENT: undefined } });
   const { spent_usd: spent } = await (await ship.start(pr)).reaches(READY);
 
