@@ -67,11 +67,12 @@ static bool record_tracked_files(const Edits *edits) {
         return false;
     g_autoptr(GString) deleted = g_string_new(NULL);
     g_autoptr(GString) modified = g_string_new(NULL);
-    GString *list = NULL;
+    char status = '\0';
     EACH_RECORD (record, changes) {
-        if (list)
-            g_string_append_len(list, record, (gssize)strlen(record) + 1);
-        list = list ? NULL : *record == 'D' ? deleted : modified;
+        if (status)
+            g_string_append_len(status == 'D' ? deleted : modified, record,
+                                (gssize)strlen(record) + 1);
+        status = status ? '\0' : *record;
     }
     return update_index(edits, deleted, "--force-remove") && are_small_enough(edits, modified) &&
            update_index(edits, modified, "--remove");

@@ -62,7 +62,9 @@ json_t *perform_push(Action *action) {
         return action_fail(action, "runner", "A push needs full commit ids.");
 
     g_autoptr(Repository) repository = repository_open(action, "git");
-    json_t *result = repository ? settled(repository) : NULL;
+    if (!repository)
+        return NULL;
+    json_t *result = settled(repository);
     if (result || action->error)
         return result;
     bool ready =

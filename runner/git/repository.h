@@ -60,7 +60,7 @@ const char *argument_text(const Action *action, const char *name);
 
 /* Steps through NUL-terminated records. */
 #define EACH_RECORD(record, text)                                                                  \
-    for (const char *record = (text)->str; (record) < (text)->str + (text)->len;                   \
+    for (const char *(record) = (text)->str; (record) < (text)->str + (text)->len;                 \
          (record) += strlen(record) + 1)
 
 #endif
