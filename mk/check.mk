@@ -1,6 +1,6 @@
 # Tests, fuzzers and linters. T=<names> narrows a suite.
 
-.PHONY: test test-programs test-extension test-unit test-sql test-isolation test-e2e unit-programs fuzz lint format
+.PHONY: installcheck test test-programs test-extension test-unit test-sql test-isolation test-e2e unit-programs fuzz lint format
 .SECONDARY:
 
 PURE_SOURCES := $(call sources,extension/policy) $(SHARED_SOURCES)
@@ -24,6 +24,10 @@ test:
 	@scripts/deps build server sandbox test
 	+@$(MAKE) test-programs
 	@scripts/test unit sql isolation e2e
+
+# As PGXS has it: against the installed extension, in the server that the PG variables name.
+installcheck:
+	@SHIP_CLUSTER=installed scripts/test sql isolation
 
 test-extension: extension
 	@scripts/test sql isolation

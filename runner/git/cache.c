@@ -52,8 +52,8 @@ bool cache_discard(int folder_fd, const char *name) {
     g_autofree char *id = g_uuid_string_random();
     g_autofree char *target = g_build_filename(cache_folder(), "trash", id, NULL);
     /* Moving a folder takes the right to write it. */
-    fchmodat(folder_fd, name, 0700, 0);
-    return renameat(folder_fd, name, AT_FDCWD, target) == 0;
+    return fchmodat(folder_fd, name, 0700, 0) == 0 &&
+           renameat(folder_fd, name, AT_FDCWD, target) == 0;
 }
 
 int cache_lock(Action *action, const char *path, int operation) {

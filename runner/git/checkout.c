@@ -33,7 +33,8 @@ static void list_entry(Listing *listing, const char *record) {
 
 static int open_reset_folder(int parent, const char *name) {
     char names[4096];
-    fchmodat(parent, name, 0755, 0);
+    if (fchmodat(parent, name, 0755, 0) != 0)
+        return -1;
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     ssize_t length = fd < 0 ? 0 : flistxattr(fd, names, sizeof names);
     for (ssize_t at = 0; at < length; at += (ssize_t)strlen(names + at) + 1)
