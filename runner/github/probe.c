@@ -126,15 +126,15 @@ static json_t *ask(Probe **probes, size_t count) {
 }
 
 /* Moves one probe's part out of the reply. Its errors' paths name the field, not the alias. */
-static void take_part(Probe *probe, size_t position, json_t *repository, json_t *errors) {
+static void take_part(json_t *result, size_t position, json_t *repository, json_t *errors) {
     json_t *own_errors = json_array();
-    json_object_set_new(probe->result, "errors", own_errors);
+    json_object_set_new(result, "errors", own_errors);
     for (size_t subject = 0; subject < G_N_ELEMENTS(subjects); subject++) {
         char alias[ALIAS_SIZE];
         json_t *part = json_object_get(repository, alias_of(alias, subject, position));
         if (!part)
             continue;
-        json_object_set(probe->result, subjects[subject].field, part);
+        json_object_set(result, subjects[subject].field, part);
         json_object_del(repository, alias);
         for (size_t index = 0; index < json_array_size(errors);) {
             json_t *error = json_array_get(errors, index);
@@ -149,14 +149,14 @@ static void take_part(Probe *probe, size_t position, json_t *repository, json_t 
     }
 }
 
-static void share_out(Probe **probes, size_t count, const json_t *reply) {
+void probe_share_out(const json_t *reply, json_t **results, size_t count) {
     json_t *repository = json_at(reply, "data.repository");
     json_t *errors = json_at(reply, "errors");
     for (size_t position = 0; position < count; position++)
-        take_part(probes[position], position, repository, errors);
+        take_part(results[position], position, repository, errors);
     for (size_t position = 0; position < count; position++) {
-        json_object_set(probes[position]->result, "repository", repository);
-        json_array_extend(json_at(probes[position]->result, "errors"), errors);
+        json_object_set(results[position], "repository", repository);
+        json_array_extend(json_at(results[position], "errors"), errors);
     }
 }
 
@@ -170,8 +170,11 @@ static void ask_in_batches(Probe **probes, size_t count) {
             batch_limit = size / 2;
             continue;
         }
+        json_t *results[LOOP_BATCH_MAX];
+        for (size_t i = 0; i < size; i++)
+            results[i] = probes[i]->result;
         if (reply)
-            share_out(probes, size, reply);
+            probe_share_out(reply, results, size);
         if (reply && size == limit)
             batch_limit = MIN(limit + 1, LOOP_BATCH_MAX);
         for (size_t i = 1; !reply && i < size; i++)

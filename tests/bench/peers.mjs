@@ -1,0 +1,79 @@
+// Usage: make bench [QUICK=1] [T="steps latency idle"] [ONLY="ship pg-boss"]
+// Prints a table, and then a JSON line of ratios to the best peer. Above 1, ship is ahead.
+import { cpus } from 'node:os';
+import { QUICK, printTable, quantile, rounded } from './common.mjs';
+import { peerIdle, shipIdle } from './measure-idle.mjs';
+import { peerLatency, shipLatency } from './measure-latency.mjs';
+import { peerSteps, shipSteps } from './measure-steps.mjs';
+
+const REPEATS = Number(process.env.REPEATS ?? (QUICK ? 1 : 3));
+const CONTENDERS = process.env.ONLY?.split(' ') ?? ['ship', 'graphile-worker', 'pg-boss', 'dbos'];
+const WORKERS = Number(process.env.WORKERS ?? cpus().length);
+
+const COLUMNS = {
+  steps: 'steps/s',
+  narrow: 'narrow steps/s',
+  wake50: 'event p50 ms',
+  wake: 'event p99 ms',
+  timer50: 'timer p50 ms',
+  timer: 'timer p99 ms',
+  statements: 'idle statements/min',
+  megabytes: 'idle MB',
+};
+
+const samples = Object.fromEntries(CONTENDERS.map((name) => [name, {}]));
+
+function record(name, figures) {
+  console.error(name, Object.entries(figures).map(([key, value]) => `${COLUMNS[key]}: ${rounded(value)}`).join(', '));
+  for (const [key, value] of Object.entries(figures)) (samples[name][key] ??= []).push(value);
+}
+
+// Contenders take turns, so that a slow spell of the machine falls on all of them.
+async function inTurns(measure) {
+  for (let round = 0; round < REPEATS; round++) for (const name of CONTENDERS) record(name, await measure(name, round));
+}
+
+const TESTS = {
+  steps: () =>
+    inTurns(async (name, round) => {
+      if (name === 'ship') return { steps: await shipSteps(WORKERS) };
+      const steps = await peerSteps(name, 'equal', 1);
+      return round > 0 || name === 'dbos' ? { steps } : { steps, narrow: await peerSteps(name, 'narrow', 1) };
+    }),
+
+  latency: () =>
+    inTurns(async (name) => {
+      const { wake, timer } = await (name === 'ship' ? shipLatency() : peerLatency(name));
+      return { wake50: wake.p50, wake: wake.p99, timer50: timer.p50, timer: timer.p99 };
+    }),
+
+  async idle() {
+    const gate = Promise.withResolvers();
+    let waiting = CONTENDERS.length;
+    function allReady() {
+      if (--waiting === 0) gate.resolve();
+      return gate.promise;
+    }
+    await Promise.all(
+      CONTENDERS.map(async (name) => record(name, await (name === 'ship' ? shipIdle(allReady) : peerIdle(name, allReady)))),
+    );
+  },
+};
+
+const median = (name, key) => samples[name]?.[key] && quantile(samples[name][key], 0.5);
+const peers = (key) => CONTENDERS.filter((name) => name !== 'ship').map((name) => median(name, key));
+const ratio = (better, worse) => rounded(better / worse);
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TESTS);
+if (!chosen.every((test) => test in TESTS)) throw new Error(`T may name ${Object.keys(TESTS).join(', ')}`);
+for (const test of chosen) await TESTS[test]();
+
+console.log(`\n${cpus().length} cores of ${cpus()[0].model}, Node.js ${process.versions.node}\n`);
+printTable(['', ...CONTENDERS], Object.entries(COLUMNS).map(([key, title]) => [title, ...CONTENDERS.map((name) => median(name, key))]));
+console.log(
+  JSON.stringify({
+    steps_ratio: ratio(median('ship', 'steps'), Math.max(...peers('steps'))),
+    wake_ratio: ratio(Math.min(...peers('wake')), median('ship', 'wake')),
+    timer_ratio: ratio(Math.min(...peers('timer')), median('ship', 'timer')),
+  }),
+);

@@ -1,0 +1,45 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { PULL_REQUESTS } from './reply.mjs';
+
+const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+
+/** `probes` maps a number to the time at which its last probe began. */
+function launch(program, args, env) {
+  const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const exited = once(child, 'exit');
+  const probes = new Map();
+  createInterface(child.stdout).on('line', (line) => probes.set(...line.split(' ').map(Number)));
+  return {
+    probes,
+    megabytes: () => /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1] / 1024,
+    async stop() {
+      if (!child.kill('SIGKILL')) throw new Error(`${program} ended by itself`);
+      await exited;
+    },
+  };
+}
+
+export const launchPeer = (name, db, test, workload = 'equal') =>
+  launch(process.execPath, [pathOf('peer-process.mjs'), name, db.url, test, workload], {});
+
+/** Its performers send no request, so nothing is asked of GITHUB_API_URL. */
+export const launchRunner = (db, env) =>
+  launch(pathOf('../../build/bench-runner'), [], {
+    DATABASE_URL: db.url,
+    GITHUB_API_URL: 'https://github.invalid',
+    GITHUB_TOKEN: 'a-token-for-the-benchmark',
+    BENCH_REPLIES: PULL_REQUESTS.join('\n'),
+    ...env,
+  });
+
+export async function whileRunning(processes, body) {
+  try {
+    return await body(...processes);
+  } finally {
+    await Promise.all(processes.map((each) => each.stop()));
+  }
+}
