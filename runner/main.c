@@ -56,6 +56,8 @@ int main(int argc, char **argv) {
     (void)setlocale(LC_CTYPE, "");
     /* Otherwise one large log would raise this threshold, and its memory would stay for good. */
     mallopt(M_MMAP_THRESHOLD, RETURN_TO_SYSTEM_BYTES);
+    /* The threads mostly wait, and an arena for each would only hold on to more. */
+    mallopt(M_ARENA_MAX, 2);
     /* OpenSSL must not be torn down at exit under pool threads that are still ending. */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
 

@@ -46,6 +46,14 @@ static Text what_it_would_do(const State *state) {
                                            : psprintf("wait (%s)", reason_codes[state->reason]);
 }
 
+static void put_excerpts(Document *reply, Artifacts artifacts) {
+    open_object(reply, "excerpts");
+    EACH (artifact, artifacts)
+        if (same(artifact->kind, "excerpt"))
+            put_text(reply, artifact->key, artifact->body);
+    close_object(reply);
+}
+
 static Jsonb *describe_rehearsal(const Step *step) {
     const Session *session = step->session;
     const State *state = &session->state;
@@ -53,6 +61,7 @@ static Jsonb *describe_rehearsal(const Step *step) {
 
     put_text(&reply, "owner", session->owner);
     put_text(&reply, "repo", session->repo);
+    put_excerpts(&reply, step->artifacts);
     if (reads_on(step)) {
         put_text(&reply, "kind", action_names[state->order.kind]);
         put_json(&reply, "args",

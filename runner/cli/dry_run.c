@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "git/git.h"
 #include "github/actions.h"
+#include "github/client.h"
 #include "json_text.h"
 
 #define MAX_READS 20
@@ -16,6 +17,8 @@ static char *perform_read(const json_t *step) {
     json_auto_t *result = NULL;
     if (g_str_equal(action->kind, "probe"))
         perform_probes(&action, &result, 1);
+    else if (g_str_equal(action->kind, "merge_base"))
+        result = perform_merge_base(action);
     else
         result = perform_inspect(action);
     json_auto_t *wrapped = json_pack("{s:O?}", "result", result);
@@ -44,7 +47,23 @@ static void show(const char *label, const char *text) {
     cli_print(stdout, STYLE_PLAIN, "%s\n", text);
 }
 
-int dry_run(const char *ref) {
+static void show_excerpts(json_t *excerpts) {
+    const char *signature;
+    json_t *excerpt;
+    json_object_foreach (excerpts, signature, excerpt) {
+        g_autofree char *text = g_strchomp(g_strdup(json_text_at(excerpt, "")));
+        g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+        show("Failure", signature);
+        for (char **line = lines; *line; line++)
+            cli_print(stdout, STYLE_PLAIN, "         %s\n", *line);
+    }
+}
+
+int dry_run(const Ref *subject, bool ticket) {
+    g_autofree char *ref =
+        g_strdup_printf("%s/%s/%s/%s/%d", github_web_url(), subject->owner, subject->repo,
+                        ticket ? "issues" : "pull", subject->number);
+    json_auto_t *excerpts = json_object();
     DbError error = {0};
     json_auto_t *step = rehearse(ref, NULL, NULL, &error);
     for (int reads = 0; *json_text_at(step, "kind"); reads++) {
@@ -56,12 +75,14 @@ int dry_run(const char *ref) {
             return EXIT_FAILED;
         json_auto_t *previous = step;
         step = rehearse(ref, json_at(previous, "carried"), report, &error);
+        json_object_update(excerpts, json_at(step, "excerpts"));
     }
     if (!step)
         return cli_fail_db(&error);
     show("Verdict", json_text_at(step, "verdict"));
-    show("Why", json_text_at(step, "detail"));
     show("Would", json_text_at(step, "would"));
+    show("And say", json_text_at(step, "detail"));
+    show_excerpts(excerpts);
     cli_print(stdout, STYLE_DIM, "This was a dry run: no write, no agent and no session.\n");
     return EXIT_OK;
 }

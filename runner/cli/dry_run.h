@@ -2,7 +2,11 @@
 #ifndef SHIP_CLI_DRY_RUN_H
 #define SHIP_CLI_DRY_RUN_H
 
+#include <stdbool.h>
+
+#include "text/ref.h"
+
 /* Returns the exit code. */
-int dry_run(const char *ref);
+int dry_run(const Ref *subject, bool ticket);
 
 #endif

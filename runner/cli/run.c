@@ -61,9 +61,6 @@ int cli_run(const Command *command, int argc, char **argv) {
     if (fault)
         return cli_fail(EXIT_USAGE, "%s\nPaste its URL, or write owner/repo#12.", fault);
     mission = mission || ref.kind == REF_TICKET;
-    if (dry && mission)
-        return cli_fail(EXIT_USAGE,
-                        "a dry run needs a pull request. A ticket has nothing to judge yet.");
     int64_t milliseconds = 0;
     fault = deadline ? duration_parse(span_of(deadline), &milliseconds) : NULL;
     if (fault)
@@ -75,7 +72,7 @@ int cli_run(const Command *command, int argc, char **argv) {
     fault = work_prepare(&options);
     if (fault)
         return cli_fail(EXIT_USAGE, "%s", fault);
-    int code = dry ? dry_run(argv[1]) : shepherd(&options, argv[1], mission, interval, wait);
+    int code = dry ? dry_run(&ref, mission) : shepherd(&options, argv[1], mission, interval, wait);
     json_decref(options.info);
     return code;
 }

@@ -1,6 +1,7 @@
 #include "loop/loop.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
@@ -38,6 +39,7 @@ struct Loop {
     gint64 budget_at;
     gint64 cancel_at;
     gint64 leave_at;
+    gint64 trim_at;
 
     gint64 budget_shared_at;
 };
@@ -217,6 +219,8 @@ static void report_and_claim(Loop *loop) {
         loop->claim_at = 0;
     if (batch->len > 0 && loop->options.take_budgets)
         loop->budget_at = loop->budget_shared_at + SECOND;
+    if (batch->len > 0)
+        loop->trim_at = now + SECOND;
     loop->retry_delay = 0;
     g_clear_pointer(&loop->last_complaint, g_free);
 }
@@ -264,6 +268,7 @@ static void talk_to_database(Loop *loop) {
 
 static gint64 next_due(const Loop *loop) {
     gint64 due = MIN(loop->cancel_at, loop->leave_at);
+    due = MIN(due, loop->trim_at);
     if (!loop->connection)
         return MIN(due, loop->connect_at);
     for (unsigned i = 0; i < loop->unsent->len; i++)
@@ -314,6 +319,14 @@ static void heed_stops(Loop *loop) {
     loop->stops_seen = asked;
 }
 
+/* After a quiet second, what a burst or a large report took goes back to the system. */
+static void trim_memory(Loop *loop) {
+    if (g_get_monotonic_time() < loop->trim_at)
+        return;
+    loop->trim_at = NEVER;
+    malloc_trim(0);
+}
+
 Loop *loop_open(const LoopOptions *options, DbError *error) {
     PGconn *connection = calls_connect(options, error);
     if (!connection)
@@ -327,6 +340,7 @@ Loop *loop_open(const LoopOptions *options, DbError *error) {
     loop->holdings = holdings_new(options->kinds, options->agent_slots, wake_fd);
     loop->unsent = g_ptr_array_new();
     loop->heartbeat_at = loop->budget_at = loop->cancel_at = loop->leave_at = NEVER;
+    loop->trim_at = NEVER;
     return loop;
 }
 
@@ -353,6 +367,7 @@ void loop_run(Loop *loop) {
         if (loop->stops_seen &&
             (holdings_count(loop->holdings) == 0 || g_get_monotonic_time() >= loop->leave_at))
             break;
+        trim_memory(loop);
         wait_for_work(loop);
     }
     loop_free(loop);

@@ -88,10 +88,15 @@ scenario(
       assert.equal(code, 0, stderr);
       return stdout;
     };
-    assert.match(await dry({ fail: 'FAIL: test_answer' }), /Would .*agent/i);
+    assert.match(await dry({ fail: 'FAIL: test_answer' }), /Would .*agent[^]*FAIL: test_answer/i);
     assert.equal(github.count('actions/download-job-logs-for-workflow-run'), 1);
     assert.match(await dry('lost_runner'), /Would .*re-?run/i);
     assert.match(await dry('pass'), /Verdict +ready/);
+    const conflicted = repo.openPr({ files: { 'README.md': 'Mine.\n' } });
+    repo.push('main', { 'README.md': 'Theirs.\n' });
+    assert.match((await ship.cli(['run', '--dry-run', conflicted.ref])).stdout, /Would .*resolve/);
+    const ticket = await ship.cli(['run', '--dry-run', '--mission', repo.openIssue().ref]);
+    assert.match(ticket.stdout, /Would .*plan/);
 
     const missing = await ship.cli(['run', '--dry-run', 'acme/nothing#1']);
     assert.equal(missing.code, 1);
@@ -115,7 +120,6 @@ scenario('bad usage and bad settings exit 2 with the cause, and start nothing', 
     [['run', '--fast', 'a/b#1'], {}, /--fast/],
     [['run', 'widgets'], {}, /owner\/repo#12/],
     [['run', 'a/b#1', '--deadline', 'soon'], {}, /--deadline soon/],
-    [['run', '--dry-run', '--mission', 'a/b#1'], {}, /needs a pull request/],
     [['run', 'a/b#1'], { GITHUB_TOKEN: undefined }, /Set GITHUB_TOKEN/],
     [['serve'], { SHIP_MAX_AGENTS: 'two' }, /SHIP_MAX_AGENTS is "two"/],
     [['serve'], { SHIP_LOG: 'loud' }, /SHIP_LOG/],
