@@ -65,6 +65,8 @@ static bool pushes_explain_head(const Turn *turn) {
 static bool judge_pushes(Turn *turn) {
     State *state = turn->state;
     bool own_landed = false;
+    /* The head from before ship's own push, with no push on record since, is most likely stale. */
+    bool lags = same(turn->facts->head, state->prior_head) && state->evidence.pushes.count == 0;
     Millis since = 0;
 
     if (!same(state->evidence.pushes_head, turn->facts->head))
@@ -83,11 +85,12 @@ static bool judge_pushes(Turn *turn) {
     }
     /* GitHub's record can lag. If it never comes, the safe guess is a person. */
     since = waiting_since(turn, "pushes");
-    if (turn->now >= since + turn->limits->check_grace)
+    if (turn->now >= since + (lags ? turn->limits->stall_after : turn->limits->check_grace))
         return hand_back(turn, "Someone whom GitHub does not name");
     state->evidence.pushes_head = NULL;
     return wait_for(turn, (Wait){"head_moved", REASON_WAITING, 0, next_look(turn, since)},
-                    "Waiting for GitHub to say who pushed.");
+                    lags ? textf("Waiting for GitHub to show %s.", short_sha(state->head))
+                         : "Waiting for GitHub to say who pushed.");
 }
 
 bool follow_head(Turn *turn) {

@@ -92,6 +92,7 @@ const world = await createWorld(db, {
 });
 try {
   const subject = story.stage(world);
+  await world.repo.ci.idle();
   console.log('A demo: GitHub is a stand-in on this machine, and the agent and its costs are scripted.');
   console.log('For a real pull request: make run PR=<url>\n');
   console.log(`alice has opened ${subject.ref}, "${subject.title}".\n${story.scene}\n`);

@@ -21,12 +21,12 @@ async function ends(session, { status, blocker = null, detail, headline }) {
 const handsOver = (session, blocker, detail) =>
   ends(session, { status: 'human_took_over', blocker, detail, headline: HANDED_OVER });
 
-async function waitingOnCi({ repo, ship }, deadline) {
+async function waitingOnCi({ repo, ship }) {
   const pr = repo.openPr({ ci: 'hold' });
-  const runner = await ship.serve();
-  const session = await ship.start(pr, deadline);
+  await ship.serve();
+  const session = await ship.start(pr);
   await session.diagnosed('waiting', /Waiting for checks: test/);
-  return { pr, runner, session };
+  return { pr, session };
 }
 
 scenario('active: says what it waits for, at no cost, and then ends ready', async (world) => {
@@ -72,7 +72,9 @@ scenario('pr_closed, even while paused', async (world) => {
 });
 
 scenario('deadline_exceeded with no runner up, and the next runner edits the comment', async (world) => {
-  const { runner, session } = await waitingOnCi(world, '4 seconds');
+  const runner = await world.ship.serve();
+  const session = await world.ship.start(world.repo.openPr({ ci: 'hold' }), '3 seconds');
+  await session.says(/Deadline/);
   await runner.stop();
   await session.reaches('deadline_exceeded');
   await world.ship.serve();

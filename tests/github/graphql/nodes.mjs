@@ -230,7 +230,7 @@ export function pullRequest(pr) {
     reviewRequests: list(pr.requestedReviewers, (login) => ({ requestedReviewer: actor(login) })),
     reviewThreads: list(pr.threads, thread),
     files: (args) => connection(pr.comparison.files, ({ path }) => ({ path }), args),
-    commits: list([pr.head], (sha) => ({ commit: commit(repo, sha) })),
+    commits: list([pr.forced.headRefOid ?? pr.head], (sha) => ({ commit: commit(repo, sha) })),
     ...mergeState(pr),
   };
 }
