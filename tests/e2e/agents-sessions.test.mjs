@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startModel } from '../model/index.mjs';
-import { BROKEN, READY, scenario } from './harness/index.mjs';
+import { BROKEN, NODE_20, READY, scenario } from './harness/index.mjs';
 
 const changed = (replies = []) => ({
   result: { outcome: 'changed', summary: 'Made the change.', outside_pr: false, replies },
@@ -31,7 +31,7 @@ scenario('Claude Code takes a red, stale, reviewed pull request to ready', async
   assert.ok(Number(spent) > 0 && Number(spent) < 1);
 });
 
-scenario('a mission gives each role its own CLI', async ({ repo, ship, t }) => {
+scenario('a mission gives each role its own CLI', NODE_20, async ({ repo, ship, t }) => {
   const model = await startModel(t);
   const criterion = 'greeting.txt holds a greeting';
   model.script(

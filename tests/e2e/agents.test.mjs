@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { startModel } from '../model/index.mjs';
 import { BRANCH, actionScenario } from './harness/actions.mjs';
+import { NODE_20 } from './harness/index.mjs';
 
 const fromHere = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -37,8 +38,9 @@ test("the scripted model's replies have the types of the makers' SDKs", () => {
 
 for (const [harness, name] of Object.entries(MODELS)) {
   const args = { harness, model: name, schema, budget_usd: 5, budget_tokens: 500_000 };
+  const needs = harness === 'gemini' ? NODE_20 : {};
 
-  actionScenario(`${harness} does the work without seeing its key`, PROJECT, async ({ repo, actions, serve, t }) => {
+  actionScenario(`${harness} does the work without seeing its key`, { ...PROJECT, ...needs }, async ({ repo, actions, serve, t }) => {
     const model = await startModel(t);
     await serve(model.env);
     model.script(
@@ -57,7 +59,7 @@ for (const [harness, name] of Object.entries(MODELS)) {
     assert.equal(repo.git('diff', '--name-only', 'main', BRANCH), 'answer.txt');
   });
 
-  actionScenario(`${harness} is not charged for a refused key or a quota`, async ({ actions, serve, t }) => {
+  actionScenario(`${harness} is not charged for a refused key or a quota`, needs, async ({ actions, serve, t }) => {
     const model = await startModel(t);
     await serve(model.env);
     model.script({ status: 429, message: 'Slow down.', headers: { 'retry-after': '3600' } });
@@ -71,7 +73,7 @@ for (const [harness, name] of Object.entries(MODELS)) {
     assert.match(login.message, /_API_KEY was refused.*Incorrect API key: \[redacted\]/);
   });
 
-  actionScenario(`${harness} stops at its budget, or when told, and its spend is kept`, async (world) => {
+  actionScenario(`${harness} stops at its budget, or when told, and its spend is kept`, needs, async (world) => {
     const { actions, serve, t, until } = world;
     const model = await startModel(t);
     await serve(model.env);
@@ -105,7 +107,7 @@ actionScenario("a subscription's token works, and its dollars are estimates", as
   assert.match(headers['anthropic-beta'], /oauth/);
 });
 
-actionScenario('tells failures apart that share a status', async ({ actions, serve, t }) => {
+actionScenario('tells failures apart that share a status', NODE_20, async ({ actions, serve, t }) => {
   const model = await startModel(t);
   await serve(model.env);
   for (const [harness, step, outcome] of [

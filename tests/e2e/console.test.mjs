@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
 import { launchBrowser, openPage } from './harness/browser.mjs';
-import { BROKEN, FIXED, READY, scenario } from './harness/index.mjs';
+import { BROKEN, FIXED, NODE_20, READY, scenario } from './harness/index.mjs';
 
 const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script>';
 const PHONE = { viewport: { width: 360, height: 740 } };
 
 let browser;
 before(async () => {
-  browser = await launchBrowser();
+  if (!NODE_20.skip) browser = await launchBrowser();
 });
-after(() => browser.close());
+after(() => browser?.close());
 
 async function signIn({ ship, t }, args = [], options = {}) {
   const { stdout } = await ship.cli(['console', ...args]);
@@ -24,7 +24,7 @@ const button = (page, name) => page.getByRole('button', { name, exact: true });
 const says = (page, text) => region(page, 'Why').getByRole('heading', { name: text }).waitFor();
 const fitsWidth = (page) => page.evaluate('document.documentElement.scrollWidth <= innerWidth');
 
-scenario('signs in, finds a held mission, sends changes, resumes it and sees it finish', async (world) => {
+scenario('signs in, finds a held mission, sends changes, resumes it and sees it finish', NODE_20, async (world) => {
   const { repo, agent, ship } = world;
   agent.on('plan', { result: { plan: '1. Shout `HELLO`.' } }, { result: { plan: '1. Whisper **hello**.' } });
   agent.on('build', { files: { 'greeting.txt': 'hello\n' } });
@@ -61,7 +61,7 @@ scenario('signs in, finds a held mission, sends changes, resumes it and sees it 
   assert.deepEqual([loads, page.problems], [0, []]);
 });
 
-scenario('on a phone: text stays text, output is live, and Pause and Stop work', async (world) => {
+scenario('on a phone: text stays text, output is live, and Pause and Stop work', NODE_20, async (world) => {
   const { repo, agent, ship } = world;
   const log = `FAIL test_markup ${MARKUP} ${'wide'.repeat(60)}`;
   const pr = repo.openPr({ title: MARKUP, files: BROKEN, ci: [{ fail: log }] });
@@ -95,7 +95,7 @@ scenario('on a phone: text stays text, output is live, and Pause and Stop work',
   assert.deepEqual(page.problems, []);
 });
 
-scenario('shows a read-only link, a missing session, an outage and a revoked link for what they are', async (world) => {
+scenario('shows a read-only link, a missing session, an outage and a revoked link for what they are', NODE_20, async (world) => {
   const { repo, ship, db } = world;
   const runner = await ship.serve({ listen: true });
   const session = await ship.start(repo.openPr({ ci: ['hold'] }));

@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
 
 const PATIENCE_MS = 60_000;
 
-export function launchBrowser() {
+export async function launchBrowser() {
+  const { chromium } = await import('playwright-core'); // it ends the process on Node.js 18
   const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
     ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
   );

@@ -12,6 +12,9 @@ export { READY, Session } from './session.mjs';
 export { freePort } from './ship.mjs';
 export { audit, createWorld, until };
 
+/** Options for a test that uses Gemini CLI or Playwright. Debian 12 and Ubuntu 24.04 have Node.js 18. */
+export const NODE_20 = { skip: parseInt(process.versions.node) < 20 && 'needs Node.js 20' };
+
 async function play(t, options, body) {
   const db = await createDatabase(options.settings, options.cluster);
   const world = await createWorld(db, options);
