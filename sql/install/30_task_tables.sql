@@ -96,6 +96,7 @@ COMMENT ON COLUMN ship_internal.commands.outcome IS 'NULL while it waits; then t
 CREATE TABLE ship_internal.watches (
     owner text NOT NULL,
     repo text NOT NULL,
+    first_seen_at timestamptz NOT NULL,
     since timestamptz NOT NULL,
     wanted_until timestamptz NOT NULL,
     eager_until timestamptz NOT NULL DEFAULT '-infinity',

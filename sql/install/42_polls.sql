@@ -5,8 +5,9 @@ CREATE FUNCTION ship_internal.watch(owner text, repo text, since timestamptz, wa
 RETURNS void LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 BEGIN
-    INSERT INTO ship_internal.watches (owner, repo, since, wanted_until)
-    VALUES (owner, repo, date_trunc('second', since), now() + wanted_for) ON CONFLICT DO NOTHING;
+    since := date_trunc('second', since);
+    INSERT INTO ship_internal.watches (owner, repo, first_seen_at, since, wanted_until)
+    VALUES (owner, repo, since, since, now() + wanted_for) ON CONFLICT DO NOTHING;
     IF FOUND THEN
         PERFORM ship_internal.queue_task('poll', owner || '/' || repo, 3, owner, repo);
     ELSE
@@ -143,13 +144,16 @@ DECLARE
     tags jsonb := coalesce(result->'etags', '{}');
     watch ship_internal.watches;
 BEGIN
+    SELECT * INTO watch FROM ship_internal.watches w WHERE w.owner = task.owner AND w.repo = task.repo;
     FOR seen IN
         SELECT * FROM ship_internal.polled_items(result) i
         WHERE i.at >= (task.args->>'since')::timestamptz ORDER BY i.number
     LOOP
         newest := greatest(newest, seen.at);
-        IF seen.source IS NOT NULL AND ship_internal.record_command(task.owner, task.repo, seen.number,
-                                           coalesce(seen.on_ticket, false), seen.source, seen.item) THEN
+        -- Review comments are listed by their last change, which can bring up an old one.
+        CONTINUE WHEN seen.source IS NULL OR ship_internal.as_time(seen.item->>'created_at') < watch.first_seen_at;
+        IF ship_internal.record_command(task.owner, task.repo, seen.number, coalesce(seen.on_ticket, false),
+                                        seen.source, seen.item) THEN
             missed := missed OR (seen.source <> 'label' AND seen.at < began - interval '1 minute');
         END IF;
     END LOOP;

@@ -104,7 +104,11 @@ scenario('what was said before ship watched a repository is not replayed', async
   const pr = repo.openPr({ ci: ['hold'] });
   const old = pr.comment('bot:ship');
   old.createdAt = new Date(Date.now() - 10_000).toISOString().replace(/\.\d+/, '');
+  const [touched] = pr.thread('@ship rename this', { path: 'answer.txt', line: 1 }).comments;
+  touched.createdAt = old.createdAt;
   await ship.serve(WAYS.polling.serve);
+  await watching(db);
+  touched.updatedAt = new Date().toISOString().replace(/\.\d+/, '');
   await polled(github);
   assert.deepEqual(await outcomes(db), []);
 });

@@ -224,7 +224,7 @@ export function review({ id, pr, state, body, by, sha, at }) {
   };
 }
 
-export function reviewComment({ id, thread, reviewId, body, by, createdAt }) {
+export function reviewComment({ id, thread, reviewId, body, by, createdAt, updatedAt = createdAt }) {
   const { pr, path, line, sha, comments } = thread;
   return {
     ...identity('PRRC', id),
@@ -240,6 +240,6 @@ export function reviewComment({ id, thread, reviewId, body, by, createdAt }) {
     commit_id: pr.head,
     original_commit_id: sha,
     created_at: createdAt,
-    updated_at: createdAt,
+    updated_at: updatedAt,
   };
 }
