@@ -246,6 +246,41 @@ standIn('a fault comes before or after the write, and a rename redirects', async
   assert.deepEqual([await post(), (await call('GET ~')).status], [[307, 2], 301]);
 });
 
+standIn('Update branch, the merge queue and a dispatch do as on GitHub', async ({ repo, call, probe }) => {
+  const pr = repo.openPr({ ci: ['pass', 'pass', 'pass'] });
+  const base = repo.push('main', {
+    '.github/workflows/preview.yml': 'on: workflow_dispatch\njobs: {deploy: {}}\n',
+  });
+  assert.equal((await call('PUT ~/pulls/1/update-branch', { expected_head_sha: pr.head })).status, 202);
+  assert.ok(repo.bare.isAncestor(base, pr.head));
+  const dispatch = async (file) =>
+    (await call(`POST ~/actions/workflows/${file}/dispatches`, { ref: pr.branch })).status;
+  assert.deepEqual(
+    [await dispatch('ci.yml'), await dispatch('preview.yml'), pr.runs.at(-1).event],
+    [422, 204, 'workflow_dispatch'],
+  );
+
+  repo.ruleset({ queue: true });
+  assert.equal((await call('PUT ~/pulls/1/merge', {})).status, 405);
+  const input = `{pullRequestId: "${pr.nodeId}", expectedHeadOid: "${pr.head}"}`;
+  await call('POST /graphql', {
+    query: `mutation { enqueuePullRequest(input: ${input}) { clientMutationId } }`,
+  });
+  assert.ok((await probe(pr)).mergeQueueEntry);
+  pr.leaveQueue();
+  assert.equal((await probe(pr)).state, 'MERGED');
+});
+
+standIn('the secondary limit allows 80 posts a minute', async ({ github, repo, call }) => {
+  github.limits.set({ secondary: true });
+  const issue = repo.openIssue();
+  const replies = await Promise.all(
+    Array.from({ length: 81 }, () => call('POST ~/issues/1/comments', { body: 'Hello' })),
+  );
+  assert.equal(issue.comments.length, 80);
+  assert.ok(replies.find(({ status }) => status === 403).headers.get('retry-after') > 0);
+});
+
 standIn('webhooks are signed, and follow the plan', async ({ github, repo }) => {
   const events = [];
   const receiver = await listen(async (request, response) => {
