@@ -412,12 +412,13 @@ components:
     Iteration:
       type: object
       additionalProperties: false
-      required: ["n", kind, verdict, status, summary, detail, head, actor, harness, cost_usd, cost_estimated, tokens,
+      required: ["n", kind, verdict, next_action, status, summary, detail, head, actor, harness, cost_usd, cost_estimated, tokens,
                  started_at, finished_at, artifacts]
       properties:
         "n": { type: integer }
         kind: { type: string }
         verdict: { type: [string, "null"] }
+        next_action: { type: [string, "null"] }
         status: { type: [string, "null"] }
         summary: { type: [string, "null"] }
         detail: { type: [string, "null"] }

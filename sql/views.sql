@@ -22,7 +22,7 @@ INSERT INTO ship_fix_attempts (intent_id, signature, attempts, check_name)
 VALUES (pg_temp.id(1), 'once', 1, 'lint'), (pg_temp.id(5), 'thrice', 3, 'test');
 INSERT INTO ship_internal.savings (owner, repo, reason, key, created_at)
 VALUES ('acme', 'widgets', 'ghost', '1', now()), ('acme', 'widgets', 'ghost', '2', now() - interval '9 days'),
-       ('acme', 'gadgets', 'flake', '3', now());
+       ('acme', 'gadgets', 'flake', '3', now() - interval '100 days'), ('acme', 'gadgets', 'flake', '4', now() - interval '200 days');
 INSERT INTO ship_internal.memories (owner, repo, signature, check_name, kind, intent_id, times, expires_at)
 SELECT 'acme', 'widgets', signature, 'test', kind, pg_temp.id(1), 4, now() + lasts::interval
 FROM (VALUES ('known', 'flake', '1 day'), ('expired', 'flake', '-1 day'), ('other', 'outside', '1 day')) given (signature, kind, lasts);

@@ -26,10 +26,10 @@ SELECT pg_temp.id(n), 'acme', 'widgets', n, status, reason, r.needs_person, 'Evi
 FROM cases JOIN ship_internal.reasons() r ON r.code = reason;
 INSERT INTO ship_continuations (intent_id, action, args, wake_at, wait_for, last_iteration, runner_id, lease, claimed_at, lease_until)
 SELECT pg_temp.id(n), action, '{"task": "fix"}', CASE WHEN due THEN '2001-01-01' ELSE '2100-01-01' END::timestamptz,
-    '{check_run,status}', 1, runner, CASE WHEN runner > 0 THEN gen_random_uuid() END, '2001-01-01',
+    CASE WHEN due THEN '{}' ELSE '{check_run,status}' END::text[], 2, runner, CASE WHEN runner > 0 THEN gen_random_uuid() END, '2001-01-01',
     now() + CASE n WHEN 7 THEN '-1 s' ELSE '1 h' END::interval
 FROM cases WHERE action IS NOT NULL;
-INSERT INTO ship_iterations (intent_id, iteration_n, kind, verdict_json) VALUES (pg_temp.id(8), 1, 'fix', '{"kind": "lost"}');
+INSERT INTO ship_iterations (intent_id, iteration_n, kind, verdict_json) VALUES (pg_temp.id(8), 2, 'fix', '{"kind": "lost"}');
 GRANT SELECT ON cases TO ship_reader;
 CREATE TEMP VIEW answers AS
 SELECT n, name, diagnosis, pg_temp.id(n) IN (SELECT id FROM ship_stuck) AS stuck, detail, next_step

@@ -33,11 +33,12 @@ RETURN CASE action
         ELSE '' END
     ELSE action END;
 
-COMMENT ON FUNCTION ship_internal.action_text IS 'An action as it reads after "is".';
+COMMENT ON FUNCTION ship_internal.action_text IS 'An action as it reads after "has been".';
 
 -- It is called only when no runner is up. As a subquery, its cost would set off JIT in every view.
 CREATE FUNCTION ship_internal.was_lost(session_id uuid, n int) RETURNS boolean
-LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 AS $$
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM public.ship_iterations
                    WHERE intent_id = session_id AND iteration_n = n AND verdict_json ->> 'kind' = 'lost');
@@ -67,8 +68,8 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
     CASE found.branch
         WHEN 'reason' THEN i.detail
         WHEN 'working' THEN
-            concat('ship is ', own.doing, ', since ', ship_internal.clock_text(c.claimed_at), '.',
-                   ' ' || nullif(i.detail, ''))
+            concat(nullif(i.detail, '') || ' ', 'Since ', ship_internal.clock_text(c.claimed_at),
+                   ', ship has been ', own.doing, '.')
         WHEN 'runner-lost' THEN
             concat('The runner was lost', ' while ' || CASE WHEN c.lease IS NOT NULL THEN own.doing END,
                    CASE WHEN own.served THEN '. Another will take over.'
@@ -79,10 +80,8 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
         WHEN 'suspended' THEN 'ship.suspended is on, so no work is handed out.'
         ELSE concat(nullif(i.detail, '') || ' ',
                     CASE WHEN c.wake_at <= now() THEN 'Next in line: ' || own.doing
-                         ELSE concat('Waiting ',
-                                     'for ' || nullif(array_to_string(c.wait_for, ', '), '') || ', ',
-                                     'until ', ship_internal.clock_text(least(c.wake_at, i.deadline_at)),
-                                     ' at the latest')
+                         ELSE concat('It sleeps until ', ship_internal.clock_text(least(c.wake_at, i.deadline_at)),
+                                     ', or an event: ' || nullif(array_to_string(c.wait_for, ', '), ''))
                     END, '.', CASE WHEN NOT own.served THEN ' No runner is up.' END)
     END || coalesce(' ' || nullif(array_to_string(i.notes, ' '), ''), '') AS detail,
     CASE
@@ -119,7 +118,8 @@ CROSS JOIN LATERAL (
             WHEN c.action IN ('probe', 'inspect') AND NOT r.ordinary THEN 'reason'
             ELSE 'working' END
         WHEN fleet.suspended AND c.wake_at <= now() THEN 'suspended'
-        WHEN NOT own.served AND ship_internal.was_lost(i.id, c.last_iteration) THEN 'runner-lost'
+        WHEN NOT own.served AND c.wait_for = '{}' AND c.last_iteration > 1
+            AND ship_internal.was_lost(i.id, c.last_iteration) THEN 'runner-lost'
         WHEN NOT own.served AND c.wake_at <= now() THEN 'no-runner'
         WHEN NOT r.ordinary THEN 'reason'
         ELSE 'waiting'

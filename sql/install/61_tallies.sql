@@ -82,9 +82,15 @@ BEGIN ATOMIC
     INSERT INTO ship_internal.settled_tallies
     SELECT * FROM ship_internal.unsettled_tallies WHERE day < ship_internal.utc_day(now()) - 1
     ON CONFLICT DO NOTHING;
+    WITH folded AS (
+        DELETE FROM ship_internal.settled_tallies WHERE day < ship_internal.utc_day(now()) - 90 RETURNING *
+    )
+    INSERT INTO ship_internal.settled_tallies
+    SELECT max(day), subject, owner, repo, label, blocker, sum(n), sum(usd), sum(units)
+    FROM folded GROUP BY subject, owner, repo, label, blocker;
 END;
 
-COMMENT ON FUNCTION ship_internal.settle_tallies IS 'Adds up the days before yesterday. It must run before history is pruned.';
+COMMENT ON FUNCTION ship_internal.settle_tallies IS 'Adds up the days before yesterday, and folds those older than 90 days into one. It must run before history is pruned.';
 
 GRANT SELECT ON ship_internal.settled_tallies, ship_internal.unsettled_tallies, ship_internal.tallies
     TO ship_reader;

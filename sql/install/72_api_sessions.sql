@@ -153,6 +153,7 @@ CREATE FUNCTION ship_internal.iteration_json(h public.ship_iterations) RETURNS j
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT json_build_object(
         'n', h.iteration_n, 'kind', h.kind, 'verdict', h.verdict_json ->> 'kind',
+        'next_action', h.verdict_json ->> 'action',
         'status', h.verdict_json ->> 'status', 'summary', h.verdict_json ->> 'summary',
         'detail', h.verdict_json ->> 'detail', 'head', h.verdict_json ->> 'head', 'actor', h.actor,
         'harness', h.harness, 'cost_usd', h.cost_usd, 'cost_estimated', h.cost_estimated,

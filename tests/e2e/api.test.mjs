@@ -9,7 +9,7 @@ const HOLD_TWICE = { agents: { planner: { checkpoint: true }, reviewer: { checkp
 const missionPath = (issue) => `/v1/missions/${encodeURIComponent(issue.ref)}`;
 
 scenario('every described operation works, and needs a token', async ({ repo, agent, ship, db, until }) => {
-  const runner = await ship.serve({ listen: true });
+  const runner = await ship.serve({ listen: true, env: { PGOPTIONS: '-c role=ship_runner' } });
   const api = await Api.open(runner, db);
   agent.on('build', { hold: true });
 

@@ -7,6 +7,8 @@ import { scenario } from './harness/index.mjs';
 const ESCAPE = '\u001b';
 const UNTESTED = { ci: ['no_runner', 'no_runner'] };
 
+const as = (role) => ({ env: { PGOPTIONS: `-c role=${role}` } });
+
 /** Runs ship on a terminal of 100 columns, which `script` provides. */
 function onTerminal(db, words, env = {}) {
   const child = spawn('script', ['-qec', `stty cols 100 rows 20; exec "$SHIP" ${words}`, '/dev/null'], {
@@ -29,7 +31,7 @@ scenario('why, stop, resume, instruct and abort say what they did', async ({ rep
   const pr = repo.openPr();
   const session = await ship.start(pr);
   const says = async (...args) => {
-    const { code, stdout, stderr } = await ship.cli(args);
+    const { code, stdout, stderr } = await ship.cli(args, as(args[0] === 'why' ? 'ship_reader' : 'ship_operator'));
     return `${code} ${stdout}${stderr}`;
   };
 
@@ -43,6 +45,7 @@ scenario('why, stop, resume, instruct and abort say what they did', async ({ rep
   assert.match(await db.value(`SELECT body FROM ship_internal.artifacts WHERE kind = 'instruction'`), /use the new API, é/);
   assert.match(await says('abort', pr.ref), /^0 Ended .* aborted_by_user/);
 
+  assert.match((await ship.cli(['stop', pr.ref], as('ship_reader'))).stderr, /permission denied/);
   assert.match(await says('resume', pr.ref), /^1 ship: /);
   assert.match(await says('why', 'acme/widgets#999'), /^7 ship: /);
   assert.match(await says('why', 'nonsense'), /^2 ship: /);
@@ -53,7 +56,7 @@ scenario('why, stop, resume, instruct and abort say what they did', async ({ rep
 
 scenario('a piped watch prints a plain line for each change', async ({ repo, ship, until }) => {
   await ship.serve();
-  const watch = ship.spawn(['watch']);
+  const watch = ship.spawn(['watch'], as('ship_reader'));
   const session = await ship.start(repo.openPr(UNTESTED));
   await ship.mission(repo.openIssue({ title: 'Greet' }), { agents: { planner: { checkpoint: true } } });
   await until('it shows both', () => /\tCI untested\t/.test(watch.stdout) && /\tHeld after the planner\t/.test(watch.stdout));

@@ -15,7 +15,8 @@
  *   pipeline: {stage: string, state: string}[], iterations: number,
  *   results: Record<string, Result>, agent_output: ?string}} Session
  * @typedef {{n: number, kind: string, verdict: ?string, summary: ?string, detail: ?string,
- *   head: ?string, actor: ?string, cost_usd: number, cost_estimated: boolean, started_at: string,
+ *   next_action: ?string, head: ?string,
+ *   actor: ?string, cost_usd: number, cost_estimated: boolean, started_at: string,
  *   finished_at: ?string, artifacts: {kind: string, key: string}[]}} Iteration
  * @typedef {{element: HTMLElement, refresh: () => Promise<void>, everyMs: number}} Page
  */

@@ -31,7 +31,7 @@ function row(session, urgent, mayControl) {
       h('a', { class: 'row-title', href: `#/sessions/${session.id}`, 'data-key': session.id },
         session.title || session.ref),
       h('p', 'meta', h('span', 'ref', session.ref),
-        session.kind === 'mission' && h('span', {}, `Mission · ${label(session.stage)}`),
+        session.kind === 'mission' && h('span', {}, session.live ? `Mission · ${label(session.stage)}` : 'Mission'),
         h('span', {}, dollars(session.spent_usd)),
         when(session.terminated_at ?? session.updated_at)),
       h('p', urgent ? 'row-detail' : 'row-detail brief', session.detail),

@@ -9,6 +9,13 @@ import { counted, dollars, label } from './words.js';
  * @typedef {{name: string, tone: string, of: (day: Day) => number}} Series
  */
 
+/** @type {Record<string, string>} */
+const SAVINGS = {
+  ghost: 'Ghost run, with no workflow', untested: 'CI never tested the code', flake: 'Known flake',
+  infra: 'Network, disk or runner fault', config: 'A secret or a token’s rights', billing: 'Actions billing',
+  base_broken: 'Broken on the base branch too', no_change: 'An agent had already looked',
+  superseded: 'Replaced by a newer run',
+};
 const SPANS = [7, 30, 90];
 let span = 30;
 
@@ -83,7 +90,7 @@ function draw({ days, savings, flakes }) {
       figure('Finished', finished.toLocaleString('en'), `sessions in ${days.length} days`),
       figure('Ready or merged', finished ? `${Math.round((100 * totals[0]) / finished)}%` : '–', counted(totals[0], 'session')),
       figure('Spent', dollars(spent), counted(sum(days.map((day) => day.agent_runs)), 'agent run')),
-      figure('Runs avoided', sum(savings.map((row) => row.runs_avoided)).toLocaleString('en'), 'red, with no agent sent')),
+      figure('Runs avoided', sum(savings.map((row) => row.runs_avoided)).toLocaleString('en'), 'needed no agent')),
     h('div', 'halves',
       card('Outcomes', h('span', 'muted', 'By UTC day'), ...(finished
         ? [columns(days, OUTCOMES, (value) => value.toLocaleString('en')), legend]
@@ -92,7 +99,7 @@ function draw({ days, savings, flakes }) {
         ? columns(days, SPEND, (value) => dollars(value).replace(/\.00$/, ''))
         : emptyState('Nothing spent', 'Only agent runs cost money. Waiting is free.')),
       card('Agent runs avoided', h('span', 'muted', 'By reason'), savings.length
-        ? ranking(savings.map((row) => ({ name: label(row.reason), value: row.runs_avoided })), 'good')
+        ? ranking(savings.map((row) => ({ name: SAVINGS[row.reason] ?? label(row.reason), value: row.runs_avoided })), 'good')
         : emptyState('None so far', 'A red run that the code did not cause is counted here.')),
       card('Worst flakes', h('span', 'muted', 'Known now'), flakes.length
         ? ranking(flakes.map((row) => ({ name: row.check_name, note: `${row.owner}/${row.repo}`, value: row.times })), 'warn')

@@ -32,7 +32,7 @@ const why = (session) => [
   h('div', 'why-head', h('h2', {}, h('span', 'dot'), session.label),
     h('code', { title: 'The code that ship_why gives' }, session.diagnosis)),
   h('p', 'why-detail', session.detail),
-  h('p', 'why-next', ...withCommands(session.next_step)),
+  h('p', 'why-next', h('strong', {}, 'To do: '), ...withCommands(session.next_step)),
 ];
 
 /** @param {Session} session */

@@ -17,7 +17,7 @@ const KINDS = {
 /** @type {Record<string, string>} */
 const TEXTS = { excerpt: 'Log excerpt', output: 'Agent output', diff: 'Diff', instruction: 'Instruction' };
 // Steps that only lead to the next one.
-const ROUTINE = /^(inspected|draft|un(planned|built|pushed|opened|reviewed|verified))$/;
+const ROUTINE = /^(inspected|up_to_date|draft|un(planned|built|pushed|opened|reviewed|verified))$/;
 const COLOURED_DIFF_LINES = 3000;
 
 /** @param {?string} verdict */
@@ -54,7 +54,7 @@ function storedText(id, { kind, key }) {
 function entry(id, step) {
   const took = Date.parse(step.finished_at ?? step.started_at) - Date.parse(step.started_at);
   const texts = step.artifacts.filter(({ kind }) => kind in TEXTS);
-  const routine = ROUTINE.test(step.verdict ?? '') && texts.length === 0;
+  const routine = ROUTINE.test(step.verdict ?? '') || (step.kind === 'probe' && step.next_action === 'inspect');
   return h('li', `step ${step.actor ? 'busy' : verdictTone(step.verdict)}${routine ? ' routine' : ''}`,
     h('div', 'step-head', h('strong', {}, KINDS[step.kind] ?? label(step.kind)),
       !step.actor && step.verdict && badge(verdictTone(step.verdict), label(step.verdict)),
