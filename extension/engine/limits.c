@@ -101,6 +101,7 @@ static void apply_settings(const Session *session, Limits *limits) {
                       ""))
             limits->checkpoints |= ROLE_BIT(role);
     limits->auto_merge = json_flag(session_setting(session, "autoMerge"), "");
+    limits->caps_retries |= limits->auto_merge;
     limits->preview = json_text(session_setting(session, "deployments.preview"), "envName");
     limits->dispatches_preview =
         !blank(json_text(session_setting(session, "deployments.preview"), "workflow"));

@@ -199,13 +199,15 @@ static void put_new_pr(Document *args, const Session *session) {
              psprintf("Closes #%d.\n\n%s", session->ticket, inert(summary, POST_BYTES)));
 }
 
-static Text merge_method(Json repository) {
-    if (json_flag(repository, "squashMergeAllowed"))
+static Text merge_method(const Step *step) {
+    bool linear = step->event.facts.base_rules.linear_history ||
+                  step->session->state.evidence.base_rules.linear_history;
+
+    if (step->event.facts.can_squash)
         return "squash";
-    return json_flag(repository, "rebaseMergeAllowed") &&
-                   !json_flag(repository, "mergeCommitAllowed")
-               ? "rebase"
-               : "merge";
+    if (!linear && json_flag(step->result, "repository.mergeCommitAllowed"))
+        return "merge";
+    return json_flag(step->result, "repository.rebaseMergeAllowed") ? "rebase" : "merge";
 }
 
 static void put_git_work(Document *args, const Session *session) {
@@ -236,7 +238,7 @@ static void put_pr_write(Document *args, const Step *step) {
         put_text(args, "node", json_text(step->result, "pullRequest.id"));
     if (kind == ACTION_MERGE) {
         put_text(args, "head", state->head);
-        put_text(args, "method", merge_method(json_get(step->result, "repository")));
+        put_text(args, "method", merge_method(step));
         put_flag(args, "queue", step->event.facts.has_queue);
     }
 }

@@ -162,7 +162,8 @@ static void write_thread(Writer *writer, const Answer *answer) {
 static void write_builder_evidence(Writer *writer) {
     const State *state = writer->state;
 
-    if (state->order.task == TASK_BUILD && state->on_head.rejected_by != ROLE_NONE)
+    if ((state->order.task == TASK_BUILD || state->order.task == TASK_INSTRUCTION) &&
+        state->on_head.rejected_by != ROLE_NONE)
         write_findings(writer, state->on_head.rejected_by,
                        state->on_head.rejected_by == ROLE_QA ? "QA's findings"
                                                              : "The reviewer's findings");
@@ -184,6 +185,19 @@ static void write_critic_evidence(Writer *writer, Role role, Text preview_url) {
     data(writer, "The builder's own account, which is not evidence",
          json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
     data(writer, "The preview deployment of this commit", preview_url);
+}
+
+/* An instruction such as "the second option" means nothing without the question. */
+static void write_questions(Writer *writer) {
+    if (writer->state->instructions_given == 0)
+        return;
+    for (Role role = ROLE_PLANNER; role <= ROLE_QA; role++) {
+        Json result = latest_result(writer->session, role);
+
+        if (json_equals(result, "outcome", "needs_decision"))
+            data(writer, psprintf("What the %s asked a maintainer", role_names[role]),
+                 json_text(result, "summary"));
+    }
 }
 
 static void write_instructions(Writer *writer) {
@@ -222,6 +236,7 @@ Prompt write_prompt(const Step *step) {
         write_builder_evidence(&writer);
     else if (role != ROLE_PLANNER)
         write_critic_evidence(&writer, role, preview_url);
+    write_questions(&writer);
     write_instructions(&writer);
     return (Prompt){writer.text.data, roles[role].schema, preview_url, writer.requests.data};
 }

@@ -78,6 +78,17 @@ static void keep_bundle(Step *step, Text commit) {
         *APPEND(step->artifacts) = (Artifact){"bundle", commit, json_text(step->result, "bundle")};
 }
 
+static void require_whole_acceptance(const Session *session, Json result, AgentRun *run) {
+    int listed = json_count(json_get(latest_result(session, ROLE_PLANNER), "acceptance"));
+    int checked = json_count(json_get(result, "checks"));
+
+    if (run->opinion != OPINION_FORWARD || checked >= listed)
+        return;
+    run->ending = ENDED_FAILED;
+    run->message =
+        psprintf("it passed the work after checking only %d of the %d criteria.", checked, listed);
+}
+
 static void read_agent_result(Step *step) {
     const Session *session = step->session;
     Role role = task_role(session->state.order.task);
@@ -89,6 +100,8 @@ static void read_agent_result(Step *step) {
     *run =
         read_agent_run(step->result, role, json_text(json_of(session->schedule.args), "requests"));
     keep_run_evidence(&step->artifacts, step->result, iteration);
+    if (run->ending == ENDED_DONE && role == ROLE_QA)
+        require_whole_acceptance(session, result, run);
     if (run->ending != ENDED_DONE)
         return;
     keep_bundle(step, run->commit);

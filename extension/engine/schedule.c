@@ -98,6 +98,8 @@ static Texts watched_paths(const Step *step) {
     if (state->pr == 0 || blank(state->head) || (awaits & AWAIT_DEPLOYMENT))
         return paths;
     texts_add(&paths, psprintf("issues/%d", state->pr));
+    if (state->is_mission)
+        texts_add(&paths, psprintf("issues/%d", step->session->ticket));
     texts_add(&paths, psprintf("commits/%s/check-runs?per_page=100", state->head));
     if (awaits & AWAIT_CHECKS)
         texts_add(&paths, psprintf("commits/%s/status", state->head));

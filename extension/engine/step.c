@@ -207,6 +207,7 @@ void step_command(Step *step) {
     Session *session = step->session;
     EventKind kind = step->event.kind;
     bool halts = kind == EVENT_STOP || kind == EVENT_ABORT ||
+                 (kind == EVENT_INSTRUCT && session->state.order.kind == ACTION_MERGE) ||
                  millis_of(step->now) >= session->state.deadline;
 
     /* A probe from before a resume would adopt a head that is no longer the newest. */

@@ -117,6 +117,7 @@ Facts read_probe(Json result, bool has_pr) {
     Json deployment = json_get(result, "deployment");
     Facts facts = {.default_branch = json_text(repository, "defaultBranchRef.name"),
                    .can_squash = json_flag(repository, "squashMergeAllowed"),
+                   .ticket_closed = json_equals(issue, "state", "CLOSED"),
                    .deployed = !json_absent(deployment),
                    .deployment = state_colour(deployment)};
 

@@ -54,10 +54,7 @@ static void charge_attempts(Turn *turn) {
 
 /* An instruction that came during the run has cleared the history, and it stays clear. */
 static bool outranked(const Turn *turn) {
-    const State *state = turn->state;
-
-    return state->instructions_given >
-           greatest(state->instructions_done, turn->finished.instructions);
+    return turn->state->instructions_given > turn->finished.instructions_known;
 }
 
 static void count_round(Turn *turn) {
@@ -193,7 +190,7 @@ static void take_critique(Turn *turn, Role critic) {
 
     *(critic == ROLE_QA ? &state->on_head.qa_passed : &state->on_head.reviewed) = passed;
     state->on_head.rejected_by = passed ? ROLE_NONE : critic;
-    if (passed)
+    if (passed || outranked(turn))
         *streak = (Streak){0};
     else
         lengthen(streak, run->findings_digest);

@@ -52,12 +52,19 @@ static void clear_failure_history(Turn *turn) {
     state->history = (History){0};
     state->rounds_forgiven = state->rounds;
     state->updates_in_a_row = 0;
+    state->on_head.queued = false;
 }
 
+/* Until a role has answered an instruction, later ones follow it there. */
 static Role role_to_instruct(const State *state) {
+    bool plan_is_open =
+        !state->mission.planned || (state->mission.unreleased & ROLE_BIT(ROLE_PLANNER));
+
     if (state->held_role != ROLE_NONE)
         return state->held_role;
-    return state->is_mission && !state->mission.planned ? ROLE_PLANNER : ROLE_BUILDER;
+    if (state->is_mission && plan_is_open)
+        return ROLE_PLANNER;
+    return instructed(state, state->instructed_role) ? state->instructed_role : ROLE_BUILDER;
 }
 
 static void instruct(Turn *turn) {

@@ -88,6 +88,7 @@ typedef struct Facts {
     Openness openness; /* the ticket's, until a mission has a pull request */
     Text head, branch, base, base_branch, default_branch;
     Text ticket_digest;
+    bool ticket_closed;
     bool fork, draft, has_queue, in_queue;
     MergeState merge_state;
     Millis pushed_at; /* when CI first heard of the head; 0 if it has not */

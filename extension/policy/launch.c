@@ -155,6 +155,7 @@ bool launch(Turn *turn, Text verdict, Order order, Text detail) {
     order.kind = ACTION_AGENT;
     order.base = turn->facts->base;
     order.head = blank(state->head) ? turn->facts->base : state->head;
+    order.instructions_known = state->instructions_given;
     if (instructed(state, role))
         order.instructions = state->instructions_given;
     else if (gives_up(turn, verdict, &order))

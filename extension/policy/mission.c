@@ -1,18 +1,11 @@
 /* The stages around the CI loop: plan and build before it, review and QA after. */
 #include "policy/rules.h"
 
-void policy_inherit(State *state, const State *earlier) {
-    bool pr_is_over =
-        earlier->status == STATUS_MERGED_EXTERNALLY || earlier->status == STATUS_AUTO_MERGED;
-
-    if (earlier->pr == 0 || pr_is_over || state->is_mission != earlier->is_mission)
-        return;
-    state->restarted = true;
+static void inherit_pull_request(State *state, const State *earlier) {
     state->pr = earlier->pr;
     state->head = earlier->head;
     state->had_checks = earlier->had_checks;
     state->conversations = earlier->conversations;
-    state->mission = earlier->mission;
     state->history = earlier->history;
     state->history.agent_failures = state->history.refusals = 0;
     state->on_head = (OnHead){.since = earlier->on_head.since,
@@ -20,9 +13,28 @@ void policy_inherit(State *state, const State *earlier) {
                               .reviewed = earlier->on_head.reviewed,
                               .qa_passed = earlier->on_head.qa_passed,
                               .rejected_by = earlier->on_head.rejected_by};
+}
+
+/* A mission that a person called off before its pull request leaves nothing to take up. */
+static bool left_work(const State *earlier) {
+    if (earlier->pr == 0)
+        return earlier->status == STATUS_HUMAN_TOOK_OVER ||
+               earlier->status == STATUS_DEADLINE_EXCEEDED;
+    return earlier->status != STATUS_MERGED_EXTERNALLY && earlier->status != STATUS_AUTO_MERGED;
+}
+
+void policy_inherit(State *state, const State *earlier) {
+    if (!left_work(earlier) || state->is_mission != earlier->is_mission)
+        return;
+    state->restarted = true;
+    state->mission = earlier->mission;
     state->instructions_given = earlier->instructions_given;
     state->instructions_done = earlier->instructions_done;
     state->instructed_role = earlier->instructed_role;
+    if (earlier->pr != 0)
+        inherit_pull_request(state, earlier);
+    else
+        state->mission.built = false;
 }
 
 /* Inherited results hold only while the commit and the ticket that they were about do. */
@@ -117,6 +129,8 @@ bool pass_gates(Turn *turn) {
 
     if (!state->is_mission && !turn->limits->auto_merge)
         return false;
+    /* CI is green, so its next failure is not one in a row. */
+    state->history.ci = (Streak){0};
     if (on_head->rejected_by != ROLE_NONE && !asked_again) {
         state->stage = STAGE_BUILD;
         return launch(turn, "rejected", (Order){.task = TASK_BUILD},

@@ -159,13 +159,25 @@ static bool auto_merge(Turn *turn) {
     if (on_head->queued)
         return wait_for(turn, (Wait){"dequeued", REASON_QUEUE_FAILED, AWAIT_PUSH, 0},
                         textf("The merge queue dropped %s.", short_sha(turn->facts->head)));
+    /* Without a squash, the rulesets decide between a merge commit and a rebase. */
+    if (!turn->facts->can_squash && rules_are_stale(turn))
+        return inspect(turn, "ready", (Order){.needs = NEED_RULES});
     return act(turn, "ready", (Order){.kind = ACTION_MERGE},
                textf("Merging %s, which passed CI, review and QA.", short_sha(turn->facts->head)));
 }
 
+static bool a_check_passed(const Facts *facts) {
+    EACH (check, facts->checks)
+        if (check->colour == COLOUR_GREEN)
+            return true;
+    return false;
+}
+
 bool finish(Turn *turn) {
-    if (turn->limits->auto_merge)
+    if (turn->limits->auto_merge && a_check_passed(turn->facts))
         return auto_merge(turn);
+    if (turn->limits->auto_merge)
+        note(turn, "Auto-merge left this commit to you, because no check passed on it.");
     return move(turn, "ready", REASON_READY,
                 textf("%s is ready: %s, the review is settled, and GitHub can merge it.",
                       short_sha(turn->facts->head),

@@ -86,17 +86,18 @@ typedef struct Order {
     int needs;             /* inspect */
     Text ci_key, base_key; /* inspect */
     Texts logins;          /* inspect, request_review */
-    Task task;             /* agent, as are the next five */
+    Task task;             /* agent, as are the next six */
     Money budget;
     Failures failures;
     Answers answers;
     bool bots_only;
-    int instructions;     /* how many it was given; 0 if none was for it */
-    MergePurpose purpose; /* merge_base */
-    Text base;            /* merge_base, agent */
-    int64_t run;          /* rerun */
-    int attempt;          /* rerun */
-    int run_count;        /* mark_ready */
+    int instructions;       /* how many it was given; 0 if none was for it */
+    int instructions_known; /* how many there were at its launch, for any role */
+    MergePurpose purpose;   /* merge_base */
+    Text base;              /* merge_base, agent */
+    int64_t run;            /* rerun */
+    int attempt;            /* rerun */
+    int run_count;          /* mark_ready */
 } Order;
 
 /* A commit that is recorded but not yet on the branch, and what its landing will settle. */

@@ -9,9 +9,11 @@ static bool end_if_over(Turn *turn) {
                     textf("ship merged %s.", short_sha(state->head)));
     if (turn->facts->openness == PR_MERGED)
         return move(turn, "merged", REASON_MERGED, "The pull request was merged.");
-    if (turn->facts->openness == PR_CLOSED)
-        return move(turn, "closed", REASON_CLOSED,
-                    state->pr == 0 ? "The ticket was closed." : "The pull request was closed.");
+    if (turn->facts->openness == PR_CLOSED && state->pr != 0)
+        return move(turn, "closed", REASON_CLOSED, "The pull request was closed.");
+    /* A merge closes the ticket too, so a reply that says nothing of the pull request must wait. */
+    if (turn->facts->ticket_closed && turn->facts->openness != PR_UNKNOWN)
+        return move(turn, "closed", REASON_CLOSED, "The ticket was closed.");
     return false;
 }
 
@@ -59,8 +61,11 @@ static bool refuse(Turn *turn) {
 
 /* A queued branch takes no pushes. */
 static bool wait_in_queue(Turn *turn) {
-    return turn->facts->in_queue && wait_for(turn, (Wait){"queued", REASON_WAITING, AWAIT_PUSH, 0},
-                                             "Waiting for the merge queue.");
+    if (!turn->facts->in_queue)
+        return false;
+    turn->state->on_head.queued = true;
+    return wait_for(turn, (Wait){"queued", REASON_WAITING, AWAIT_PUSH, 0},
+                    "Waiting for the merge queue.");
 }
 
 static bool resolve_conflicts(Turn *turn) {

@@ -60,7 +60,7 @@ void artifacts_inherit(const Session *session, const pg_uuid_t *earlier) {
         "  WHERE intent_id = $2 AND kind = 'instruction'"
         " UNION ALL"
         " (SELECT DISTINCT ON (kind) $1, kind, '0', 0, body FROM ship_internal.artifacts"
-        "   WHERE intent_id = $2 AND kind IN ('planner', 'reviewer', 'qa')"
+        "   WHERE intent_id = $2 AND kind IN ('planner', 'builder', 'reviewer', 'qa')"
         "   ORDER BY kind, iteration_n DESC)",
         as_uuid(session->id), as_uuid(earlier));
 }

@@ -90,7 +90,11 @@ LANGUAGE sql STABLE AS $$
         WHEN 'dispatch' THEN 'Start the preview deployment'
         WHEN 'merge' THEN 'Merge'
         -- Reading and waiting are one thing here, or each probe would cost an edit.
-        ELSE 'Watch for changes' END
+        ELSE CASE session.hold_role
+            WHEN 'planner' THEN 'Build the change'
+            WHEN 'builder' THEN 'Review the change'
+            WHEN 'reviewer' THEN 'Check the acceptance list'
+            ELSE 'Watch for changes' END END
     FROM public.ship_continuations c WHERE c.intent_id = session.id;
 $$;
 

@@ -35,8 +35,9 @@ BEGIN
     LOOP
         posted_through := result.iteration_n;
         BEGIN
-            PERFORM ship_internal.queue_post(session.owner, session.repo, session.issue_number,
-                session.id, format('%s:%s:%s', session.id, result.kind, result.iteration_n),
+            PERFORM ship_internal.queue_post(session.owner, session.repo,
+                coalesce(session.issue_number, session.pr_number), session.id,
+                format('%s:%s:%s', session.id, result.kind, result.iteration_n),
                 ship_internal.result_text(result.kind, result.body::jsonb));
         EXCEPTION WHEN data_exception THEN
             RAISE LOG 'ship cannot show a result of session %: %', session.id, SQLERRM;
@@ -45,7 +46,7 @@ BEGIN
     RETURN posted_through;
 END $$;
 
-COMMENT ON FUNCTION ship_internal.queue_results IS 'Queues a mission''s new plans, reviews and evidence for its ticket. Returns the last one''s iteration.';
+COMMENT ON FUNCTION ship_internal.queue_results IS 'Queues new plans, reviews and evidence for the ticket, or a plain session''s pull request. Returns the last one''s iteration.';
 
 CREATE FUNCTION ship_internal.prepare_comment(task ship_internal.tasks) RETURNS jsonb
 LANGUAGE plpgsql AS $$
@@ -66,7 +67,7 @@ BEGIN
         -- The comment offers commands, so from here on they must be heard.
         PERFORM ship_internal.watch(session.owner, session.repo, session.created_at, interval '7 days');
     END IF;
-    IF session.issue_number IS NOT NULL AND session.status <> 'aborted_by_user' THEN
+    IF session.status <> 'aborted_by_user' THEN
         known.posted_through := ship_internal.queue_results(session, known.posted_through);
     END IF;
     post := ship_internal.marked(ship_internal.comment_text(session), session.id::text);
