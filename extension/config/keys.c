@@ -44,7 +44,7 @@ static const ConfigKey retries_keys[] = {
      .fallback = AS_JSON(CONFIG_DEFAULT_MAX_RETRIES),
      .about = "How often work may go back to the builder."},
     {.name = "ciOscillationLimit", .type = CONFIG_COUNT, .least = 1, .most = 10000,
-     .about = "How many attempts the same CI failure gets. The operator's cap applies too."},
+     .about = "How often in a row CI may fail in the same way. The operator's cap applies too."},
     {.name = "reviewOscillationLimit", .type = CONFIG_COUNT, .least = 1, .most = 10000,
      .fallback = AS_JSON(CONFIG_DEFAULT_OSCILLATION_LIMIT),
      .about = "How often in a row the reviewer may ask for the same changes."},

@@ -9,10 +9,11 @@ static bool end_if_over(Turn *turn) {
                     textf("ship merged %s.", short_sha(state->head)));
     if (turn->facts->openness == PR_MERGED)
         return move(turn, "merged", REASON_MERGED, "The pull request was merged.");
-    if (turn->facts->openness == PR_CLOSED && state->pr != 0)
-        return move(turn, "closed", REASON_CLOSED, "The pull request was closed.");
+    if (turn->facts->openness == PR_CLOSED)
+        return move(turn, "closed", REASON_CLOSED,
+                    state->pr == 0 ? "The ticket was closed." : "The pull request was closed.");
     /* A merge closes the ticket too, so a reply that says nothing of the pull request must wait. */
-    if (turn->facts->ticket_closed && turn->facts->openness != PR_UNKNOWN)
+    if (turn->facts->ticket_closed && turn->facts->openness == PR_OPEN)
         return move(turn, "closed", REASON_CLOSED, "The ticket was closed.");
     return false;
 }
