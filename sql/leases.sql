@@ -51,7 +51,7 @@ RESET ship.max_spend_usd;
 
 -- A quota error is no attempt, and closes the gate for every session on that agent.
 SELECT play.start_failing('FAILED test_five - assert 1 == 2') AS id \gset
-SELECT play.answer(:'id', '{"outcome": "quota", "cost_usd": 0, "message": "429"}');
+SELECT play.answer(:'id', '{"outcome": "quota", "message": "429"}');
 SELECT play.start_failing('FAILED test_six - assert 1 == 2') AS other \gset
 SELECT play.claim(:'other') IS NULL;
 SELECT reason, rounds, spent_usd FROM ship_intents WHERE id IN (:'id', :'other');

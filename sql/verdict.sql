@@ -18,6 +18,7 @@ SELECT play.verdict(:red, play.failure(1, 'FAILED test_a'), :red, '{"up_to_date"
 \set asked 'play.probe(ARRAY[play.job(''b'', NULL, 2)], ' :'thread' ')'
 SELECT play.verdict(:asked, '{"people": {"ann": "write"}}', :asked);
 SELECT play.verdict(:asked, '{"people": {"ann": "read"}}', :asked);
+SELECT play.verdict(replace((:asked)::text, 'Why?', '@ship pause')::jsonb);
 SELECT play.verdict(play.green('{"mergeable": "UNKNOWN", "mergeStateStatus": "BEHIND"}'));
 \set behind 'play.green(''{"mergeStateStatus": "BEHIND", "reviewDecision": "REVIEW_REQUIRED"}'')'
 SELECT play.verdict(:behind, '{}', :behind);

@@ -89,6 +89,11 @@ static bool a_check_is_running(const Facts *facts) {
     return false;
 }
 
+/* Resolving a thread shows nowhere in REST but in the pull request's merge state. */
+static bool awaits_resolution(const Step *step) {
+    return step->event.facts.needs_resolved_threads && step->event.facts.threads.count > 0;
+}
+
 /* The PR is watched as an issue: its own form holds counters that any push to the repo changes. */
 static Texts watched_paths(const Step *step) {
     const State *state = &step->session->state;
@@ -97,7 +102,7 @@ static Texts watched_paths(const Step *step) {
 
     if (state->pr == 0 || blank(state->head) || (awaits & AWAIT_DEPLOYMENT))
         return paths;
-    texts_add(&paths, psprintf("issues/%d", state->pr));
+    texts_add(&paths, psprintf("%s/%d", awaits_resolution(step) ? "pulls" : "issues", state->pr));
     if (state->is_mission)
         texts_add(&paths, psprintf("issues/%d", step->session->ticket));
     texts_add(&paths, psprintf("commits/%s/check-runs?per_page=100", state->head));

@@ -173,7 +173,8 @@ static bool summarizes(const Setback *job, const Setback *cause) {
 
     if (!job->has_failed_step || job->purpose == PURPOSE_WORK)
         return false;
-    if (!job->began || !cause->ended)
+    /* With no times, or all within one second, only the names are left to go by. */
+    if (!job->began || !cause->ended || (gap == 0 && cause->began == cause->ended))
         return job->purpose == PURPOSE_SUMMARY && cause->purpose != PURPOSE_SUMMARY;
     if (gap < -CLOCK_SLACK || (cause->began && job->began <= cause->began && gap <= 0))
         return false;

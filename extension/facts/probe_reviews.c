@@ -1,8 +1,13 @@
 /* Reviews and their threads. */
 #include "postgres.h"
 
-#include "facts/probe.h"
+#include "utils/guc.h"
 
+#include "facts/probe.h"
+#include "text/command.h"
+
+/* A longer comment says more than its command. */
+#define BARE_COMMAND_BYTES 32
 #define MARKER_START "<!-- ship:"
 #define REPLY_START MARKER_START "reply:"
 
@@ -33,6 +38,17 @@ Remark read_remark(Json comment) {
                     json_equals(comment, "author.__typename", "Bot")};
 }
 
+/* "bot:stop" in a thread steers the session; it asks for no change. */
+static bool only_steers(Json comment) {
+    ChatCommand command =
+        command_in_comment(span_of(json_text(comment, "body")),
+                           span_of(GetConfigOption("ship.trigger_phrase", false, false)));
+    bool steers = command.verb != NULL && command.instruction == NULL;
+
+    free(command.instruction);
+    return steers && strlen(json_text(comment, "body")) <= BARE_COMMAND_BYTES;
+}
+
 static void read_thread(Json node, Facts *facts) {
     Json comments = whole_list(json_get(node, "comments"), "review comments", facts);
     Thread thread = {.id = json_text(node, "id")};
@@ -45,7 +61,7 @@ static void read_thread(Json node, Facts *facts) {
     JSON_EACH (comment, comments) {
         Remark remark = read_remark(comment);
 
-        if (remark.id > answered && !is_ships_comment(comment, &answers))
+        if (remark.id > answered && !is_ships_comment(comment, &answers) && !only_steers(comment))
             *APPEND(thread.unanswered) = remark;
     }
     *APPEND(facts->threads) = thread;

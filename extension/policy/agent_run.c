@@ -238,11 +238,20 @@ static void take_attempt(Turn *turn) {
     }
 }
 
+/* A run that was turned away at the door, and reports no usage, had none. */
+static Usage usage_of(const AgentRun *run) {
+    bool turned_away = run->ending == ENDED_QUOTA || run->ending == ENDED_LOGIN ||
+                       run->ending == ENDED_UNAVAILABLE || run->ending == ENDED_SETUP_FAILED;
+
+    return turned_away && !run->usage.priced && !run->usage.counted ? (Usage){.priced = true}
+                                                                    : run->usage;
+}
+
 void take_agent_run(Turn *turn) {
     State *state = turn->state;
     const AgentRun *run = &turn->event->run;
 
-    turn->decision.cost = policy_charge(run->usage, turn->limits);
+    turn->decision.cost = policy_charge(usage_of(run), turn->limits);
     turn->decision.cost_estimated = turn->decision.cost != run->usage.cost;
     state->spent += turn->decision.cost;
     state->refused_hosts = run->refused_hosts;

@@ -140,7 +140,7 @@ scenario("a model's quota is no attempt, and every session resumes by itself", a
 });
 
 scenario('a refused login is no attempt, and shows in ship_stuck', async ({ db, repo, agent, ship }) => {
-  agent.on('fix', { exit: 77 });
+  agent.on('fix', { exit: 77, cost: 0 });
   const session = await shepherd(ship, repo.openPr({ files: BROKEN }));
   await session.diagnosed('agent-login');
   assert.equal(await db.value('SELECT diagnosis FROM ship_stuck'), 'agent-login');

@@ -31,9 +31,12 @@ scenario('an empty list of checks is not green', async ({ repo, ship }) => {
 scenario('open threads that a ruleset minds are not ready', async ({ repo, agent, ship }) => {
   repo.ruleset({ resolveThreads: true });
   const pr = repo.openPr({ files: HARMLESS });
-  pr.thread('Why?');
+  const thread = pr.thread('Why?');
   agent.on('feedback', NO_CHANGE);
-  await (await shepherd(ship, pr)).diagnosed('waiting-for-review', /thread to be resolved/);
+  const session = await shepherd(ship, pr);
+  await session.diagnosed('waiting-for-review', /thread to be resolved/);
+  thread.resolved = true;
+  await session.reaches(READY);
 });
 
 scenario("CI that never starts for ship's commit is reported", SOON, async ({ repo, agent, ship }) => {

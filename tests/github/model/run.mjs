@@ -87,6 +87,8 @@ export class Run {
     for (const job of this.jobs.filter(({ status }) => status !== 'completed')) {
       const own = outcome.jobs ? (outcome.jobs[job.name] ?? 'real') : outcome;
       const others = this.jobs.filter((other) => other !== job);
+      // A job that needs others is created only when they have ended.
+      if (own === 'summary') job.startedAt = timestamp();
       if (own === 'real') this.#endJob(job, await this.#really(job));
       else if (own !== 'hold') this.#endJob(job, scriptedEnding(own, others));
     }
