@@ -104,14 +104,14 @@ static void conclude(Held *held, json_t *result, gint64 began_at) {
         action_fail(action, "runner", "the action gave neither a result nor an error");
 
     const char *request = json_text_at(action->error, "request");
+    bool released = g_str_equal(json_text_at(action->error, "source"), "released");
+    LogLevel routine = lane == LANE_PROBE || lane == LANE_READ ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO;
     if (result)
-        log_line(lane == LANE_PROBE || lane == LANE_READ ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO, action,
-                 "done in %" G_GINT64_FORMAT " ms", (g_get_monotonic_time() - began_at) / 1000);
+        log_line(routine, action, "done in %" G_GINT64_FORMAT " ms",
+                 (g_get_monotonic_time() - began_at) / 1000);
     else
-        log_line(g_str_equal(json_text_at(action->error, "source"), "released") ? LOG_LEVEL_INFO
-                                                                                : LOG_LEVEL_WARN,
-                 action, "%s%s%s", request, *request ? ": " : "",
-                 json_text_at(action->error, "message"));
+        log_line(released ? routine : LOG_LEVEL_WARN, action, "%s%s%s", request,
+                 *request ? ": " : "", json_text_at(action->error, "message"));
     held_set_report(held, result);
     g_clear_pointer(&action->args, json_decref);
 }
