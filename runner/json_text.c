@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "json_sealed.h"
 #include "secrets.h"
 
 #define ESCAPE_LENGTH 6
@@ -31,9 +32,14 @@ static void replace_bad_escapes(char *text) {
     }
 }
 
-json_t *json_from_bytes(const char *bytes, size_t length) {
-    g_autofree char *text = g_utf8_make_valid(length ? bytes : "", (gssize)length);
+char *json_storable_text(const char *bytes, size_t length) {
+    char *text = g_utf8_make_valid(length ? bytes : "", (gssize)length);
     replace_bad_escapes(text);
+    return text;
+}
+
+json_t *json_from_bytes(const char *bytes, size_t length) {
+    g_autofree char *text = json_storable_text(bytes, length);
     return json_loads(text, JSON_DECODE_ANY, NULL);
 }
 
@@ -77,6 +83,29 @@ static void append_string(GString *text, const char *bytes, size_t length, bool 
 
 static void append_value(GString *text, const json_t *value, bool redact);
 
+/* Only a string with an escape can hide a secret from the search of the whole text. */
+static void append_sealed(GString *text, const char *sealed, bool redact) {
+    if (redact) {
+        json_auto_t *parsed = json_loads(sealed, 0, NULL);
+        append_value(text, parsed, true);
+        return;
+    }
+    const char *end = sealed + strlen(sealed);
+    for (const char *escape; (escape = strchr(sealed, '\\'));) {
+        const char *quote = memrchr(sealed, '"', (size_t)(escape - sealed));
+        json_error_t read;
+        json_auto_t *string = quote ? json_loadb(quote, (size_t)(end - quote),
+                                                 JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &read)
+                                    : NULL;
+        if (!string)
+            break;
+        g_string_append_len(text, sealed, quote - sealed);
+        append_value(text, string, false);
+        sealed = quote + read.position;
+    }
+    g_string_append_len(text, sealed, end - sealed);
+}
+
 static void append_object(GString *text, const json_t *object, bool redact) {
     const char *key;
     json_t *member;
@@ -113,7 +142,10 @@ static void append_value(GString *text, const json_t *value, bool redact) {
         append_array(text, value, redact);
         break;
     case JSON_STRING:
-        append_string(text, json_string_value(value), json_string_length(value), redact);
+        if (json_sealed_text(value))
+            append_sealed(text, json_sealed_text(value), redact);
+        else
+            append_string(text, json_string_value(value), json_string_length(value), redact);
         break;
     case JSON_INTEGER:
         g_snprintf(number, sizeof number, "%" JSON_INTEGER_FORMAT, json_integer_value(value));

@@ -24,7 +24,7 @@ static Json json_argument(FunctionCallInfo fcinfo, int n) {
 static Json jobs_in(Json given) {
     Json jobs = json_is_object(given) ? json_get(given, "jobs") : given;
 
-    return json_integer(given, "total_count") > json_count(jobs) ? json_of(NULL) : jobs;
+    return json_integer(given, "total_count") > json_count(jobs) ? NULL : jobs;
 }
 
 Datum ship_judge_run(PG_FUNCTION_ARGS) {

@@ -12,7 +12,7 @@ static void resume_rehearsal(Session *session, Json carried) {
     shape_decode(state_shape, json_get(carried, "state"), &session->state);
     shape_decode(standing_shape, json_get(carried, "standing"), &session->state);
     if (json_is_object(config))
-        session->config = JsonbValueToJsonb(&config);
+        session->config = json_to_jsonb(config);
 }
 
 static void put_carried(Document *reply, const Session *session) {

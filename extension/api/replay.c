@@ -36,13 +36,13 @@ static void put_time(Document *checked, Text key, Json value) {
 static bool fits(const Field *field, Json value) {
     switch (field->type) {
     case FIELD_FLAG:
-        return value.type == jbvBool;
+        return json_is_flag(value);
     case FIELD_TEXT:
-        return value.type == jbvString;
+        return json_is_text(value);
     case FIELD_TEXTS:
         return json_is_array(value);
     default:
-        return value.type == jbvNumeric && json_number(value, "") >= 0;
+        return json_is_number(value) && json_number(value, "") >= 0;
     }
 }
 
@@ -63,20 +63,15 @@ static void put_limit(Document *checked, Text key, Json value) {
         put_json(checked, key, value);
 }
 
-static Json checked_limits(Jsonb *given) {
+static Json checked_limits(Json given) {
     Document checked = document_new();
-    JsonbIterator *members = JsonbIteratorInit(&given->root);
-    Json key;
+    Text key = NULL;
 
-    if (!JB_ROOT_IS_OBJECT(given))
+    if (!json_is_object(given))
         refuse_limit("the limits are not a JSON object");
-    for (int token = WJB_BEGIN_OBJECT; token != WJB_DONE;) {
-        token = JsonbIteratorNext(&members, &key, true);
-        if (token == WJB_KEY)
-            put_limit(&checked, asc_tolower(key.val.string.val, key.val.string.len),
-                      json_member(json_of(given), json_text(key, "")));
-    }
-    return json_of(document_finish(&checked));
+    for (int i = 0; (key = json_key(given, i)) != NULL; i++)
+        put_limit(&checked, asc_tolower(key, strlen(key)), json_member(given, key));
+    return document_json(&checked);
 }
 
 static Text in_brief(Json verdict) {
@@ -110,14 +105,13 @@ static Text decide_again(Json inputs, Json other_limits, Millis started) {
     if (!status_is_live(state.status))
         return "nothing";
     decision = policy_step(&state, &event, &limits, json_integer(inputs, "now"));
-    return decision.verdict == NULL ? "nothing"
-                                    : in_brief(json_of(describe_decision(&state, &decision)));
+    return decision.verdict == NULL ? "nothing" : in_brief(describe_decision(&state, &decision));
 }
 
 PG_FUNCTION_INFO_V1(ship_replay);
 Datum ship_replay(PG_FUNCTION_ARGS) {
     const pg_uuid_t *id = session_argument(fcinfo, 0);
-    Json other_limits = checked_limits(PG_ARGISNULL(1) ? jsonb_parse("{}") : PG_GETARG_JSONB_P(1));
+    Json other_limits = PG_ARGISNULL(1) ? NULL : checked_limits(json_of(PG_GETARG_JSONB_P(1)));
     Rows rows;
 
     InitMaterializedSRF(fcinfo, 0);
@@ -130,7 +124,7 @@ Datum ship_replay(PG_FUNCTION_ARGS) {
         Datum number = next_datum(&row);
         Text kind = next_text(&row);
         Text then = in_brief(json_of(next_jsonb(&row)));
-        Json inputs = json_of(next_jsonb(&row));
+        Json inputs = json_parse(next_text(&row));
         Text now = decide_again(inputs, other_limits, millis_of(next_int8(&row)));
 
         EMIT(as_datum(INT4OID, number), as_text(kind), as_text(then), as_text(now),

@@ -28,16 +28,16 @@ static bool holds_lease(const Session *session, const Report *report) {
            memcmp(session->schedule.lease, report->lease, UUID_LEN) == 0;
 }
 
-static Jsonb *parsed(const Report *report) {
+static Text text_of(const Report *report) {
     StringInfoData error;
 
     if (report->problem == NULL)
-        return jsonb_parse(report->json);
+        return report->json;
     initStringInfo(&error);
     appendStringInfoString(&error, "{\"error\": {\"source\": \"runner\", \"message\": ");
     escape_json(&error, report->problem);
     appendStringInfoString(&error, "}}");
-    return jsonb_parse(error.data);
+    return error.data;
 }
 
 /* Tasks and stale reports go last, because they write to sessions that are then saved already. */
@@ -55,12 +55,12 @@ static void take_delivery(void *context) {
         else if (report->problem != NULL)
             take_unreadable_report(session, report->problem);
         else
-            take_report(session, json_of(parsed(report)));
+            take_report(session, json_parse(report->json));
     }
     sessions_save(sessions);
     delivery->current = delivery->count - others.count;
     EACH (other, others) {
-        Jsonb *json = parsed(other);
+        Jsonb *json = jsonb_parse(text_of(other));
 
         if (report_task(other->id, other->lease, json))
             delivery->current++;

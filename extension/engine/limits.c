@@ -60,10 +60,22 @@ Limits operator_limits(void) {
     };
 }
 
-Json session_setting(const Session *session, Text path) {
-    Json option = json_get(json_of(session->options), path);
+typedef struct Layers {
+    Json options, config;
+} Layers;
 
-    return json_absent(option) ? json_get(json_of(session->config), path) : option;
+static Layers layers_of(const Session *session) {
+    return (Layers){json_of(session->options), json_of(session->config)};
+}
+
+static Json setting_in(Layers layers, Text path) {
+    Json option = json_get(layers.options, path);
+
+    return json_absent(option) ? json_get(layers.config, path) : option;
+}
+
+Json session_setting(const Session *session, Text path) {
+    return setting_in(layers_of(session), path);
 }
 
 Text role_setting(const Session *session, Role role, Text field) {
@@ -71,8 +83,8 @@ Text role_setting(const Session *session, Role role, Text field) {
                      "");
 }
 
-static bool set_count(const Session *session, Text path, int *count) {
-    Json value = session_setting(session, path);
+static bool set_count(Layers layers, Text path, int *count) {
+    Json value = setting_in(layers, path);
 
     if (!json_absent(value))
         *count = (int)least(json_integer(value, ""), INT_MAX);
@@ -80,32 +92,31 @@ static bool set_count(const Session *session, Text path, int *count) {
 }
 
 /* A repository can tighten the operator's caps, never lift them. */
-static void tighten_caps(const Session *session, Limits *limits) {
-    Json spend = session_setting(session, "limits.maxSpendUsd");
+static void tighten_caps(Layers layers, Limits *limits) {
+    Json spend = setting_in(layers, "limits.maxSpendUsd");
     int rounds = INT_MAX;
 
-    set_count(session, "limits.maxIterations", &rounds);
+    set_count(layers, "limits.maxIterations", &rounds);
     limits->max_ship_iterations = (int)least(limits->max_ship_iterations, rounds);
     if (!json_absent(spend))
         limits->max_spend_usd = money_of(fmin(settings.max_spend_usd, json_number(spend, "")));
 }
 
-static void apply_settings(const Session *session, Limits *limits) {
-    tighten_caps(session, limits);
-    limits->caps_retries |= set_count(session, "retries.maxRetries", &limits->max_retries);
-    set_count(session, "retries.ciOscillationLimit", &limits->ci_oscillation);
-    set_count(session, "retries.reviewOscillationLimit", &limits->review_oscillation);
-    set_count(session, "retries.qaOscillationLimit", &limits->qa_oscillation);
+static void apply_settings(Layers layers, Limits *limits) {
+    tighten_caps(layers, limits);
+    limits->caps_retries |= set_count(layers, "retries.maxRetries", &limits->max_retries);
+    set_count(layers, "retries.ciOscillationLimit", &limits->ci_oscillation);
+    set_count(layers, "retries.reviewOscillationLimit", &limits->review_oscillation);
+    set_count(layers, "retries.qaOscillationLimit", &limits->qa_oscillation);
     for (Role role = ROLE_PLANNER; role < ROLE_QA; role++)
-        if (json_flag(session_setting(session, psprintf("agents.%s.checkpoint", role_names[role])),
-                      ""))
+        if (json_flag(setting_in(layers, psprintf("agents.%s.checkpoint", role_names[role])), ""))
             limits->checkpoints |= ROLE_BIT(role);
-    limits->auto_merge = json_flag(session_setting(session, "autoMerge"), "");
+    limits->auto_merge = json_flag(setting_in(layers, "autoMerge"), "");
     limits->caps_retries |= limits->auto_merge;
-    limits->preview = json_text(session_setting(session, "deployments.preview"), "envName");
+    limits->preview = json_text(setting_in(layers, "deployments.preview"), "envName");
     limits->dispatches_preview =
-        !blank(json_text(session_setting(session, "deployments.preview"), "workflow"));
-    JSON_EACH (pattern, session_setting(session, "ignoredChecks"))
+        !blank(json_text(setting_in(layers, "deployments.preview"), "workflow"));
+    JSON_EACH (pattern, setting_in(layers, "ignoredChecks"))
         texts_add(&limits->ignored_checks, json_text(pattern, ""));
 }
 
@@ -118,6 +129,6 @@ Limits session_limits(const Session *session) {
 
     limits.caps_retries = session->state.is_mission;
     if (sets_anything(session->config) || sets_anything(session->options))
-        apply_settings(session, &limits);
+        apply_settings(layers_of(session), &limits);
     return limits;
 }

@@ -105,8 +105,8 @@ static void read_agent_result(Step *step) {
     if (run->ending != ENDED_DONE)
         return;
     keep_bundle(step, run->commit);
-    *APPEND(step->artifacts) = (Artifact){role_names[role], psprintf("%d", iteration),
-                                          JsonbToCString(NULL, result.val.binary.data, 0)};
+    *APPEND(step->artifacts) =
+        (Artifact){role_names[role], psprintf("%d", iteration), json_to_text(result)};
 }
 
 static void read_other_result(Step *step) {

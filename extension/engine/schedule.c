@@ -119,9 +119,7 @@ static Texts watched_paths(const Step *step) {
 }
 
 /* An ETag stands for the facts of the probe that fetched it, and for no others. */
-static Text fresh_etag(const Step *step, Text path) {
-    Json watched = json_get(json_of(step->session->schedule.probe_args), "watch");
-
+static Text fresh_etag(const Step *step, Json watched, Text path) {
     for (int i = 0; i < json_count(watched); i++)
         if (json_equals(json_item(watched, i), "path", path))
             return json_text(json_item(json_get(step->result, "etags"), i), "");
@@ -140,11 +138,13 @@ Jsonb *probe_arguments(const Step *step, bool watches) {
     if (session->state.on_head.reviewed)
         put_text_if_any(&args, "environment", step->limits.preview);
     if (paths.count > 0) {
+        Json watched = json_get(json_of(session->schedule.probe_args), "watch");
+
         open_array(&args, "watch");
         EACH (path, paths) {
             open_object(&args, NULL);
             put_text(&args, "path", *path);
-            put_text(&args, "etag", fresh_etag(step, *path));
+            put_text(&args, "etag", fresh_etag(step, watched, *path));
             close_object(&args);
         }
         close_array(&args);

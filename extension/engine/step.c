@@ -13,13 +13,10 @@
 #define LOOKED_LASTS (60 * MINUTE)
 
 Step step_begin(Session *session, EventKind kind) {
-    return (Step){.session = session,
-                  .event = {.kind = kind},
-                  .result = json_of(NULL),
-                  .now = GetCurrentTimestamp()};
+    return (Step){.session = session, .event = {.kind = kind}, .now = GetCurrentTimestamp()};
 }
 
-Jsonb *describe_decision(const State *state, const Decision *decision) {
+Json describe_decision(const State *state, const Decision *decision) {
     Document verdict = document_new();
     const Order *order = &state->order;
     Texts signatures = {0};
@@ -39,19 +36,19 @@ Jsonb *describe_decision(const State *state, const Decision *decision) {
                 texts_add(&signatures, finding->signature);
     if (signatures.count > 0)
         put_texts(&verdict, "signatures", signatures);
-    return document_finish(&verdict);
+    return document_json(&verdict);
 }
 
 /* `standing` is a copy of the state from before the step; only its plain fields are read. */
-static Jsonb *describe_inputs(const Step *step, Jsonb *blob, const State *standing) {
+static Json describe_inputs(const Step *step, Json blob, const State *standing) {
     Document inputs = document_new();
 
-    put_json(&inputs, "state", json_of(blob));
+    put_json(&inputs, "state", blob);
     put_struct(&inputs, "standing", standing_shape, standing);
     put_struct(&inputs, "event", event_shape, &step->event);
     put_struct(&inputs, "limits", limits_shape, &step->limits);
     put_integer(&inputs, "now", millis_of(step->now));
-    return document_finish(&inputs);
+    return document_json(&inputs);
 }
 
 static bool is_command(EventKind kind) {

@@ -48,6 +48,6 @@ void remind_of_work(TimestampTz due);
 Jsonb *order_arguments(const Step *step);
 
 /* verdict_json: what was decided, as people and replay read it. */
-Jsonb *describe_decision(const State *state, const Decision *decision);
+Json describe_decision(const State *state, const Decision *decision);
 
 #endif

@@ -32,7 +32,7 @@ static const struct {
 };
 
 static bool is_amount(Json value) {
-    return value.type == jbvNumeric && json_number(value, "") >= 0;
+    return json_is_number(value) && json_number(value, "") >= 0;
 }
 
 Usage read_usage(Json report) {

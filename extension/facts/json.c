@@ -4,45 +4,47 @@
 #include <time.h>
 
 #include "mb/pg_wchar.h"
-#include "utils/builtins.h"
 
-#include "facts/json.h"
+#include "facts/json_node.h"
 
-static const Json absent = {.type = jbvNull};
-
-Json json_of(Jsonb *document) {
-    Json value = absent;
-
-    if (document != NULL && !JsonbExtractScalar(&document->root, &value))
-        JsonbToJsonbValue(document, &value);
-    return value;
-}
-
-Jsonb *jsonb_parse(const char *text) {
-    return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)));
-}
-
-Json json_parse(const char *text) {
-    return json_of(jsonb_parse(text));
+static bool is(Json value, NodeType type) {
+    return value != NULL && value->type == type;
 }
 
 bool json_absent(Json value) {
-    return value.type == jbvNull;
+    return value == NULL || value->type == NODE_NULL;
 }
 
 bool json_is_array(Json value) {
-    return value.type == jbvBinary && JsonContainerIsArray(value.val.binary.data);
+    return is(value, NODE_ARRAY);
 }
 
 bool json_is_object(Json value) {
-    return value.type == jbvBinary && JsonContainerIsObject(value.val.binary.data);
+    return is(value, NODE_OBJECT);
 }
 
+bool json_is_flag(Json value) {
+    return is(value, NODE_FLAG);
+}
+
+bool json_is_number(Json value) {
+    return is(value, NODE_INTEGER) || is(value, NODE_NUMERIC);
+}
+
+bool json_is_text(Json value) {
+    return is(value, NODE_TEXT);
+}
+
+/* Of two members with one key the last counts, as in jsonb. */
 static Json member(Json object, const char *key, int length) {
-    if (!json_is_object(object) ||
-        getKeyJsonValueFromContainer(object.val.binary.data, key, length, &object) == NULL)
-        return absent;
-    return object;
+    for (int i = is(object, NODE_OBJECT) ? object->count - 1 : -1; i >= 0; i--) {
+        Json child = &object->children[i];
+
+        if (child->key_length == length && *child->key == *key &&
+            memcmp(child->key, key, length) == 0)
+            return child;
+    }
+    return NULL;
 }
 
 Json json_member(Json object, const char *key) {
@@ -51,22 +53,24 @@ Json json_member(Json object, const char *key) {
 
 Json json_get(Json from, const char *path) {
     while (*path != '\0') {
-        int length = (int)strcspn(path, ".");
+        const char *end = strchrnul(path, '.');
 
-        from = member(from, path, length);
-        path += length + (path[length] == '.');
+        from = member(from, path, (int)(end - path));
+        path = end + (*end == '.');
     }
     return from;
 }
 
 int json_count(Json array) {
-    return json_is_array(array) ? (int)JsonContainerSize(array.val.binary.data) : 0;
+    return is(array, NODE_ARRAY) ? array->count : 0;
+}
+
+const char *json_key(Json object, int index) {
+    return is(object, NODE_OBJECT) && index < object->count ? object->children[index].key : NULL;
 }
 
 Json json_item(Json array, int index) {
-    if (index < 0 || index >= json_count(array))
-        return absent;
-    return *getIthJsonbValueFromContainer(array.val.binary.data, index);
+    return index >= 0 && index < json_count(array) ? &array->children[index] : NULL;
 }
 
 bool json_next(JsonCursor *cursor, Json *item) {
@@ -76,10 +80,10 @@ bool json_next(JsonCursor *cursor, Json *item) {
     return true;
 }
 
-char *json_text(Json from, const char *path) {
+const char *json_text(Json from, const char *path) {
     Json value = json_get(from, path);
 
-    return value.type == jbvString ? pnstrdup(value.val.string.val, value.val.string.len) : "";
+    return is(value, NODE_TEXT) ? value->text : "";
 }
 
 char *clipped(const char *text, int max_bytes) {
@@ -93,29 +97,29 @@ char *json_clipped(Json from, const char *path, int max_bytes) {
 bool json_equals(Json from, const char *path, const char *text) {
     Json value = json_get(from, path);
 
-    return value.type == jbvString && (size_t)value.val.string.len == strlen(text) &&
-           memcmp(value.val.string.val, text, value.val.string.len) == 0;
+    return is(value, NODE_TEXT) && strcmp(value->text, text) == 0;
 }
 
 bool json_flag(Json from, const char *path) {
     Json value = json_get(from, path);
 
-    return value.type == jbvBool && value.val.boolean;
+    return is(value, NODE_FLAG) && value->flag;
 }
 
 static const char *digits_of(Json value) {
-    if (value.type == jbvNumeric)
-        return DatumGetCString(
-            DirectFunctionCall1(numeric_out, NumericGetDatum(value.val.numeric)));
-    return json_text(value, "");
+    return is(value, NODE_NUMERIC) ? numeric_digits(value->numeric) : json_text(value, "");
 }
 
 int64 json_integer(Json from, const char *path) {
-    return strtoll(digits_of(json_get(from, path)), NULL, 10);
+    Json value = json_get(from, path);
+
+    return is(value, NODE_INTEGER) ? value->integer : strtoll(digits_of(value), NULL, 10);
 }
 
 double json_number(Json from, const char *path) {
-    double number = strtod(digits_of(json_get(from, path)), NULL);
+    Json value = json_get(from, path);
+    double number =
+        is(value, NODE_INTEGER) ? (double)value->integer : strtod(digits_of(value), NULL);
 
     return isfinite(number) ? number : 0;
 }

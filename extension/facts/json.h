@@ -7,11 +7,17 @@
 
 #include "utils/jsonb.h"
 
-typedef JsonbValue Json;
+/* NULL is absent. */
+typedef const struct JsonNode *Json;
 
-Json json_of(Jsonb *document);        /* NULL is absent */
-Jsonb *jsonb_parse(const char *text); /* raises an error if it is not JSON */
+Json json_of(Jsonb *document);
+/* These two raise an error if the text is not JSON. */
 Json json_parse(const char *text);
+Jsonb *jsonb_parse(const char *text);
+
+Jsonb *json_to_jsonb(Json value);
+char *json_to_text(Json value);
+
 /* Follows a path of keys, such as "author.login". */
 Json json_get(Json from, const char *path);
 /* One key, which may hold dots. */
@@ -21,10 +27,15 @@ Json json_item(Json array, int index);
 bool json_absent(Json value);
 bool json_is_array(Json value);
 bool json_is_object(Json value);
+bool json_is_flag(Json value);
+bool json_is_number(Json value);
+bool json_is_text(Json value);
 int json_count(Json array);
+/* NULL past an object's last key. */
+const char *json_key(Json object, int index);
 
 /* These take a path; "" means the value itself. */
-char *json_text(Json from, const char *path); /* "" if absent */
+const char *json_text(Json from, const char *path); /* "" if absent */
 char *json_clipped(Json from, const char *path, int max_bytes);
 bool json_equals(Json from, const char *path, const char *text);
 bool json_flag(Json from, const char *path);

@@ -99,7 +99,7 @@ static Json failed_step(Json job) {
         if (concluded(step, "cancelled"))
             break;
     }
-    return json_of(NULL);
+    return NULL;
 }
 
 static Judgement judge_job(Json job, Json notes) {

@@ -5,55 +5,54 @@
 #include "store/document.h"
 #include "store/sql.h"
 
-static JsonbValue string_of(Text text) {
-    if (text == NULL)
-        text = "";
-    return (JsonbValue){.type = jbvString, .val.string = {(int)strlen(text), (char *)text}};
-}
-
-static void put_key(Document *document, const char *key) {
-    JsonbValue name = string_of(key);
-
-    if (key != NULL)
-        pushJsonbValue(&document->parser, WJB_KEY, &name);
+static JsonNode *add(Document *document, const char *key) {
+    return builder_add(document, key, key != NULL ? (int)strlen(key) : 0);
 }
 
 Document document_new(void) {
-    Document document = {NULL};
+    Document document = builder_new();
 
     open_object(&document, NULL);
     return document;
 }
 
+Json document_json(Document *document) {
+    close_object(document);
+    return builder_finish(document);
+}
+
 Jsonb *document_finish(Document *document) {
-    return JsonbValueToJsonb(pushJsonbValue(&document->parser, WJB_END_OBJECT, NULL));
+    return json_to_jsonb(document_json(document));
 }
 
 void open_object(Document *document, const char *key) {
-    put_key(document, key);
-    pushJsonbValue(&document->parser, WJB_BEGIN_OBJECT, NULL);
+    add(document, key);
+    builder_open(document, NODE_OBJECT);
 }
 
 void close_object(Document *document) {
-    pushJsonbValue(&document->parser, WJB_END_OBJECT, NULL);
+    builder_close(document);
 }
 
 void open_array(Document *document, const char *key) {
-    put_key(document, key);
-    pushJsonbValue(&document->parser, WJB_BEGIN_ARRAY, NULL);
+    add(document, key);
+    builder_open(document, NODE_ARRAY);
 }
 
 void close_array(Document *document) {
-    pushJsonbValue(&document->parser, WJB_END_ARRAY, NULL);
+    builder_close(document);
 }
 
 void put_json(Document *document, const char *key, Json value) {
-    put_key(document, key);
-    pushJsonbValue(&document->parser, key != NULL ? WJB_VALUE : WJB_ELEM, &value);
+    node_set(add(document, key), value);
 }
 
 void put_text(Document *document, const char *key, Text value) {
-    put_json(document, key, string_of(value));
+    JsonNode *node = add(document, key);
+
+    node->type = NODE_TEXT;
+    node->text = value != NULL ? value : "";
+    node->count = (int)strlen(node->text);
 }
 
 void put_text_if_any(Document *document, const char *key, Text value) {
@@ -62,16 +61,24 @@ void put_text_if_any(Document *document, const char *key, Text value) {
 }
 
 void put_integer(Document *document, const char *key, int64 value) {
-    put_json(document, key, (Json){.type = jbvNumeric, .val.numeric = int64_to_numeric(value)});
+    JsonNode *node = add(document, key);
+
+    node->type = NODE_INTEGER;
+    node->integer = value;
 }
 
 void put_money(Document *document, const char *key, Money value) {
-    put_json(document, key,
-             (Json){.type = jbvNumeric, .val.numeric = DatumGetNumeric(as_money(value).value)});
+    JsonNode *node = add(document, key);
+
+    node->type = NODE_NUMERIC;
+    node->numeric = DatumGetNumeric(as_money(value).value);
 }
 
 void put_flag(Document *document, const char *key, bool value) {
-    put_json(document, key, (Json){.type = jbvBool, .val.boolean = value});
+    JsonNode *node = add(document, key);
+
+    node->type = NODE_FLAG;
+    node->flag = value;
 }
 
 void put_texts(Document *document, const char *key, Texts value) {

@@ -1,15 +1,15 @@
-/* Builds jsonb. A key is NULL inside an array. */
+/* Builds a JSON object. A key is NULL inside an array. */
 #ifndef SHIP_STORE_DOCUMENT_H
 #define SHIP_STORE_DOCUMENT_H
 
-#include "facts/json.h"
+#include "facts/json_node.h"
 #include "policy/values.h"
 
-typedef struct Document {
-    JsonbParseState *parser;
-} Document;
+typedef JsonBuilder Document;
 
 Document document_new(void);
+/* Each of these ends it. */
+Json document_json(Document *document);
 Jsonb *document_finish(Document *document);
 
 void open_object(Document *document, const char *key);

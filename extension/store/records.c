@@ -37,7 +37,7 @@ Json latest_result(const Session *session, Role role) {
                                " ORDER BY iteration_n DESC LIMIT 1",
                                as_uuid(session->id), as_text(role_names[role])));
 
-    return blank(body) ? json_of(NULL) : json_parse(body);
+    return blank(body) ? NULL : json_parse(body);
 }
 
 Texts instructions_of(const Session *session) {

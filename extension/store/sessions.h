@@ -2,13 +2,14 @@
 #ifndef SHIP_STORE_SESSIONS_H
 #define SHIP_STORE_SESSIONS_H
 
+#include "facts/json.h"
 #include "policy/policy.h"
 #include "store/sql.h"
 
 typedef struct Iteration {
     int number;
     Text kind;
-    Jsonb *verdict, *inputs;
+    Json verdict, inputs;
     Money cost;
     bool cost_estimated;
     Usage usage;
@@ -35,7 +36,7 @@ typedef struct Session {
     Texts warnings;
     Jsonb *config, *options;
     State state;
-    Jsonb *blob; /* the state as stored */
+    Json blob; /* the state as stored */
     Schedule schedule;
     int last_iteration;
     bool has_webhooks, runner_signs, repo_known;

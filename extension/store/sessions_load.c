@@ -28,9 +28,9 @@ static Session read_continuation(Row row) {
     schedule->args = next_jsonb(&row);
     session.last_iteration = next_int4(&row);
     session.state.order.kind = enum_named(action_names, next_text(&row));
-    session.blob = next_jsonb(&row);
+    session.blob = json_of(next_jsonb(&row));
     session.runner_signs = next_bool(&row);
-    shape_decode(state_shape, json_of(session.blob), &session.state);
+    shape_decode(state_shape, session.blob, &session.state);
     return session;
 }
 

@@ -1,5 +1,7 @@
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+
 #include "store/sessions.h"
 
 static Argument time_if_any(TimestampTz time) {
@@ -8,6 +10,10 @@ static Argument time_if_any(TimestampTz time) {
 
 static Argument text_if_any(Text text) {
     return null_unless(!blank(text), as_text(text));
+}
+
+static Argument as_json_text(Json value) {
+    return as_datum(JSONOID, as_text(json_to_text(value)).value);
 }
 
 static void save_continuations(Sessions sessions) {
@@ -25,7 +31,8 @@ static void save_continuations(Sessions sessions) {
                       time_if_any(next->recheck_at), as_uuid(next->lease), as_bool(next->heavy),
                       as_texts(next->wait_for), as_jsonb(next->probe_args), as_jsonb(next->args),
                       as_int(session->last_iteration),
-                      as_text(action_names[session->state.order.kind]), as_jsonb(session->blob));
+                      as_text(action_names[session->state.order.kind]),
+                      as_jsonb(json_to_jsonb(session->blob)));
     }
     BATCH_SQL(&ended, "DELETE FROM public.ship_continuations WHERE intent_id = ANY ($1)");
     BATCH_SQL(&live,
@@ -48,11 +55,12 @@ static void save_iterations(Sessions sessions) {
     EACH (session, sessions)
         EACH (row, session->iterations)
             BATCH_ADD(&batch, as_uuid(session->id), as_int(row->number), as_text(row->kind),
-                      as_jsonb(row->verdict), as_money(row->cost), as_time(row->started_at),
-                      as_time(row->finished_at), as_bool(row->cost_estimated),
+                      as_jsonb(json_to_jsonb(row->verdict)), as_money(row->cost),
+                      as_time(row->started_at), as_time(row->finished_at),
+                      as_bool(row->cost_estimated),
                       null_unless(row->usage.counted, as_int(row->usage.tokens)),
                       text_if_any(row->harness), text_if_any(row->actor),
-                      as_uuid(row->unsettled_lease), as_jsonb(row->inputs));
+                      as_uuid(row->unsettled_lease), as_json_text(row->inputs));
     BATCH_SQL(&batch,
               "INSERT INTO public.ship_iterations"
               "       (intent_id, iteration_n, kind, verdict_json, cost_usd, started_at,"
@@ -87,7 +95,7 @@ static void add_intent(Batch *batch, const Session *session) {
               text_if_any(role_names[state->held_role]),
               null_unless(state->held_at != 0, as_time(timestamp_of(state->held_at))),
               as_texts(notes_of(state)), as_texts(session->warnings),
-              null_unless(!status_is_live(state->status), as_jsonb(session->blob)));
+              as_jsonb(status_is_live(state->status) ? NULL : json_to_jsonb(session->blob)));
 }
 
 static void save_intents(Sessions sessions) {

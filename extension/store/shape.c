@@ -72,11 +72,11 @@ void put_struct(Document *document, const char *key, const Field *shape, const v
     close_object(document);
 }
 
-Jsonb *shape_encode(const Field *shape, const void *from) {
+Json shape_encode(const Field *shape, const void *from) {
     Document document = document_new();
 
     put_fields(&document, shape, from);
-    return document_finish(&document);
+    return document_json(&document);
 }
 
 int enum_named(const char *const *names, Text name) {

@@ -29,7 +29,7 @@ struct Field {
 
 void put_fields(Document *document, const Field *shape, const void *from);
 void put_struct(Document *document, const char *key, const Field *shape, const void *from);
-Jsonb *shape_encode(const Field *shape, const void *from);
+Json shape_encode(const Field *shape, const void *from);
 
 /* Sets the fields that the JSON has, and leaves the rest. */
 void shape_decode(const Field *shape, Json json, void *into);

@@ -3,6 +3,7 @@
 
 #include "github/actions.h"
 #include "github/client.h"
+#include "json_sealed.h"
 #include "json_text.h"
 #include "loop/loop.h"
 #include "text/embed.h"
@@ -125,6 +126,16 @@ static json_t *ask(Probe **probes, size_t count) {
     return json_incref(reply);
 }
 
+static bool has_later_pages(const json_t *part) {
+    static const char key[] = "\"hasNextPage\"";
+    for (const char *at = json_sealed_text(part); at && (at = strstr(at, key));) {
+        at += strlen(key);
+        if (at[strspn(at, ": \t\r\n")] == 't')
+            return true;
+    }
+    return false;
+}
+
 /* Moves one probe's part out of the reply. Its errors' paths name the field, not the alias. */
 static void take_part(json_t *result, size_t position, json_t *repository, json_t *errors) {
     json_t *own_errors = json_array();
@@ -135,6 +146,8 @@ static void take_part(json_t *result, size_t position, json_t *repository, json_
         if (!part)
             continue;
         json_object_set(result, subjects[subject].field, part);
+        if (has_later_pages(part))
+            json_unseal(result, subjects[subject].field);
         json_object_del(repository, alias);
         for (size_t index = 0; index < json_array_size(errors);) {
             json_t *error = json_array_get(errors, index);
@@ -207,6 +220,7 @@ static bool read_later_pages(Probe *probe, const char *path, const char *selecti
         if (!reply)
             return false;
         json_array_extend(json_at(probe->result, "errors"), json_at(reply, "errors"));
+        json_unseal(json_at(reply, "data.repository"), "pullRequest");
         const json_t *later = json_at(reply, "data.repository.pullRequest");
         const json_t *page = json_at(later, path);
         const json_t *head = json_at(later, HEAD_PATH ".oid");
@@ -238,8 +252,11 @@ static void complete(Probe *probe) {
         if (!read_later_pages(probe, lists[i].path, lists[i].selection))
             return;
     const char *environment = json_text_at(probe->action->args, "environment");
+    if (!*environment)
+        return;
+    json_unseal(probe->result, "pullRequest");
     const char *head = json_text_at(probe->result, "pullRequest.headRefOid");
-    if (*environment && *head)
+    if (*head)
         json_object_set_new(probe->result, "deployment",
                             newest_deployment(probe->action, head, environment));
 }

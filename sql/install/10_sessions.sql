@@ -76,7 +76,7 @@ CREATE TABLE public.ship_iterations (
     harness text,
     actor text,
     unsettled_lease uuid,
-    inputs jsonb,
+    inputs json,
     PRIMARY KEY (intent_id, iteration_n)
 );
 
@@ -151,6 +151,16 @@ CREATE TABLE ship_internal.live_output (
 );
 
 COMMENT ON TABLE ship_internal.live_output IS 'The end of an agent''s output; current while lease is the continuation''s.';
+
+-- The default compression would cost a step more than any other part of it.
+DO $$
+BEGIN
+    ALTER TABLE public.ship_iterations ALTER inputs SET COMPRESSION lz4;
+    ALTER TABLE public.ship_continuations ALTER state_blob SET COMPRESSION lz4, ALTER args SET COMPRESSION lz4;
+    ALTER TABLE ship_internal.artifacts ALTER body SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+    NULL;
+END $$;
 
 SELECT pg_extension_config_dump('public.ship_intents', '');
 SELECT pg_extension_config_dump('public.ship_iterations', '');

@@ -110,7 +110,7 @@ export const WORKLOADS = {
                                   title = 'Retry uploads that time out', updated_at = now()
             FROM x WHERE s.id = x.id AND s.id = ANY ($1)),
       h AS (INSERT INTO history (intent_id, iteration_n, kind, verdict_json, inputs)
-            SELECT id, n, 'probe', verdict::jsonb, inputs::jsonb FROM x)`,
+            SELECT id, n, 'probe', verdict::jsonb, inputs::json FROM x)`,
     write(jobs) {
       const steps = jobs.map(decide);
       const column = (i) => steps.map(({ row }) => row[i]);
