@@ -9,9 +9,11 @@ import { peerSteps, shipSteps } from './measure-steps.mjs';
 const REPEATS = Number(process.env.REPEATS ?? (QUICK ? 1 : 3));
 const CONTENDERS = process.env.ONLY?.split(' ') ?? ['ship', 'graphile-worker', 'pg-boss', 'dbos'];
 const WORKERS = Number(process.env.WORKERS ?? cpus().length);
+const PEER_WORKERS = Number(process.env.PEER_WORKERS ?? 1);
 
 const COLUMNS = {
   steps: 'steps/s',
+  cpu: 'CPU µs a step',
   narrow: 'narrow steps/s',
   wake50: 'event p50 ms',
   wake: 'event p99 ms',
@@ -36,9 +38,9 @@ async function inTurns(measure) {
 const TESTS = {
   steps: () =>
     inTurns(async (name, round) => {
-      if (name === 'ship') return { steps: await shipSteps(WORKERS) };
-      const steps = await peerSteps(name, 'equal', 1);
-      return round > 0 || name === 'dbos' ? { steps } : { steps, narrow: await peerSteps(name, 'narrow', 1) };
+      if (name === 'ship') return shipSteps(WORKERS);
+      const equal = await peerSteps(name, 'equal', PEER_WORKERS);
+      return round > 0 || name === 'dbos' ? equal : { ...equal, narrow: (await peerSteps(name, 'narrow', PEER_WORKERS)).steps };
     }),
 
   latency: () =>

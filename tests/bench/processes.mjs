@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { globSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { PULL_REQUESTS } from './reply.mjs';
@@ -15,6 +15,7 @@ function launch(program, args, env) {
   createInterface(child.stdout).on('line', (line) => probes.set(...line.split(' ').map(Number)));
   return {
     probes,
+    pid: child.pid,
     megabytes: () => /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1] / 1024,
     async stop() {
       if (!child.kill('SIGKILL')) throw new Error(`${program} ended by itself`);
@@ -42,4 +43,17 @@ export async function whileRunning(processes, body) {
   } finally {
     await Promise.all(processes.map((each) => each.stop()));
   }
+}
+
+/** The processor time that each thread of these processes has used, in microseconds. */
+export function threadTimes(pids) {
+  const times = new Map();
+  for (const path of globSync(pids.map((pid) => `/proc/${pid}/task/*/schedstat`))) {
+    try {
+      times.set(path, parseInt(readFileSync(path, 'utf8')) / 1000);
+    } catch {
+      // It has ended.
+    }
+  }
+  return times;
 }
