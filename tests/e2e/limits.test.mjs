@@ -142,14 +142,14 @@ for (const [how, fault] of [
     { files: { 'ship.yml': 'autoMerge: true\n' } },
     async ({ github, repo, agent, ship }) => {
       const writes = [
-        'issues/create-comment',
         'actions/re-run-workflow-failed-jobs',
         'addPullRequestReviewThreadReply',
         'resolveReviewThread',
         'markPullRequestReadyForReview',
         'pulls/merge',
       ];
-      for (const write of writes) github.fault(write, { ...fault, after: true });
+      for (const write of [...writes, 'issues/create-comment'])
+        github.fault(write, { ...fault, after: true });
       const pr = repo.openPr({ draft: true, ci: 'lost_runner' });
       await ship.serve();
       const thread = pr.thread('Add a note.', { by: 'bob' });
@@ -163,6 +163,9 @@ for (const [how, fault] of [
         writes.map((write) => [write, github.count(write)]),
         writes.map((write) => [write, 1]),
       );
+      await session.says(/merged/i);
+      const markers = pr.shipComments.map(({ body }) => body.trim().split('\n').at(-1));
+      assert.deepEqual(markers, [...new Set(markers)]);
     },
   );
 }

@@ -35,7 +35,8 @@ scenario('a slow push delays no probe', async ({ github, repo, agent, ship }) =>
 });
 
 scenario('an idle runner sends no statement', async ({ db, ship, until }) => {
-  await ship.serve();
+  const runner = await ship.serve();
+  await until('its statements are prepared', () => /is serving/.test(runner.log));
   const latest = () => db.value(`SELECT max(query_start)::text ${RUNNER_BACKENDS}`);
   await until('the first claim', () => db.value(`SELECT true ${RUNNER_BACKENDS} AND query ~ 'ship_claim'`));
   const before = await latest();
