@@ -57,7 +57,7 @@ static char *read_secret(const char *name) {
 
 const char *secret_from_environment(const char *name) {
     static GMutex reading;
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&reading);
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&reading);
     char *secret = g_hash_table_lookup(table(&by_variable), name);
     if (secret)
         return secret;
@@ -99,7 +99,7 @@ static gboolean is_in(void *secret, void *unused G_GNUC_UNUSED, void *data) {
 }
 
 bool secrets_appear_in(const char *bytes, size_t length) {
-    g_autoptr(GRWLockReaderLocker) held = g_rw_lock_reader_locker_new(&lock);
+    g_autoptr(GRWLockReaderLocker) held G_GNUC_UNUSED = g_rw_lock_reader_locker_new(&lock);
     return secrets && length >= SHORTEST_SECRET &&
            g_hash_table_find(secrets, is_in, &(struct iovec){(void *)bytes, length});
 }

@@ -87,7 +87,7 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status
 static void note_outcome(const Call *call, const char *failure) {
     const Upstream *upstream = call->upstream;
     RelayTally *tally = &call->relay->tally;
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&call->relay->lock);
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&call->relay->lock);
     if (upstream->result == CURLE_ABORTED_BY_CALLBACK)
         return;
     g_strlcpy(tally->failure, failure, sizeof tally->failure);
@@ -98,7 +98,7 @@ static void note_outcome(const Call *call, const char *failure) {
 static void count(Call *call, const char *bytes, size_t length) {
     meter_feed(&call->meter, bytes, length);
     gint64 tokens = meter_tokens(&call->meter);
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&call->relay->lock);
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&call->relay->lock);
     call->relay->tally.tokens += tokens - call->counted;
     call->counted = tokens;
 }
@@ -158,7 +158,7 @@ static enum MHD_Result forward(Call *call, struct MHD_Connection *connection) {
 }
 
 static bool admit(Relay *relay) {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&relay->lock);
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&relay->lock);
     relay->tally.over_budget = relay->max_tokens && relay->tally.tokens >= relay->max_tokens;
     return !relay->tally.over_budget;
 }
@@ -263,7 +263,7 @@ Relay *relay_start(Action *action, const Harness *harness, const char *folder, g
 }
 
 bool relay_is_exhausted(Relay *relay) {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&relay->lock);
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&relay->lock);
     const RelayTally *tally = &relay->tally;
     return tally->over_budget || tally->status == MHD_HTTP_UNAUTHORIZED ||
            (*tally->failure && tally->retry_after > LONGEST_WAIT_S);
