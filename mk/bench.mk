@@ -1,8 +1,9 @@
-# make bench [QUICK=1] [T="steps latency idle"]: ship beside its peers. docs/performance.md has the rest.
+# The benchmarks, which docs/performance.md describes. QUICK=1 shortens them, and T= narrows them.
 
-.PHONY: bench
+STAND_IN_BENCHES = bench-sessions bench-github bench-agent-start
+.PHONY: bench bench-scale bench-soak bench-log $(STAND_IN_BENCHES)
 
-BENCH_CLUSTER = scripts/cluster with tests/bench/durably
+BENCH_NODE = SHIP_BIN='$(CURDIR)/build/ship' scripts/cluster with tests/bench/durably node
 
 build/bench-runner: build/release/tests/bench/runner.o \
 		$(filter-out %/runner/main.o,$(RUNNER_SOURCES:%.c=build/release/%.o))
@@ -11,4 +12,15 @@ build/bench-runner: build/release/tests/bench/runner.o \
 
 bench: all build/bench-runner
 	@scripts/deps server bench
-	@$(BENCH_CLUSTER) node tests/bench/peers.mjs $(T)
+	@$(BENCH_NODE) tests/bench/peers.mjs $(T)
+
+bench-scale bench-soak: all build/bench-runner
+	@scripts/deps server demo bench
+	@$(BENCH_NODE) tests/bench/$(@:bench-%=%).mjs
+
+$(STAND_IN_BENCHES): all
+	@scripts/deps server sandbox test
+	@$(BENCH_NODE) tests/bench/$(@:bench-%=%).mjs $(T)
+
+bench-log: extension
+	@$(CORPUS_PSQL) -f tests/corpus/speed.sql

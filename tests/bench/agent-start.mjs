@@ -1,5 +1,5 @@
 // Times a check turning red to the agent's first command, on a large repository.
-// Usage: make all && SHIP_BIN=build/ship scripts/cluster with node tests/bench/agent-start.mjs [FILES]
+// Usage: make bench-agent-start [T=FILES]
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

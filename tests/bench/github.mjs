@@ -1,5 +1,5 @@
 // What ship costs GitHub, and how fast it hears of a change, against the stand-in with its limits on.
-// Usage: scripts/cluster with node tests/bench/github.mjs [NAME...]     (SHIP_BIN names the runner)
+// Usage: make bench-github [T="NAME..."]
 import { createHmac, randomUUID } from 'node:crypto';
 import { Agent, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';

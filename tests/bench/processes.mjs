@@ -27,15 +27,23 @@ function launch(program, args, env) {
 export const launchPeer = (name, db, test, workload = 'equal') =>
   launch(process.execPath, [pathOf('peer-process.mjs'), name, db.url, test, workload], {});
 
-/** Its performers send no request, so nothing is asked of GITHUB_API_URL. */
+// These runners send no request, so the address is one that cannot resolve.
+const runnerEnvironment = (db) => ({
+  DATABASE_URL: db.url,
+  GITHUB_API_URL: 'https://github.invalid',
+  GITHUB_TOKEN: 'a-token-for-the-benchmark',
+  SHIP_LOG: 'warn',
+});
+
 export const launchRunner = (db, env) =>
   launch(pathOf('../../build/bench-runner'), [], {
-    DATABASE_URL: db.url,
-    GITHUB_API_URL: 'https://github.invalid',
-    GITHUB_TOKEN: 'a-token-for-the-benchmark',
+    ...runnerEnvironment(db),
     BENCH_REPLIES: PULL_REQUESTS.join('\n'),
     ...env,
   });
+
+export const launchServer = (db, address) =>
+  launch(pathOf('../../build/ship'), ['serve', '--listen', address], runnerEnvironment(db));
 
 export async function whileRunning(processes, body) {
   try {
