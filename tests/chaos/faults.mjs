@@ -1,0 +1,184 @@
+// The faults. One counts only once it has really happened.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually } from './patience.mjs';
+import { leasesOf, runnerId, takenOver } from './takeover.mjs';
+import { kindOf } from './writes.mjs';
+
+const MEAN_GAP_MS = 150;
+const TRAPS_AT_ONCE = 3;
+const EDITS_PER_TRAPPED_EDIT = 10;
+const GITHUB_FAILURES = [{ status: 500 }, { status: 502 }, { status: 503 }, { status: 504 }, { drop: true }];
+
+export class Faults {
+  happened = [];
+  /** The writes that a fault struck, by kind. */
+  struck = [];
+  /** Milliseconds from a kill, and from a frozen runner's lease's end. */
+  takeovers = { killed: [], frozen: [] };
+  #traps = [];
+  #webhookPlans = [];
+  #running = new Set();
+  #serverBusy = false;
+  #serverFaults = 0;
+  #edits = 0;
+
+  /** Each with its weight. */
+  #menu = [
+    [6, () => this.#killRunner(this.#victim(), 'runner killed')],
+    [6, () => this.#killAtWrite('before')],
+    [6, () => this.#killAtWrite('after')],
+    [3, () => this.#freezeRunner(this.#victim())],
+    [2, () => this.#drainRunner(this.#victim())],
+    [1, () => this.#harmServer('PostgreSQL killed', () => this.#killServer())],
+    [1, () => this.#harmServer('worker restarted', () => this.#restartWorker())],
+    [10, () => this.#webhookPlans.push(['webhook dropped', []])],
+    [10, () => this.#webhookPlans.push(['webhook repeated', [0, 0, this.random.below(2000)]])],
+    [10, () => this.#webhookPlans.push(['webhook reordered', [200 + this.random.below(2000)]])],
+    [15, () => this.#failWrite('before')],
+    [15, () => this.#failWrite('after')],
+    [8, () => this.#failRead()],
+  ].flatMap(([weight, fault]) => Array(weight).fill(fault));
+
+  constructor({ stage, cluster, random }) {
+    Object.assign(this, { stage, cluster, random, db: stage.db, fleet: stage.fleet });
+  }
+
+  async inflict(count) {
+    const unhook = this.stage.github.hook((request, phase) => this.#spring(request, phase));
+    this.stage.planWebhooks(() => this.#nextWebhookPlan());
+    while (this.happened.length < count) {
+      this.#track(this.random.pick(this.#menu)());
+      await sleep(this.random.below(2 * MEAN_GAP_MS));
+    }
+    unhook();
+    this.stage.planWebhooks(() => [0]);
+    while (this.#running.size) await Promise.all(this.#running);
+  }
+
+  #track(work) {
+    const tracked = Promise.resolve(work)
+      .catch((error) => this.fleet.problems.push(error.stack))
+      .finally(() => this.#running.delete(tracked));
+    this.#running.add(tracked);
+  }
+
+  #nextWebhookPlan() {
+    const [name, delays = [0]] = this.#webhookPlans.shift() ?? [];
+    if (name) this.happened.push(name);
+    return delays;
+  }
+
+  /** One runner is always spared, or there would be nobody to take over. */
+  #mayHarm(runner) {
+    const { healthy } = this.fleet;
+    return healthy.length > 1 && healthy.includes(runner);
+  }
+
+  #victim() {
+    return this.random.pick(this.fleet.runners);
+  }
+
+  /** Returns a function that says whether the server has been left alone since. */
+  #watchServer() {
+    const [busy, faults] = [this.#serverBusy, this.#serverFaults];
+    return () => !busy && faults === this.#serverFaults;
+  }
+
+  async #killRunner(runner, name) {
+    const undisturbed = this.#watchServer();
+    const id = await runnerId(this.db, runner);
+    if (!this.#mayHarm(runner)) return false;
+    const killedAt = Date.now();
+    await this.fleet.kill(runner);
+    this.happened.push(name);
+    this.#track(this.#timeKill(id, killedAt, undisturbed));
+    return true;
+  }
+
+  async #timeKill(id, killedAt, undisturbed) {
+    const leases = await leasesOf(this.db, id);
+    const at = await takenOver(this.db, leases);
+    if (leases.length && undisturbed()) this.takeovers.killed.push(at - killedAt);
+  }
+
+  async #freezeRunner(runner) {
+    const undisturbed = this.#watchServer();
+    const id = await runnerId(this.db, runner);
+    const holdsWork = (await leasesOf(this.db, id)).length > 0;
+    if (!holdsWork || !this.#mayHarm(runner) || this.fleet.runners.some((other) => other.frozen)) return;
+    runner.harmed = runner.frozen = true;
+    runner.freeze();
+    // A statement that it had already sent may still take or renew a lease.
+    await sleep(500);
+    const leases = await leasesOf(this.db, id);
+    const end = Math.max(...leases.map(({ lease_until: until }) => until));
+    const at = await takenOver(this.db, leases);
+    // A stop or an abort takes a lease back early.
+    if (at > end && leases.length && undisturbed()) this.takeovers.frozen.push(at - end);
+    if (leases.length) this.happened.push('runner frozen past its lease');
+    runner.thaw();
+    runner.harmed = runner.frozen = false;
+  }
+
+  async #drainRunner(runner) {
+    if (!this.#mayHarm(runner)) return;
+    this.happened.push('runner drained');
+    await this.fleet.drain(runner);
+  }
+
+  async #harmServer(name, harm) {
+    if (this.#serverBusy) return;
+    this.#serverBusy = true;
+    this.#serverFaults += 1;
+    await harm();
+    this.happened.push(name);
+    await this.#worker();
+    this.#serverBusy = false;
+  }
+
+  #worker() {
+    const query = `SELECT pid FROM pg_stat_activity WHERE backend_type = 'ship worker' AND datname = current_database()`;
+    return eventually('the worker is up', () => this.db.value(query));
+  }
+
+  async #killServer() {
+    await this.cluster.crash();
+    await this.cluster.restart();
+  }
+
+  async #restartWorker() {
+    await this.db.rows('SELECT pg_terminate_backend($1, 10000)', await this.#worker());
+  }
+
+  #setTrap(trap) {
+    if (this.#traps.filter(({ name }) => name === trap.name).length < TRAPS_AT_ONCE) this.#traps.push(trap);
+  }
+
+  #failWrite(phase) {
+    const failure = this.random.pick(GITHUB_FAILURES);
+    this.#setTrap({ name: `GitHub failed ${phase} a write`, phase, onWrite: true, failure });
+  }
+
+  #failRead() {
+    this.#setTrap({ name: 'GitHub failed a read', phase: 'before', failure: this.random.pick(GITHUB_FAILURES) });
+  }
+
+  #killAtWrite(phase) {
+    this.#setTrap({ name: `runner killed ${phase} a write`, phase, onWrite: true });
+  }
+
+  async #spring(request, phase) {
+    // Comment edits are most of the writes, and would use up the traps.
+    if (kindOf(request) === 'comment edit' && ++this.#edits % EDITS_PER_TRAPPED_EDIT) return undefined;
+    const sender = this.fleet.senderOf(request);
+    const index = this.#traps.findIndex(
+      (trap) => trap.phase === phase && !trap.onWrite === !request.isWrite && (trap.failure || this.#mayHarm(sender)),
+    );
+    if (index < 0 || !sender) return undefined;
+    const [{ name, failure, onWrite }] = this.#traps.splice(index, 1);
+    if (failure) this.happened.push(name);
+    else if (this.#serverBusy || !(await this.#killRunner(sender, name))) return undefined;
+    if (onWrite) this.struck.push(kindOf(request));
+    return failure ?? { drop: true };
+  }
+}

@@ -1,0 +1,79 @@
+// What must hold of a played story, judged by the stand-in's and the agent's own records.
+import { TRACKING_MARKER, kindOf, tally, writesTo } from './writes.mjs';
+
+const HEADLINES = {
+  ready_awaiting_human_merge: 'Ready to merge',
+  auto_merged: 'Merged by ship',
+  pr_closed: 'Closed',
+  human_took_over: 'Handed over to you',
+  aborted_by_user: 'Aborted',
+};
+
+const isTracking = (write) => ['comment', 'comment edit'].includes(kindOf(write));
+
+function* endsAsItShould({ story }, { row }) {
+  if (row.status !== story.ends || (story.blocker && row.terminal_blocker_category !== story.blocker))
+    yield `it is ${row.status} (${row.reason}: ${row.detail}), not ${story.ends}`;
+}
+
+function* commentShowsTheEnd({ session }, { row }) {
+  const shown = session.subject.shipComments.find(({ body }) => TRACKING_MARKER.test(body))?.body;
+  if (!shown?.startsWith(`**${HEADLINES[row.status]}.**`)) yield `its comment says: ${shown?.split('\n')[0]}`;
+}
+
+function* nothingIsLostOrRepeated({ story, abortedAt }, { writes }) {
+  const due = { comment: 1, ...story.writes };
+  const made = tally(writes.map(kindOf).filter((kind) => kind !== 'comment edit'));
+  for (const kind of Object.keys({ ...due, ...made })) {
+    const [count, expected] = [made[kind] ?? 0, due[kind] ?? 0];
+    if (count > expected || (count < expected && !abortedAt)) yield `${kind}: ${count} times, not ${expected}`;
+  }
+  const posts = writes.filter((write) => kindOf(write) === 'post').map(({ body }) => body.body);
+  if (new Set(posts).size < posts.length) yield 'a post was made twice';
+}
+
+function* noCommitIsLost({ repo }) {
+  for (const { branch, after, by } of repo.activity) {
+    if (!repo.bare.isAncestor(after, `refs/heads/${branch}`)) yield `${branch} has lost ${by}'s commit ${after}`;
+  }
+}
+
+/** A session's action, a post and a comment edit each have a lease, and may each be past its check. */
+function* abortStopsWrites({ abortedAt }, { writes }) {
+  const late = writes.filter(({ at }) => at > abortedAt);
+  const posts = late.filter((write) => kindOf(write) === 'post');
+  const actions = late.filter((write) => !isTracking(write) && !posts.includes(write));
+  const staleEdits = late.filter((write) => isTracking(write) && !write.body.body.startsWith('**Aborted'));
+  if ([posts, actions, staleEdits].some(({ length }) => length > 1))
+    yield `after the abort came: ${late.map(kindOf).join(', ')}`;
+}
+
+/** Each run is charged once: its own price, or an estimate if its report never came. */
+function* spendAddsUp({ costs }, { iterations }) {
+  const charged = iterations.filter((row) => Number(row.cost_usd) > 0);
+  const exact = charged.filter((row) => !row.cost_estimated).map((row) => Number(row.cost_usd));
+  if (new Set(exact).size < exact.length || !exact.every((cost) => costs.includes(cost)))
+    yield `runs cost ${costs}, but ship charged ${exact}`;
+  if (charged.length < costs.length) yield `${costs.length} agent runs, but ${charged.length} charges`;
+}
+
+const INVARIANTS = [
+  endsAsItShould,
+  commentShowsTheEnd,
+  nothingIsLostOrRepeated,
+  noCommitIsLost,
+  abortStopsWrites,
+  spendAddsUp,
+];
+
+const told = ({ started_at: at, kind, verdict_json: verdict, cost_usd: cost }) =>
+  `    ${at.toISOString().slice(14, 23)} ${kind} ${verdict.kind} $${cost} ${verdict.summary ?? verdict.detail ?? ''}`;
+
+export async function brokenInvariants(play) {
+  const { repo, session } = play;
+  const record = { row: await session.row(), iterations: await session.iterations(), writes: writesTo(repo) };
+  const broken = INVARIANTS.flatMap((invariant) => [...invariant(play, record)]);
+  if (!broken.length) return [];
+  const written = record.writes.map((write) => `    ${new Date(write.at).toISOString().slice(14, 23)} ${kindOf(write)} ${write.status}`);
+  return [[`${repo.fullName}: ${broken.join('; ')}`, ...record.iterations.map(told), ...written].join('\n')];
+}

@@ -1,0 +1,18 @@
+// Waits and queries that outlast the faults.
+import { Database } from '../e2e/harness/index.mjs';
+import { PATIENCE_MS, until } from '../e2e/harness/until.mjs';
+
+const SERVER_IS_AWAY = /^(57P0.|08...|ECONNRESET|ECONNREFUSED|ENOENT|EPIPE)$/;
+
+export const eventually = (what, condition) => until(what, condition, 2 * PATIENCE_MS);
+
+/** It sends a statement again after a crash, so use only those that are harmless to repeat. */
+export class PatientDatabase extends Database {
+  rows(sql, ...params) {
+    return eventually('PostgreSQL answers', () =>
+      super.rows(sql, ...params).catch((error) => {
+        if (!SERVER_IS_AWAY.test(error.code) && !/Connection terminated/.test(error.message)) throw error;
+      }),
+    );
+  }
+}

@@ -1,0 +1,123 @@
+// Where stories are played: a database, a stand-in GitHub, an agent and a fleet of runners.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { evidence } from '../e2e/harness/audit.mjs';
+import { audit, createDatabase, createWorld } from '../e2e/harness/index.mjs';
+import { Fleet } from './fleet.mjs';
+import { brokenInvariants } from './invariants.mjs';
+import { PatientDatabase, eventually } from './patience.mjs';
+import { Random } from './random.mjs';
+import { AGENT, STORIES } from './stories.mjs';
+
+const SETTINGS = {
+  poll_interval: '150ms',
+  // Long enough that a killed runner's leases cannot simply run out within 5 s.
+  lease_duration: '8s',
+  max_spend_usd: 1000,
+};
+const LONGEST_AGENT_RUN_MS = 600;
+
+export class Stage {
+  /** Each has `name`, `story`, `repo`, `session`, the `costs` of its agent runs, and perhaps `abortedAt`. */
+  plays = [];
+  #problems = [];
+
+  static async open({ seed, runners, cluster }) {
+    const stage = new Stage();
+    stage.seed = seed;
+    stage.database = await createDatabase(SETTINGS, cluster);
+    stage.db = new PatientDatabase(stage.database.url);
+    stage.world = await createWorld(stage.db);
+    stage.github = stage.world.github;
+    stage.fleet = new Fleet(stage.world, runners);
+    for (const task of Object.keys(AGENT)) stage.world.agent.on(task, (run) => stage.#act(run));
+    await stage.fleet.atFullStrength();
+    stage.planWebhooks(() => [0]);
+    return stage;
+  }
+
+  /** Spreads deliveries over the runners, as a load balancer would. */
+  planWebhooks(plan) {
+    const { webhooks } = this.github;
+    webhooks.url ??= `${this.fleet.runners[0].url}/webhook`;
+    webhooks.plan = () => {
+      const { healthy } = this.fleet;
+      if (!healthy.length) return [];
+      webhooks.url = `${healthy[webhooks.deliveries.length % healthy.length].url}/webhook`;
+      return plan();
+    };
+  }
+
+  /** No two runs of a play cost the same, so each charge can be traced to its run. */
+  async #act({ task, args }) {
+    const play = this.plays.find(({ repo }) => repo.head() === args.base);
+    const cost = (play.costs.length + 1) / 1000;
+    play.costs.push(cost);
+    await sleep(new Random(this.seed, play.repo.name, cost).below(LONGEST_AGENT_RUN_MS));
+    await this.fleet.deadAgentsAreGone();
+    return { ...AGENT[task](play.repo, args.head), cost };
+  }
+
+  #toolsFor(play) {
+    const { ship } = this.world;
+    const until = (what, condition) =>
+      eventually(what, async () => {
+        const { terminated_at: ended } = await play.session.row();
+        const value = await condition();
+        if (ended && !value) throw new Error(`it ended before ${what}`);
+        return value;
+      });
+    return {
+      repo: play.repo,
+      random: new Random(this.seed, play.repo.name),
+      until,
+      start: async (subject, options) =>
+        (play.session = await (subject.isPull ? ship.start(subject) : ship.mission(subject, options))),
+      diagnosed: (code, detail = /./) =>
+        until(`ship_why says ${code}`, async () => {
+          const why = await play.session.why();
+          return why.diagnosis === code && detail.test(why.detail);
+        }),
+      async abort() {
+        await play.session.abort();
+        play.abortedAt = Date.now();
+      },
+    };
+  }
+
+  async #finish({ repo, session }) {
+    await eventually('the session ends', async () => (await session.row()).terminated_at);
+    const busy = `SELECT EXISTS (SELECT FROM ship_internal.tasks WHERE repo = $1 AND kind <> 'poll')`;
+    await eventually('its tasks are done', async () => !(await this.db.value(busy, repo.name)));
+    // ship would poll the repository for another week.
+    await this.db.rows('UPDATE ship_internal.watches SET wanted_until = now() WHERE repo = $1', repo.name);
+  }
+
+  async play(name) {
+    const story = STORIES[name];
+    const fullName = `acme/${name.toLowerCase()}-${this.plays.length + 1}`;
+    const repo = this.github.createRepo(fullName, { ...story.files, 'NAME.txt': fullName });
+    const play = { name, story, repo, costs: [] };
+    this.plays.push(play);
+    try {
+      await story.play(this.#toolsFor(play));
+      await this.#finish(play);
+    } catch (error) {
+      this.#problems.push(`${fullName}: ${error.message}; ship_why: ${JSON.stringify(await play.session?.why())}`);
+    }
+  }
+
+  /** Stops the runners, and returns all that went wrong. */
+  async close() {
+    await this.fleet.disband();
+    const problems = [...this.#problems, ...this.fleet.problems, ...(await audit(this.world))];
+    for (const play of this.plays) problems.push(...(await brokenInvariants(play)));
+    if (problems.length) problems.push(await evidence({ ...this.world, ship: this.#suspects() }));
+    await this.world.close();
+    await Promise.all([this.db.close(), this.database.drop()]);
+    return problems;
+  }
+
+  #suspects() {
+    return { processes: this.world.ship.processes.filter(({ problems }) => problems.length) };
+  }
+}

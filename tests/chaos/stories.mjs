@@ -1,0 +1,162 @@
+// What people do with ship. Each story has a repository of its own, and says how its session must end and
+// exactly which writes it takes, beside the tracking comment. No fault may change either.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BROKEN, FIXED, READY } from '../e2e/harness/index.mjs';
+import { ADDS_A_LINE, checkpoints, rejects } from '../e2e/harness/mission.mjs';
+import { isAbout, kindOf, writesTo } from './writes.mjs';
+
+const PREVIEW_WORKFLOW = 'name: Preview\non: workflow_dispatch\njobs:\n  deploy:\n    steps:\n      - run: "true"\n';
+
+/** What an agent does depends only on the commit, because a run may be lost and made again. */
+export const AGENT = {
+  fix: () => ({ files: FIXED }),
+  resolve: () => ({ files: { 'README.md': 'Both\n' } }),
+  feedback: () => ADDS_A_LINE,
+  instruction: () => ADDS_A_LINE,
+  plan: () => ({}),
+  build: () => ADDS_A_LINE,
+  review: (repo, head) => (repo.read(head, 'greeting.txt') === 'Hello\n' ? rejects('Say it twice.') : {}),
+  qa: () => ({}),
+};
+
+export const STORIES = {
+  fix: {
+    ends: READY,
+    writes: { push: 1 },
+    play: ({ repo, start }) => start(repo.openPr({ files: BROKEN })),
+  },
+
+  conflict: {
+    ends: READY,
+    writes: { push: 1 },
+    play({ repo, start }) {
+      const pr = repo.openPr({ files: { 'README.md': 'Ours\n' } });
+      repo.push('main', { 'README.md': 'Theirs\n' });
+      return start(pr);
+    },
+  },
+
+  rerun: {
+    ends: READY,
+    writes: { 're-run': 1 },
+    play: ({ repo, start }) => start(repo.openPr({ ci: ['lost_runner'] })),
+  },
+
+  review: {
+    ends: READY,
+    writes: { push: 1, reply: 2, resolve: 2, 'review request': 1 },
+    async play({ repo, start, diagnosed, until }) {
+      repo.protect({ approvals: 1 });
+      const pr = repo.openPr();
+      pr.thread('Add a greeting.');
+      pr.thread('Make it a friendly one.');
+      pr.review('CHANGES_REQUESTED');
+      await start(pr);
+      await until('review is asked for', () => pr.requestedReviewers.length);
+      await diagnosed('waiting-for-review');
+      pr.review('APPROVED');
+    },
+  },
+
+  commands: {
+    ends: READY,
+    writes: { 'label removal': 2, post: 3, push: 1 },
+    async play({ repo, start, diagnosed, until }) {
+      const pr = repo.openPr({ ci: ['hold'] });
+      await start(pr);
+      pr.label('bot:stop');
+      await diagnosed('paused');
+      pr.comment('@ship add a greeting');
+      await until('the instruction is answered', () => pr.shipComments.some(({ body }) => /is kept/.test(body)));
+      pr.label('bot:resume');
+    },
+  },
+
+  pauses: {
+    ends: READY,
+    writes: { push: 1 },
+    async play({ repo, start, random, until }) {
+      const pr = repo.openPr({ files: BROKEN, ci: ['real', 'hold'] });
+      const session = await start(pr);
+      for (let pauses = 0; pauses < 3; pauses++) {
+        await sleep(random.below(1500));
+        await session.stop();
+        await sleep(random.below(300));
+        await session.resume();
+      }
+      await (await until('CI runs on the fix', () => pr.runs[1])).finish();
+    },
+  },
+
+  personPushes: {
+    ends: 'human_took_over',
+    blocker: 'manual-push-detected',
+    writes: {},
+    async play({ repo, start, random, until }) {
+      const pr = repo.openPr({ files: BROKEN });
+      const cue = random.pick([
+        ({ operation }) => operation === 'git-push',
+        ({ query }) => query.service === 'git-receive-pack',
+        ({ operation }) => operation === 'git-fetch',
+      ]);
+      const held = repo.github.pause((request) => isAbout(repo, request) && cue(request));
+      let pushed;
+      held.reached.then(() => (pushed = pr.push({ 'mine.txt': 'By hand.\n' }))).then(held.release);
+      await start(pr);
+      await until('ship uses git', () => pushed);
+    },
+  },
+
+  stuck: {
+    ends: 'pr_closed',
+    writes: {},
+    async play({ repo, start, diagnosed }) {
+      const pr = repo.openPr({ ci: ['billing'] });
+      await start(pr);
+      await diagnosed('ci-billing');
+      pr.close();
+    },
+  },
+
+  queue: {
+    files: { 'ship.yml': 'autoMerge: true\n' },
+    ends: 'auto_merged',
+    writes: { post: 2, enqueue: 1 },
+    async play({ repo, start, until }) {
+      repo.ruleset({ queue: true });
+      const pr = repo.openPr();
+      await start(pr);
+      await until('it joins the queue', () => pr.queued);
+      pr.leaveQueue();
+    },
+  },
+
+  mission: {
+    files: { '.github/workflows/preview.yml': PREVIEW_WORKFLOW },
+    ends: 'auto_merged',
+    writes: { post: 4, push: 2, 'open PR': 1, dispatch: 1, 'mark ready': 1, merge: 1 },
+    async play({ repo, start, diagnosed, until }) {
+      const deployments = { preview: { envName: 'preview', workflow: 'preview.yml' } };
+      const session = await start(repo.openIssue(), { ...checkpoints('planner'), autoMerge: true, deployments });
+      await diagnosed('checkpoint');
+      await session.resume();
+      const run = await until('the preview starts', () => repo.ci.runs.find(({ event }) => event === 'workflow_dispatch'));
+      await diagnosed('waiting', /deployment/);
+      repo.deploy(run.sha, 'preview');
+    },
+  },
+
+  abort: {
+    ends: 'aborted_by_user',
+    /** Upper bounds, since the abort comes at any point. */
+    writes: { post: 4, push: 2, 'open PR': 1, 'mark ready': 1 },
+    async play({ repo, start, abort, random, until }) {
+      repo.protect({ approvals: 1 });
+      await start(repo.openIssue(), {});
+      const count = 1 + random.below(7);
+      await until('some writes are made', () => writesTo(repo).filter((write) => kindOf(write) !== 'comment edit').length >= count);
+      await sleep(random.below(500));
+      await abort();
+    },
+  },
+};
