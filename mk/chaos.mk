@@ -12,3 +12,10 @@ build/asan/bench-runner: build/asan/tests/bench/runner.o \
 
 memory: all build/asan/ship build/bench-runner build/asan/bench-runner tests/node_modules
 	@scripts/cluster with node tests/chaos/memory.mjs
+
+# The server is not built with the sanitizers, so their runtime is preloaded. It frees little at exit.
+test-sql-asan:
+	+@$(MAKE) extension PG_BUILD=$(PG_BUILD)-asan COPT='$(SANITIZE)'
+	@SHIP_BUILD=$(PG_BUILD)-asan SHIP_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
+		ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0 T='$(T)' scripts/test sql isolation
+	@! grep -aE 'ERROR: AddressSanitizer|: runtime error: ' build/postgres.log

@@ -174,7 +174,7 @@ export class Faults {
     const index = this.#traps.findIndex(
       (trap) => trap.phase === phase && !trap.onWrite === !request.isWrite && (trap.failure || this.#mayHarm(sender)),
     );
-    if (index < 0 || !sender) return undefined;
+    if (index < 0) return undefined;
     const [{ name, failure, onWrite }] = this.#traps.splice(index, 1);
     if (failure) this.happened.push(name);
     else if (this.#serverBusy || !(await this.#killRunner(sender, name))) return undefined;

@@ -26,7 +26,7 @@ export class Fleet {
   /** The runner that sent a request: each has a token of its own. */
   senderOf({ headers: { authorization = '' } }) {
     const sent = /^basic /i.test(authorization) ? atob(authorization.slice(6)) : authorization;
-    return this.runners.find(({ token }) => sent.endsWith(token));
+    return this.world.ship.processes.find(({ token }) => sent.endsWith(token));
   }
 
   async #start(place) {

@@ -61,7 +61,7 @@ async function answerFromMemory(db) {
 }
 
 async function probeTheStandIn(db, github) {
-  github.limits.set({ core: Number.MAX_SAFE_INTEGER, graphql: Number.MAX_SAFE_INTEGER });
+  github.limits.set({ core: 1e9, graphql: 1e9 });
   for (const pr of github.createRepo('acme/widgets').openPrs(50, { ci: 'hold' }))
     await db.rows('SELECT ship_start($1)', pr.ref);
   let probes = 0;

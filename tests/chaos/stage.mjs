@@ -28,6 +28,7 @@ export class Stage {
     stage.db = new PatientDatabase(stage.database.url);
     stage.world = await createWorld(stage.db);
     stage.github = stage.world.github;
+    stage.github.limits.set({ core: 1e9, graphql: 1e9 });
     stage.fleet = new Fleet(stage.world, runners);
     for (const task of Object.keys(AGENT)) stage.world.agent.on(task, (run) => stage.#act(run));
     await stage.fleet.atFullStrength();

@@ -19,10 +19,9 @@ async function crashAtEachWrite(when) {
   stage.github.hook(async (request, phase) => {
     const kind = kindOf(request);
     const play = stage.plays.find(({ repo }) => isAbout(repo, request));
-    const runner = stage.fleet.senderOf(request);
-    if (phase !== when || !CRASHES[play?.name]?.includes(kind) || killed.includes(kind) || !runner) return undefined;
+    if (phase !== when || !CRASHES[play?.name]?.includes(kind) || killed.includes(kind)) return undefined;
     killed.push(kind);
-    await stage.fleet.kill(runner);
+    await stage.fleet.kill(stage.fleet.senderOf(request));
     return { drop: true };
   });
   await Promise.all(Object.keys(CRASHES).map((name) => stage.play(name)));
