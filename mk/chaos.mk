@@ -13,9 +13,15 @@ build/asan/bench-runner: build/asan/tests/bench/runner.o \
 memory: all build/asan/ship build/bench-runner build/asan/bench-runner tests/node_modules
 	@scripts/cluster with node tests/chaos/memory.mjs
 
+# An empty library that starts ASan before any other. Started later, inside newlocale(), it deadlocks.
+build/asan/first.so:
+	@mkdir -p $(@D)
+	@$(CC) -fsanitize=address -shared -Wl,-z,initfirst -x c /dev/null -o $@
+
 # The server is not built with the sanitizers, so their runtime is preloaded. It frees little at exit.
-test-sql-asan:
+test-sql-asan: build/asan/first.so
 	+@$(MAKE) extension PG_BUILD=$(PG_BUILD)-asan COPT='$(SANITIZE)'
-	@SHIP_BUILD=$(PG_BUILD)-asan SHIP_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
+	@first=$$(mktemp) && trap 'rm $$first' EXIT && install -m 644 $< $$first && \
+		SHIP_BUILD=$(PG_BUILD)-asan SHIP_PRELOAD=$$($(CC) -print-file-name=libasan.so):$$first \
 		ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0 T='$(T)' scripts/test sql isolation
 	@! grep -aE 'ERROR: AddressSanitizer|: runtime error: ' build/postgres.log
