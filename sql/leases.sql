@@ -24,6 +24,25 @@ SELECT play.await(format('lease IS NULL FROM ship_continuations WHERE intent_id 
 SELECT play.answer(:'id', jsonb_set(play.probe(pr => '{"headRefOid": "abc"}'), '{pullRequest,commits,nodes,0,commit,oid}', '"abc"'));
 SELECT kind, verdict_json->>'kind' FROM ship_iterations WHERE intent_id = :'id' ORDER BY iteration_n;
 
+-- An action that takes its runner down every time is given up.
+SELECT play.start() AS id \gset
+CREATE PROCEDURE play.lose(session uuid, times int) LANGUAGE plpgsql AS $$
+BEGIN
+    FOR loss IN 1..times LOOP
+        PERFORM play.claim(session);
+        UPDATE ship_continuations SET lease_until = '2000-01-01' WHERE intent_id = session;
+        PERFORM ship_internal.wake_worker(now());
+        COMMIT;
+        PERFORM play.await(format('NOT EXISTS (SELECT FROM ship_continuations WHERE intent_id = %L AND lease IS NOT NULL)', session));
+    END LOOP;
+END $$;
+CALL play.lose(:'id', 9);
+SELECT play.answer(:'id', play.probe(ARRAY[play.job('a', NULL, 1)]));
+CALL play.lose(:'id', 9);
+SELECT status FROM ship_intents WHERE id = :'id';
+CALL play.lose(:'id', 1);
+SELECT play.stands(:'id');
+
 -- An abort fences the running agent. Its late report changes no state, but replaces the estimate.
 SELECT play.start_failing('FAILED test_two - assert 1 == 2') AS id \gset
 SELECT play.claim(:'id') AS lease \gset

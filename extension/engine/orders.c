@@ -182,7 +182,7 @@ static void put_replies(Document *args, const Session *session) {
         put_text(args, "body",
                  psprintf("%s\n\n%s", reply_body(&session->state, answer, result), marker));
         put_text(args, "marker", marker);
-        put_flag(args, "resolve", answer->fixed && !answer->is_review);
+        put_flag(args, "resolve", answer->fixed && !answer->is_review && !answer->overtaken);
         close_object(args);
     }
     close_array(args);

@@ -45,7 +45,9 @@ static void sign_by_words(Reader *reader, Finding *finding, Text words) {
     sign(reader, finding, read_bytes(words, strlen(words)));
 }
 
-static Text describe_job(Json job, Json annotations) {
+/* A runner that is lost in mid-step leaves no log, and only an annotation says so. */
+static void sign_by_annotations(Reader *reader, Finding *finding, Json job, Json annotations) {
+    const LogReading *reading = NULL;
     StringInfoData words;
 
     initStringInfo(&words);
@@ -55,18 +57,28 @@ static Text describe_job(Json job, Json annotations) {
     JSON_EACH (annotation, annotations)
         if (json_equals(annotation, "annotation_level", "failure"))
             appendStringInfo(&words, "%s\n", json_text(annotation, "message"));
-    return words.data;
+    reading = read_bytes(words.data, words.len);
+    finding->cause = reading->cause;
+    sign(reader, finding, reading);
+}
+
+static bool has_failed_job(const CiEvidence *ci, int64 run) {
+    EACH (known, ci->findings)
+        if (known->subject == SUBJECT_JOB && known->run == run && known->judgement == JUDGED_FAILED)
+            return true;
+    return false;
 }
 
 static void read_job(Reader *reader, Json entry, Json job, Finding finding) {
     Text id = psprintf("%lld", (long long)finding.id);
-    Text log = json_text(json_get(entry, "logs"), id);
+    Json log = json_get(json_get(entry, "logs"), id);
 
-    if (finding.judgement == JUDGED_FAILED && !blank(log))
-        sign_by_log(reader, &finding, log);
+    /* The runner reads only so many logs at once. The rest share the fate of those. */
+    finding.relays |= json_flag(log, "skipped") && has_failed_job(&reader->ci, finding.run);
+    if (finding.judgement == JUDGED_FAILED && !blank(json_text(log, "")))
+        sign_by_log(reader, &finding, json_text(log, ""));
     else if (finding.judgement != JUDGED_PENDING)
-        sign_by_words(reader, &finding,
-                      describe_job(job, json_get(json_get(entry, "annotations"), id)));
+        sign_by_annotations(reader, &finding, job, json_get(json_get(entry, "annotations"), id));
     *APPEND(reader->ci.findings) = finding;
 }
 
@@ -110,7 +122,7 @@ static Judgement judge_check(Json check) {
 
     if (!json_equals(check, "status", "completed"))
         return JUDGED_PENDING;
-    if (same(conclusion, "success") || same(conclusion, "skipped") || same(conclusion, "neutral"))
+    if (concluded_well(check))
         return JUDGED_PASSED;
     if (same(conclusion, "action_required"))
         return JUDGED_NEEDS_APPROVAL;

@@ -5,9 +5,8 @@
 #define LONGEST_LIMIT (61 * MINUTE)
 #define MESSAGE_BYTES 600
 
-const char *const fault_names[] = {"other", "released",   "rate_limit", "outage",
-                                   "login", "permission", "not_found",  "rejected",
-                                   "gate",  "fatal",      NULL};
+const char *const fault_names[] = {"other",      "released",  "rate_limit", "outage", "login",
+                                   "permission", "not_found", "rejected",   "gate",   NULL};
 
 typedef struct Symptom {
     const char *words;

@@ -64,7 +64,7 @@ static bool concluded(Json subject, const char *conclusion) {
     return json_equals(subject, "conclusion", conclusion);
 }
 
-static bool passed(Json subject) {
+bool concluded_well(Json subject) {
     return concluded(subject, "success") || concluded(subject, "skipped") ||
            concluded(subject, "neutral");
 }
@@ -109,7 +109,7 @@ static Judgement judge_job(Json job, Json notes) {
         return JUDGED_NEEDS_APPROVAL;
     if (unfinished(job))
         return JUDGED_PENDING;
-    if (passed(job))
+    if (concluded_well(job))
         return JUDGED_PASSED;
     if (!json_absent(failed_step(job)))
         return JUDGED_FAILED;
@@ -265,7 +265,7 @@ static Judgement judge_whole(Json run, Json jobs, Judgement gravest_job) {
         return JUDGED_NEEDS_APPROVAL;
     if (unfinished(run))
         return gravest_job == JUDGED_FAILED ? JUDGED_FAILED : JUDGED_PENDING;
-    if (passed(run))
+    if (concluded_well(run))
         return JUDGED_PASSED;
     if (concluded(run, "timed_out"))
         return graver(JUDGED_TIMED_OUT, gravest_job);

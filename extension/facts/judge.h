@@ -16,4 +16,7 @@ typedef struct RunJudgement {
 /* `jobs` is an array, or absent if unreadable; `annotations` holds arrays by job id. */
 RunJudgement judge_run(Json run, Json jobs, Json annotations);
 
+/* Of a REST run, job or check run. */
+bool concluded_well(Json subject);
+
 #endif

@@ -108,6 +108,8 @@ static void read_pull_request(Json pr, Facts *facts) {
         leave_gap(facts, "the checks that it lists are not the head commit's.");
     read_reviews(pr, read_base(json_get(pr, "baseRef"), facts), facts);
     read_checks(commit, facts);
+    if (facts->pushed_at != 0)
+        facts->pushed_at = greatest(facts->pushed_at, json_time(pr, "createdAt"));
 }
 
 Facts read_probe(Json result, bool has_pr) {

@@ -61,7 +61,9 @@ static void read_thread(Json node, Facts *facts) {
     JSON_EACH (comment, comments) {
         Remark remark = read_remark(comment);
 
-        if (remark.id > answered && !is_ships_comment(comment, &answers) && !only_steers(comment))
+        /* With a person's token, ship sees the review that they are still writing. */
+        if (remark.id > answered && !json_equals(comment, "state", "PENDING") &&
+            !is_ships_comment(comment, &answers) && !only_steers(comment))
             *APPEND(thread.unanswered) = remark;
     }
     *APPEND(facts->threads) = thread;
@@ -79,6 +81,8 @@ static Texts read_opinions(Json pr, Facts *facts) {
         if (!json_equals(review, "state", "CHANGES_REQUESTED"))
             continue;
         texts_add(&facts->objectors, blank(remark.author) ? "A reviewer" : remark.author);
+        if (!remark.by_bot)
+            texts_add(&facts->stale_reviewers, remark.author);
         *APPEND(thread.unanswered) = remark;
         if (!blank(json_text(review, "body")))
             *APPEND(facts->threads) = thread;
@@ -90,8 +94,6 @@ static void read_reviewers(Json pr, Texts not_to_ask, Facts *facts) {
     Json reviews = json_get(pr, "reviews.nodes");
 
     texts_add(&not_to_ask, json_text(pr, "author.login"));
-    JSON_EACH (request, json_get(pr, "reviewRequests.nodes"))
-        texts_add(&not_to_ask, json_text(request, "requestedReviewer.login"));
     JSON_EACH (review, reviews)
         if (json_equals(review, "commit.oid", facts->head))
             texts_add(&facts->head_reviewers, json_text(review, "author.login"));
@@ -100,8 +102,7 @@ static void read_reviewers(Json pr, Texts not_to_ask, Facts *facts) {
 
         if (!reviewer.by_bot && json_flag(review, "authorCanPushToRepository") &&
             !texts_have(not_to_ask, reviewer.author) &&
-            (!texts_have(facts->head_reviewers, reviewer.author) ||
-             texts_have(facts->objectors, reviewer.author)))
+            !texts_have(facts->head_reviewers, reviewer.author))
             texts_add(&facts->stale_reviewers, reviewer.author);
     }
 }

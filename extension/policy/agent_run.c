@@ -63,14 +63,13 @@ static void count_round(Turn *turn) {
 
     state->rounds++;
     state->granted = false;
-    state->setbacks = 0;
+    state->setbacks = state->errors = 0;
     state->last_cost = turn->decision.cost;
     if (task_role(task) != ROLE_REVIEWER)
         state->mission.released = ROLE_NONE;
     if (outranked(turn))
         return;
-    state->history.retries += task == TASK_FIX || state->history.agent_failures > 0 ||
-                              (task == TASK_BUILD && state->on_head.rejected_by != ROLE_NONE);
+    state->history.retries += is_retry(state, task);
     state->history.bot_rounds += turn->finished.bots_only;
     if (task == TASK_FIX && turn->event->run.ending == ENDED_DONE)
         charge_attempts(turn);

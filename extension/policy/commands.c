@@ -25,6 +25,7 @@ static void go_on(Turn *turn, Text verdict) {
 
     state->granted |= state->reason == REASON_SPEND_CEILING;
     state->adopting = true;
+    state->on_head.waiting_on = NULL;
     move(turn, verdict, REASON_WORKING, turn->decision.summary);
 }
 

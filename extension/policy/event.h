@@ -79,8 +79,7 @@ typedef enum FaultKind {
     FAULT_PERMISSION,
     FAULT_NOT_FOUND,
     FAULT_REJECTED,
-    FAULT_GATE, /* the fleet is waiting, for gate_reason */
-    FAULT_FATAL
+    FAULT_GATE /* the fleet is waiting, for gate_reason */
 } FaultKind;
 
 typedef struct Fault {

@@ -59,6 +59,8 @@ typedef struct Push {
     bool by_bot, clean_merge;
 } Push;
 
+typedef MANY(Push) Pushes; /* newest first */
+
 typedef struct Evidence {
     Text config_error;
     CiEvidence ci, base_ci;
@@ -66,7 +68,7 @@ typedef struct Evidence {
     Texts changed_workflows;
     MANY(Person) people;
     Text pushes_head;
-    MANY(Push) pushes; /* newest first */
+    Pushes pushes;
     Millis rules_at;
     PushRules base_rules, head_rules;
     Text signs_head;

@@ -91,7 +91,7 @@ typedef struct Facts {
     bool ticket_closed;
     bool fork, draft, has_queue, in_queue;
     MergeState merge_state;
-    Millis pushed_at; /* when CI first heard of the head; 0 if it has not */
+    Millis pushed_at; /* when CI first heard of the head in this pull request; 0 if it has not */
 
     MANY(Check) checks;
     MANY(Run) runs;

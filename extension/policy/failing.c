@@ -27,12 +27,11 @@ static bool recovered(const Facts *facts, Text name, int64_t after) {
     return passed;
 }
 
-static void learn_from_recoveries(Turn *turn) {
-    State *state = turn->state;
+static void learn_flakes(Turn *turn) {
+    OnHead *on_head = &turn->state->on_head;
     Failures still_failed = {0};
-    History kept = state->history;
 
-    EACH (failure, state->on_head.failed) {
+    EACH (failure, on_head->failed) {
         if (!recovered(turn->facts, failure->check, failure->job)) {
             *APPEND(still_failed) = *failure;
             continue;
@@ -40,17 +39,25 @@ static void learn_from_recoveries(Turn *turn) {
         teach(turn, MEMORY_FLAKE, failure, false);
         teach(turn, MEMORY_OUTSIDE, failure, true);
     }
-    state->on_head.failed = still_failed;
+    on_head->failed = still_failed;
+}
 
-    state->history.silences.items = NULL;
-    state->history.silences.count = 0;
-    EACH (silence, kept.silences) {
+static void forget_recovered(Turn *turn) {
+    History *history = &turn->state->history;
+    History kept = {0};
+
+    EACH (silence, history->silences) {
         if (recovered(turn->facts, silence->check, 0))
             teach(turn, MEMORY_OUTSIDE, &(Failure){silence->check, silence->signature, 0, false},
                   true);
         else if (turn->now < silence->until)
-            *APPEND(state->history.silences) = *silence;
+            *APPEND(kept.silences) = *silence;
     }
+    EACH (name, history->unproven)
+        if (!recovered(turn->facts, *name, 0))
+            *APPEND(kept.unproven) = *name;
+    history->silences = kept.silences;
+    history->unproven = kept.unproven;
 }
 
 static void remember_failure(OnHead *on_head, const Red *red) {
@@ -100,6 +107,7 @@ static bool follow_instruction(Turn *turn, const Triage *sorted) {
     if (order.needs != 0)
         return inspect(turn, "instruction", order);
     order.bots_only = false;
+    expect_again(turn, failures_for_agent(sorted, false));
     return launch(turn, "instruction", order, "An agent is following the instruction.");
 }
 
@@ -131,6 +139,7 @@ static bool send_agent(Turn *turn, const Triage *sorted) {
         return true;
     EACH (failure, order.failures)
         texts_add(&checks, failure->check);
+    expect_again(turn, order.failures);
     launch(turn, VERDICT, order, textf("An agent is fixing %s.", texts_listed(checks)));
     if (state->order.kind != ACTION_AGENT)
         return true;
@@ -147,16 +156,23 @@ static bool send_agent(Turn *turn, const Triage *sorted) {
     return true;
 }
 
-static void note_ignored(Turn *turn) {
+static void note_ignored(Turn *turn, const Triage *sorted) {
+    Texts ignored = {0};
+    Texts counted = {0};
+
     EACH (check, turn->facts->checks)
         if ((check->colour == COLOUR_RED || check->colour == COLOUR_PENDING) &&
             check_is_ignored(turn, check))
-            note(turn, textf("Left out the optional check %s, which is ignored by setting.",
-                             check->name));
+            texts_add(&ignored, check->name);
     EACH (run, turn->facts->runs)
         if (run->colour == COLOUR_RED && texts_match(turn->limits->ignored_checks, run->name))
+            texts_add(&ignored, run->name);
+    EACH (red, sorted->reds)
+        *APPEND(counted) = red->finding.name;
+    EACH (name, ignored)
+        if (!texts_have(counted, *name))
             note(turn,
-                 textf("Left out the optional check %s, which is ignored by setting.", run->name));
+                 textf("Left out the optional check %s, which is ignored by setting.", *name));
 }
 
 bool mend_failures(Turn *turn) {
@@ -170,8 +186,9 @@ bool mend_failures(Turn *turn) {
         return inspect(turn, VERDICT, sorted.needs);
     }
     state->on_head.notes = (Texts){0};
-    note_ignored(turn);
-    learn_from_recoveries(turn);
+    note_ignored(turn, &sorted);
+    learn_flakes(turn);
+    forget_recovered(turn);
     take_stock(turn, &sorted);
     if (instructed(state, ROLE_BUILDER))
         return follow_instruction(turn, &sorted);
@@ -196,7 +213,9 @@ bool wait_on_failures(Turn *turn) {
         return false;
     EACH (red, sorted.reds)
         wait.awaits |= red->awaits;
-    if (first->remedy == REMEDY_PERSON)
-        wait.reason = first->reason;
+    if (first->remedy != REMEDY_PERSON)
+        return wait_while_running(turn, wait, first->detail,
+                                  textf("CI is not finishing. %s", first->detail));
+    wait.reason = first->reason;
     return wait_for(turn, wait, first->detail);
 }

@@ -49,35 +49,39 @@ static bool hand_back(Turn *turn, Text who) {
         textf("%s pushed %s to %s.", who, short_sha(turn->facts->head), turn->facts->branch));
 }
 
-/* Whether the recorded pushes lead, unbroken, from the head that ship knew to the present one. */
-static bool pushes_explain_head(const Turn *turn) {
+/* The pushes from the head that ship knew to the present one, or none if the record is broken. */
+static Pushes pushes_to_head(const Turn *turn) {
     Text reached = turn->facts->head;
+    Pushes chain = {0};
 
     EACH (push, turn->state->evidence.pushes) {
-        if (same(push->after, reached))
-            reached = push->before;
+        if (!same(push->after, reached))
+            continue;
+        *APPEND(chain) = *push;
+        reached = push->before;
         if (same(reached, turn->state->head))
-            return true;
+            return chain;
     }
-    return false;
+    return (Pushes){0};
 }
 
 static bool judge_pushes(Turn *turn) {
     State *state = turn->state;
+    Pushes chain = pushes_to_head(turn);
     bool own_landed = false;
     /* The head from before ship's own push, with no push on record since, is most likely stale. */
-    bool lags = same(turn->facts->head, state->prior_head) && state->evidence.pushes.count == 0;
+    bool lags = same(turn->facts->head, state->prior_head);
     Millis since = 0;
 
     if (!same(state->evidence.pushes_head, turn->facts->head))
         return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
-    EACH (push, state->evidence.pushes) {
+    EACH (push, chain) {
         if (same(push->after, state->pending.commit))
             own_landed = true;
         else if (!push->by_bot && !push->clean_merge)
             return hand_back(turn, blank(push->actor) ? "Someone" : push->actor);
     }
-    if (pushes_explain_head(turn)) {
+    if (chain.count > 0) {
         if (own_landed)
             land_pending(turn);
         accept_foreign_head(turn);
@@ -119,16 +123,19 @@ bool follow_head(Turn *turn) {
         return true;
     }
     state->adopting = false;
-    state->on_head.check_count = facts->checks.count;
+    /* GitHub starts no pull_request workflow while there is a conflict. */
+    if (facts->merge_state != MERGE_CONFLICTING &&
+        turn->now >= state->on_head.since + turn->limits->check_grace)
+        state->on_head.check_count = facts->checks.count;
     state->had_checks |= facts->checks.count > 0;
     return false;
 }
 
-static bool thread_is_open(const Facts *facts, Text id) {
+static const Thread *open_thread(const Facts *facts, Text id) {
     EACH (thread, facts->threads)
         if (same(thread->id, id))
-            return true;
-    return false;
+            return thread;
+    return NULL;
 }
 
 bool deliver_pending(Turn *turn) {
@@ -138,9 +145,15 @@ bool deliver_pending(Turn *turn) {
     if (!blank(state->pending.commit))
         return act(turn, "unpushed", (Order){.kind = ACTION_PUSH},
                    textf("Pushing %s.", short_sha(state->pending.commit)));
-    EACH (answer, state->unsent)
-        if (thread_is_open(turn->facts, answer->thread))
-            *APPEND(still_open) = *answer;
+    EACH (answer, state->unsent) {
+        const Thread *thread = open_thread(turn->facts, answer->thread);
+
+        if (thread == NULL)
+            continue;
+        EACH (remark, thread->unanswered)
+            answer->overtaken |= remark->id > answer->through;
+        *APPEND(still_open) = *answer;
+    }
     state->unsent = still_open;
     return still_open.count > 0 &&
            act(turn, "review_feedback", (Order){.kind = ACTION_REPLY}, "Replying to the review.");

@@ -111,15 +111,18 @@ static Text repeated_failure(const Turn *turn, const Order *order) {
     return NULL;
 }
 
+bool is_retry(const State *state, Task task) {
+    return task == TASK_FIX || state->history.agent_failures > 0 ||
+           (task == TASK_BUILD && state->on_head.rejected_by != ROLE_NONE);
+}
+
 static bool gives_up(Turn *turn, Text verdict, const Order *order) {
     const State *state = turn->state;
     Text repeated = repeated_failure(turn, order);
-    bool is_retry = order->task == TASK_FIX || state->history.agent_failures > 0 ||
-                    (order->task == TASK_BUILD && state->on_head.rejected_by != ROLE_NONE);
 
     if (repeated != NULL)
         return move(turn, verdict, REASON_FLAKE_CAP, repeated);
-    if (is_retry && turn->limits->caps_retries &&
+    if (is_retry(state, order->task) && turn->limits->caps_retries &&
         state->history.retries >= turn->limits->max_retries)
         return move(turn, verdict, REASON_ITERATION_CAP,
                     textf("The work still fails after %d retries, which is the limit "
@@ -163,4 +166,10 @@ bool launch(Turn *turn, Text verdict, Order order, Text detail) {
     if (role == ROLE_BUILDER && held_by_rule(turn, verdict, order.task == TASK_RESOLVE))
         return true;
     return !reserve_budget(turn, verdict, &order) || act(turn, verdict, order, detail);
+}
+
+bool resolve_with_agent(Turn *turn) {
+    return launch(turn, "conflicting", (Order){.task = TASK_RESOLVE},
+                  textf("An agent is resolving conflicts with %s in %s.", turn->facts->base_branch,
+                        texts_listed(turn->state->on_head.conflicts)));
 }

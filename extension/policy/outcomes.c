@@ -1,78 +1,5 @@
-/* What the end of any action but a probe or an agent's run means for its session. */
+/* What a write to git or GitHub means for its session. */
 #include "policy/rules.h"
-
-#define ERRORS_IN_A_ROW 5
-#define MISSES_IN_A_ROW 2
-#define LONGEST_RETRY 30 /* in units of ship.retry_delay */
-
-/* A log is fetched once, so its reading moves to the newer finding. */
-static void refresh_ci(Turn *turn, CiEvidence *kept, CiEvidence fresh, Text key) {
-    EACH (finding, fresh.findings)
-        EACH (old, kept->findings)
-            if (old->log_read && !finding->log_read && old->subject == finding->subject &&
-                old->id == finding->id) {
-                finding->log_read = true;
-                finding->cause = old->cause;
-                finding->signature = old->signature;
-                finding->specific = old->specific;
-            }
-    fresh.key = key;
-    fresh.since = same(kept->key, key) ? kept->since : turn->now;
-    fresh.at = turn->now;
-    *kept = fresh;
-}
-
-static void refresh_people(Turn *turn, Evidence *kept, const Evidence *fresh) {
-    EACH (login, turn->finished.logins) {
-        Person *person = NULL;
-
-        EACH (known, kept->people)
-            if (same(known->login, *login))
-                person = known;
-        if (person == NULL)
-            person = APPEND(kept->people);
-        *person = (Person){*login, false, turn->now};
-        EACH (found, fresh->people)
-            if (same(found->login, *login))
-                person->can_write = found->can_write;
-    }
-}
-
-void take_evidence(Turn *turn) {
-    const Order *asked = &turn->finished;
-    const Evidence *fresh = &turn->event->evidence;
-    Evidence *kept = &turn->state->evidence;
-
-    if (!blank(fresh->config_error)) {
-        move(turn, "invalid_config", REASON_ERROR, fresh->config_error);
-        return;
-    }
-    turn->state->configured |= (asked->needs & NEED_CONFIG) != 0;
-    if (asked->needs & NEED_CI)
-        refresh_ci(turn, &kept->ci, fresh->ci, asked->ci_key);
-    if (asked->needs & NEED_BASE_CI)
-        refresh_ci(turn, &kept->base_ci, fresh->base_ci, asked->base_key);
-    if (asked->needs & NEED_PEOPLE)
-        refresh_people(turn, kept, fresh);
-    if (asked->needs & NEED_CHANGED_FILES) {
-        kept->files_head = asked->head;
-        kept->changed_workflows = fresh->changed_workflows;
-    }
-    if (asked->needs & NEED_PUSHES) {
-        kept->pushes_head = asked->head;
-        kept->pushes = fresh->pushes;
-    }
-    if (asked->needs & NEED_RULES) {
-        kept->rules_at = turn->now;
-        kept->base_rules = fresh->base_rules;
-        kept->head_rules = fresh->head_rules;
-    }
-    if (asked->needs & NEED_CI_SIGNS) {
-        kept->signs_head = asked->head;
-        kept->signs_of_ci = fresh->signs_of_ci;
-    }
-    look_again(turn, "inspected", NULL);
-}
 
 static void take_merged_base(Turn *turn, const Done *done) {
     State *state = turn->state;
@@ -92,36 +19,24 @@ static void take_merged_base(Turn *turn, const Done *done) {
     }
 }
 
-static void retry(Turn *turn, Text verdict, Reason reason, Text detail) {
-    Millis unit = turn->limits->retry_delay;
-    Millis until = back_off(turn, unit, LONGEST_RETRY * unit);
-
-    wait_for(turn, (Wait){verdict, reason, 0, until}, detail);
-}
-
-static void retry_or_give_up(Turn *turn, int tries, Text detail) {
-    if (++turn->state->errors >= tries)
-        move(turn, "error", REASON_ERROR, detail);
-    else
-        retry(turn, "error", REASON_WAITING, textf("Waiting to try again. %s", detail));
-}
-
 static void take_push(Turn *turn, const Done *done) {
     State *state = turn->state;
     Text commit = state->pending.commit;
+    Millis since = 0;
 
     if (done->pushed) {
         land_pending(turn);
         look_again(turn, "pushed", textf("Pushed %s.", short_sha(commit)));
-    } else if (state->pr == 0) {
+        return;
+    }
+    /* The next probe says who moved the branch, unless the pull request never catches up. */
+    since = waiting_since(turn, "move");
+    if (state->pr == 0 || turn->now >= since + turn->limits->stall_after)
         move(turn, "moved", REASON_PERSON_PUSHED,
              textf("Someone else pushed to %s.", state->branch));
-    } else {
-        /* The next probe says who moved it, unless GitHub lags. */
-        wait_for(turn,
-                 (Wait){"moved", REASON_WAITING, 0, next_look(turn, waiting_since(turn, "move"))},
+    else
+        wait_for(turn, (Wait){"moved", REASON_WAITING, 0, next_look(turn, since)},
                  "The branch moved before ship could push.");
-    }
 }
 
 static void record_rerun(Turn *turn, bool refused) {
@@ -134,6 +49,11 @@ static void record_review_request(State *state) {
     state->review_requests++;
 }
 
+bool end_as_merged_by_ship(Turn *turn) {
+    return move(turn, "merged", REASON_AUTO_MERGED,
+                textf("ship merged %s.", short_sha(turn->state->head)));
+}
+
 static void take_merge(Turn *turn, const Done *done) {
     State *state = turn->state;
 
@@ -141,7 +61,7 @@ static void take_merge(Turn *turn, const Done *done) {
     state->on_head.queued = done->queued;
     look_again(turn, "queued", done->merged ? "Merged." : "Joined the merge queue.");
     if (done->merged)
-        move(turn, "merged", REASON_AUTO_MERGED, textf("ship merged %s.", short_sha(state->head)));
+        end_as_merged_by_ship(turn);
 }
 
 static void record_undrafting(Turn *turn) {
@@ -193,83 +113,19 @@ void take_result(Turn *turn) {
     }
 }
 
-/* The write may have happened, so the wait that must follow it begins. */
-static void allow_for_unseen_write(Turn *turn) {
+void allow_for_unseen_write(Turn *turn) {
     if (turn->finished.kind == ACTION_MERGE)
         turn->state->on_head.merge_sent_at = turn->now;
     if (turn->finished.kind == ACTION_MARK_READY)
         record_undrafting(turn);
 }
 
-static void take_rejection(Turn *turn, Text detail) {
-    if (turn->finished.kind == ACTION_RERUN) {
+bool take_refusal(Turn *turn, Text detail) {
+    if (turn->finished.kind == ACTION_RERUN)
         record_rerun(turn, true);
-        look_again(turn, "refused", detail);
-    } else if (turn->finished.kind == ACTION_REQUEST_REVIEW) {
+    else if (turn->finished.kind == ACTION_REQUEST_REVIEW)
         record_review_request(turn->state);
-        look_again(turn, "refused", detail);
-    } else {
-        retry_or_give_up(turn, ERRORS_IN_A_ROW, detail);
-    }
-}
-
-void take_fault(Turn *turn) {
-    State *state = turn->state;
-    const Fault *fault = &turn->event->fault;
-    Millis until = turn->now + greatest(1, fault->wait);
-
-    if (state->status == STATUS_PAUSED && fault->kind != FAULT_FATAL) {
-        wait_for(turn, (Wait){"paused", state->reason, AWAIT_PUSH, 0}, state->detail);
-        return;
-    }
-    switch (fault->kind) {
-    case FAULT_RELEASED:
-        look_again(turn, "released", NULL);
-        break;
-    case FAULT_RATE_LIMIT:
-        turn->decision.closes = GATE_GITHUB;
-        wait_for(turn, (Wait){"rate_limited", REASON_GITHUB_LIMIT, 0, until}, fault->detail);
-        break;
-    case FAULT_GATE:
-        wait_for(turn, (Wait){"deferred", fault->gate_reason, 0, until}, fault->detail);
-        break;
-    case FAULT_OUTAGE:
-        allow_for_unseen_write(turn);
-        retry(turn, "outage", REASON_GITHUB_DOWN, fault->detail);
-        break;
-    case FAULT_LOGIN:
-        retry(turn, "login", REASON_GITHUB_LOGIN, fault->detail);
-        break;
-    case FAULT_PERMISSION:
-        move(turn, "permission_denied", REASON_PERMISSION, fault->detail);
-        break;
-    case FAULT_NOT_FOUND:
-        retry_or_give_up(turn, MISSES_IN_A_ROW, fault->detail);
-        break;
-    case FAULT_REJECTED:
-        take_rejection(turn, fault->detail);
-        break;
-    case FAULT_FATAL:
-        move(turn, "error", REASON_ERROR, fault->detail);
-        break;
-    default:
-        allow_for_unseen_write(turn);
-        retry_or_give_up(turn, ERRORS_IN_A_ROW, fault->detail);
-    }
-}
-
-void take_loss(Turn *turn) {
-    State *state = turn->state;
-    bool lost = turn->event->kind == EVENT_LOST;
-
-    allow_for_unseen_write(turn);
-    /* Nobody knows what the run cost. A late report corrects the estimate. */
-    if (turn->finished.kind == ACTION_AGENT) {
-        turn->decision.cost = least(turn->limits->unpriced_run_usd, turn->finished.budget);
-        turn->decision.cost_estimated = true;
-        state->spent += turn->decision.cost;
-        state->rounds += lost;
-    }
-    look_again(turn, lost ? "lost" : "interrupted",
-               lost ? "The runner was lost, and its work was taken back." : NULL);
+    else
+        return false;
+    return look_again(turn, "refused", detail);
 }

@@ -22,13 +22,16 @@ bool check_is_ignored(const Turn *turn, const Check *check) {
            !check_is_required(turn->facts, check);
 }
 
-/* An ordinary wait until `patience` runs out, and then a person's. */
-static bool wait_patiently(Turn *turn, Millis patience, Reason then, Text waiting, Text stalled) {
-    Millis limit = waiting_since(turn, waiting) + patience;
+bool wait_while_running(Turn *turn, Wait wait, Text detail, Text stalled) {
+    return wait_patiently(turn, wait, detail,
+                          (Patience){detail, RUNNING_PATIENCE * turn->limits->stall_after, false,
+                                     REASON_CHECKS_STALLED, stalled});
+}
 
-    if (turn->now < limit)
-        return wait_for(turn, (Wait){VERDICT, REASON_WAITING, AWAIT_CHECKS, limit}, waiting);
-    return wait_for(turn, (Wait){VERDICT, then, AWAIT_CHECKS, 0}, stalled);
+static bool wait_for_start(Turn *turn, Text detail, Text stalled) {
+    return wait_patiently(
+        turn, (Wait){VERDICT, REASON_WAITING, AWAIT_CHECKS, 0}, detail,
+        (Patience){detail, turn->limits->stall_after, false, REASON_CHECKS_MISSING, stalled});
 }
 
 static bool wait_for_running(Turn *turn) {
@@ -45,9 +48,9 @@ static bool wait_for_running(Turn *turn) {
     if (running.count == 0)
         return false;
     what = textf("%s on %s", texts_listed(running), short_sha(turn->facts->head));
-    return wait_patiently(turn, RUNNING_PATIENCE * turn->limits->stall_after, REASON_CHECKS_STALLED,
-                          textf("Waiting for checks: %s.", what),
-                          textf("These checks are not finishing: %s.", what));
+    return wait_while_running(turn, (Wait){VERDICT, REASON_WAITING, AWAIT_CHECKS, 0},
+                              textf("Waiting for checks: %s.", what),
+                              textf("These checks are not finishing: %s.", what));
 }
 
 static bool wait_for_required(Turn *turn) {
@@ -67,18 +70,49 @@ static bool wait_for_required(Turn *turn) {
     if (missing.count == 0 || facts->draft)
         return false;
     what = textf("%s on %s", texts_listed(missing), short_sha(facts->head));
-    return wait_patiently(turn, turn->limits->stall_after, REASON_CHECKS_MISSING,
-                          textf("Waiting for required checks to start: %s.", what),
+    return wait_for_start(turn, textf("Waiting for required checks to start: %s.", what),
                           textf("These required checks never reported: %s.", what));
 }
 
-/* Fewer checks than on the last head, or none new since the draft ended: more may be coming. */
+static bool has_check_named(const Facts *facts, Text name) {
+    EACH (check, facts->checks)
+        if (same(check->name, name))
+            return true;
+    return false;
+}
+
+void expect_again(Turn *turn, Failures failures) {
+    EACH (failure, failures)
+        if (has_check_named(turn->facts, failure->check))
+            texts_add(&turn->state->history.unproven, failure->check);
+}
+
+/* A fix is not proven by other checks passing, while the one that failed stays away. */
+static bool wait_for_proof(Turn *turn) {
+    Texts missing = {0};
+    Text what = NULL;
+
+    EACH (name, turn->state->history.unproven)
+        if (!has_check_named(turn->facts, *name) &&
+            !texts_match(turn->limits->ignored_checks, *name))
+            texts_add(&missing, *name);
+    if (missing.count == 0)
+        return false;
+    what = textf("%s on %s", texts_listed(missing), short_sha(turn->facts->head));
+    return wait_for_start(turn, textf("Waiting for checks that failed to run again: %s.", what),
+                          textf("These checks failed, and never ran again: %s. If they are gone "
+                                "for good, say so in an instruction.",
+                                what));
+}
+
+/* More may be coming, unless the last head had no more than this, or the draft's end brought some.
+ */
 static bool wait_for_latecomers(Turn *turn) {
     const State *state = turn->state;
     const Facts *facts = turn->facts;
     Millis since = 0;
 
-    if (facts->checks.count < greatest(1, state->prior_check_count))
+    if (state->prior_check_count == 0 || facts->checks.count < state->prior_check_count)
         since = state->on_head.since;
     if (facts->draft || facts->run_count <= state->on_head.runs_as_draft)
         since = greatest(since, state->on_head.undrafted_at);
@@ -110,12 +144,11 @@ static bool wait_for_any(Turn *turn) {
         note(turn, "This repository has no CI, so nothing tested the code.");
         return false;
     }
-    return wait_patiently(turn, turn->limits->stall_after, REASON_CHECKS_MISSING,
-                          textf("Waiting for checks to start on %s.", head),
+    return wait_for_start(turn, textf("Waiting for checks to start on %s.", head),
                           textf("The repository has CI, but no check ever started on %s.", head));
 }
 
 bool wait_for_checks(Turn *turn) {
     return wait_for_running(turn) || wait_for_latecomers(turn) || wait_for_required(turn) ||
-           wait_for_any(turn);
+           wait_for_any(turn) || wait_for_proof(turn);
 }

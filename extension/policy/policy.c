@@ -67,11 +67,11 @@ static void forget_setbacks(Turn *turn) {
 
     if ((succeeded && state->faltering == turn->finished.kind) ||
         (probed && state->order.kind == ACTION_PROBE))
-        state->setbacks = state->errors = 0;
+        state->setbacks = state->errors = state->losses = 0;
 }
 
 Decision policy_step(State *state, const Event *event, const Limits *limits, Millis now) {
-    Turn turn = {state, event, &event->facts, limits, now, state->order, {0}};
+    Turn turn = {state, event, &event->facts, limits, now, state->order, {0}, false};
     bool was_looking = state->looking;
 
     /* These facts may be out of date already. The bound keeps a noisy PR from starving. */

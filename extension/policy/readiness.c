@@ -19,15 +19,9 @@ bool leave_draft(Turn *turn) {
 
 /* GitHub sends no event when it has worked this out, so ask again. */
 static bool ask_again(Turn *turn, Text verdict, Millis patience, Text waiting, Text stalled) {
-    Millis since = waiting_since(turn, verdict);
-    Wait wait = {verdict, REASON_WAITING, AWAIT_PUSH | AWAIT_REVIEW, next_look(turn, since)};
-
-    if (turn->now < since + patience) {
-        wait.until = least(wait.until, since + patience);
-        return wait_for(turn, wait, waiting);
-    }
-    wait.reason = REASON_MERGE_BLOCKED;
-    return wait_for(turn, wait, stalled);
+    return wait_patiently(turn, (Wait){verdict, REASON_WAITING, AWAIT_PUSH | AWAIT_REVIEW, 0},
+                          waiting,
+                          (Patience){verdict, patience, true, REASON_MERGE_BLOCKED, stalled});
 }
 
 bool wait_for_mergeability(Turn *turn) {
@@ -63,8 +57,7 @@ bool update_branch(Turn *turn) {
     if (facts->merge_state != MERGE_BEHIND || facts->has_queue)
         return false;
     if (same(turn->state->on_head.conflicting_base, facts->base))
-        return launch(turn, "conflicting", (Order){.task = TASK_RESOLVE},
-                      textf("An agent is resolving conflicts with %s.", facts->base_branch));
+        return resolve_with_agent(turn);
     if (turn->state->updates_in_a_row < UPDATES_IN_A_ROW)
         return merge_base(turn, "behind", MERGE_TO_UPDATE,
                           textf("Merging %s, which GitHub requires.", facts->base_branch));
@@ -76,7 +69,9 @@ bool update_branch(Turn *turn) {
 }
 
 static bool wait_for_review_bots(Turn *turn) {
-    Millis until = turn->state->on_head.since + turn->limits->review_bot_wait;
+    const OnHead *on_head = &turn->state->on_head;
+    /* Most bots leave drafts alone. */
+    Millis until = greatest(on_head->since, on_head->undrafted_at) + turn->limits->review_bot_wait;
     Texts silent = {0};
 
     EACH (bot, turn->limits->review_bots)

@@ -10,18 +10,29 @@ void decide_from_facts(Turn *turn);
 /* commands.c */
 void obey(Turn *turn);
 
-/* outcomes.c */
+/* evidence.c */
 void take_evidence(Turn *turn);
+
+/* outcomes.c */
 void take_result(Turn *turn);
+/* False if the session cannot go on without the write. */
+bool take_refusal(Turn *turn, Text detail);
+/* The write may have happened, so the wait that must follow it begins. */
+void allow_for_unseen_write(Turn *turn);
+bool end_as_merged_by_ship(Turn *turn);
+
+/* faults.c */
 void take_fault(Turn *turn);
 void take_loss(Turn *turn);
 
 /* launch.c */
 bool launch(Turn *turn, Text verdict, Order order, Text detail);
 bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail);
+bool resolve_with_agent(Turn *turn);
 bool may_merge_base(const Turn *turn);
 bool rules_are_stale(const Turn *turn);
 bool instructed(const State *state, Role role);
+bool is_retry(const State *state, Task task);
 Attempts *attempts_on(const State *state, Text signature);
 Text failures_key(Failures failures);
 
@@ -46,6 +57,9 @@ void record_answers(State *state);
 
 /* pending.c */
 bool wait_for_checks(Turn *turn);
+bool wait_while_running(Turn *turn, Wait wait, Text detail, Text stalled);
+/* An agent is given these failures, so their checks must report again. */
+void expect_again(Turn *turn, Failures failures);
 bool check_is_required(const Facts *facts, const Check *check);
 bool check_is_ignored(const Turn *turn, const Check *check);
 

@@ -75,6 +75,7 @@ typedef struct Answer {
     Text thread;
     int64_t through; /* the last remark that it answers */
     bool is_review, fixed;
+    bool overtaken; /* someone has written since, so the thread stays open */
 } Answer;
 
 typedef MANY(Answer) Answers;
@@ -143,6 +144,7 @@ typedef struct Streak {
 typedef struct History {
     MANY(Attempts) ledger;
     MANY(Silence) silences;
+    Texts unproven; /* checks that an agent was sent to fix, until they pass */
     Streak ci, review, qa;
     int retries, agent_failures, bot_rounds;
     Text refusal; /* why the last diff was refused */
@@ -152,7 +154,7 @@ typedef struct History {
 /* What holds for one head commit. Any push clears it. */
 typedef struct OnHead {
     Millis since;
-    int check_count;
+    int check_count; /* 0 while more may be coming */
     Failures failed;
     MANY(Rerun) reruns;
     Texts broken_on_base; /* signatures */
@@ -214,7 +216,7 @@ typedef struct State {
     Millis held_at;
 
     ActionKind faltering;
-    int setbacks, errors;
+    int setbacks, errors, losses;
     int second_looks;
 } State;
 

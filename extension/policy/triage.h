@@ -23,8 +23,10 @@ typedef struct Red {
     Text saving; /* why this spares an agent run, if it does */
 } Red;
 
+typedef MANY(Red) Reds;
+
 typedef struct Triage {
-    MANY(Red) reds;
+    Reds reds;
     Order needs;       /* evidence that is missing; the reds mean nothing until it is in */
     Millis look_again; /* when something here may change with no event to say so */
 } Triage;

@@ -43,11 +43,27 @@ bool look_again(Turn *turn, Text verdict, Text summary) {
 }
 
 bool wait_for(Turn *turn, Wait wait, Text detail) {
+    /* The last timed wait is over. If it comes back, its clock starts afresh. */
+    if (turn->event->kind == EVENT_FACTS && !turn->timed)
+        turn->state->on_head.waiting_on = NULL;
     stand(turn, wait.verdict, wait.reason, detail);
     turn->state->order = (Order){.kind = ACTION_PROBE};
     turn->decision.awaits = wait.awaits;
     turn->decision.due_at = wait.until > turn->now ? wait.until : 0;
     return true;
+}
+
+bool wait_patiently(Turn *turn, Wait wait, Text detail, Patience patience) {
+    Millis since = waiting_since(turn, patience.for_what);
+
+    if (patience.asks_again)
+        wait.until = sooner(wait.until, next_look(turn, since));
+    if (turn->now < since + patience.lasts) {
+        wait.until = sooner(wait.until, since + patience.lasts);
+        return wait_for(turn, wait, detail);
+    }
+    wait.reason = patience.then;
+    return wait_for(turn, wait, patience.stalled);
 }
 
 bool move(Turn *turn, Text verdict, Reason reason, Text detail) {
@@ -69,6 +85,7 @@ bool move(Turn *turn, Text verdict, Reason reason, Text detail) {
 Millis waiting_since(Turn *turn, Text what) {
     OnHead *on_head = &turn->state->on_head;
 
+    turn->timed = true;
     if (!same(on_head->waiting_on, what)) {
         on_head->waiting_on = what;
         on_head->waiting_since = turn->now;

@@ -12,6 +12,7 @@ typedef struct Turn {
     Millis now;
     Order finished; /* the order that the event is about */
     Decision decision;
+    bool timed; /* a rule has asked how long its wait has lasted */
 } Turn;
 
 typedef struct Wait {
@@ -21,10 +22,20 @@ typedef struct Wait {
     Millis until;
 } Wait;
 
+/* How long a wait is ordinary, and what it becomes then. */
+typedef struct Patience {
+    Text for_what; /* a wait for something else starts the clock again */
+    Millis lasts;
+    bool asks_again; /* no event will say that it is over */
+    Reason then;
+    Text stalled;
+} Patience;
+
 /* Each returns true, so that a rule can `return act(...)` to say that it has decided. */
 bool act(Turn *turn, Text verdict, Order order, Text detail);
 bool inspect(Turn *turn, Text verdict, Order needs);
 bool wait_for(Turn *turn, Wait wait, Text detail);
+bool wait_patiently(Turn *turn, Wait wait, Text detail, Patience patience);
 bool move(Turn *turn, Text verdict, Reason reason, Text detail);
 /* After an action: note what happened, and probe. */
 bool look_again(Turn *turn, Text verdict, Text summary);

@@ -61,4 +61,9 @@ static inline int64_t greatest(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+/* Of two times, where 0 is never. */
+static inline Millis sooner(Millis a, Millis b) {
+    return a == 0 || b == 0 ? a + b : least(a, b);
+}
+
 #endif

@@ -5,8 +5,7 @@ static bool end_if_over(Turn *turn) {
     const State *state = turn->state;
 
     if (turn->facts->openness == PR_MERGED && state->on_head.merge_sent_at != 0)
-        return move(turn, "merged", REASON_AUTO_MERGED,
-                    textf("ship merged %s.", short_sha(state->head)));
+        return end_as_merged_by_ship(turn);
     if (turn->facts->openness == PR_MERGED)
         return move(turn, "merged", REASON_MERGED, "The pull request was merged.");
     if (turn->facts->openness == PR_CLOSED)
@@ -30,17 +29,14 @@ static bool read_config(Turn *turn) {
 }
 
 static bool wait_for_whole_reply(Turn *turn) {
-    Millis since = 0;
-    bool stalled = false;
+    Text detail = NULL;
 
     if (blank(turn->facts->gap))
         return false;
-    since = waiting_since(turn, "reply");
-    stalled = turn->now >= since + turn->limits->stall_after;
-    return wait_for(turn,
-                    (Wait){"partial_reply", stalled ? REASON_GITHUB_DOWN : REASON_WAITING,
-                           AWAIT_PUSH, next_look(turn, since)},
-                    textf("Waiting for a whole reply from GitHub: %s", turn->facts->gap));
+    detail = textf("Waiting for a whole reply from GitHub: %s", turn->facts->gap);
+    return wait_patiently(
+        turn, (Wait){"partial_reply", REASON_WAITING, AWAIT_PUSH, 0}, detail,
+        (Patience){"reply", turn->limits->stall_after, true, REASON_GITHUB_DOWN, detail});
 }
 
 static bool refuse(Turn *turn) {
@@ -80,9 +76,7 @@ static bool resolve_conflicts(Turn *turn) {
     if (!same(on_head->conflicting_base, facts->base))
         return merge_base(turn, "conflicting", MERGE_TO_RESOLVE,
                           textf("Merging %s, which conflicts.", facts->base_branch));
-    return launch(turn, "conflicting", (Order){.task = TASK_RESOLVE},
-                  textf("An agent is resolving conflicts with %s in %s.", facts->base_branch,
-                        texts_listed(on_head->conflicts)));
+    return resolve_with_agent(turn);
 }
 
 static bool (*const rules[])(Turn *) = {

@@ -165,8 +165,8 @@ static const Field failure_shape[] = {TEXT(check), TEXT(signature), INT64(job), 
 #undef OF
 
 #define OF Answer
-static const Field answer_shape[] = {TEXT(thread), INT64(through), FLAG(is_review), FLAG(fixed),
-                                     END};
+static const Field answer_shape[] = {TEXT(thread), INT64(through),  FLAG(is_review),
+                                     FLAG(fixed),  FLAG(overtaken), END};
 #undef OF
 
 #define OF Order
@@ -219,6 +219,7 @@ static const Field streak_shape[] = {TEXT(failure), INT(count), END};
 #define OF History
 static const Field history_shape[] = {ITEMS(ledger, attempts_shape),
                                       ITEMS(silences, silence_shape),
+                                      TEXTS(unproven),
                                       STRUCT(ci, streak_shape),
                                       STRUCT(review, streak_shape),
                                       STRUCT(qa, streak_shape),
@@ -299,6 +300,7 @@ const Field state_shape[] = {ENUM(reason, reason_codes),
                              INT(instructions_done),
                              INT(setbacks),
                              INT(errors),
+                             INT(losses),
                              INT(second_looks),
                              MONEY(last_cost),
                              INT64(held_at),

@@ -88,16 +88,28 @@ static bool add_job_details(Action *action, json_t *entry, const json_t *job,
     g_autofree char *key = g_strdup_printf(ID, id);
     if (!put(json_at(entry, "annotations"), key, optional(action, read_annotations(action, job))))
         return false;
-    if (!concluded(job, failed) || is_known(known_jobs, id) || *logs_left == 0)
+    if (!concluded(job, failed) || is_known(known_jobs, id))
         return true;
+    if (*logs_left == 0)
+        return put(json_at(entry, "logs"), key, json_pack("{s:b}", "skipped", true));
     --*logs_left;
     return put(json_at(entry, "logs"), key, optional(action, github_cut_log(action, id)));
 }
 
-static json_t *describe_run(Action *action, json_t *run, const json_t *known_jobs, int *logs_left) {
+/* A job with continue-on-error is red although its run succeeds. */
+static bool all_passed(const json_t *run, const json_t *check_runs) {
     static const char *const fine[] = {"success", "skipped", "neutral", NULL};
-    if (concluded(run, fine))
-        return json_pack("{s:O}", "run", run);
+    for (size_t i = 0; i < json_array_size(check_runs); i++) {
+        const json_t *check = json_array_get(check_runs, i);
+        if (json_integer_at(check, "check_suite.id") == json_integer_at(run, "check_suite_id") &&
+            !concluded(check, fine))
+            return false;
+    }
+    return concluded(run, fine);
+}
+
+static json_t *describe_run(Action *action, json_t *run, const json_t *known_jobs, int *logs_left) {
+    *logs_left = MAX(*logs_left, 1);
     json_auto_t *entry = json_pack("{s:O, s:{}, s:{}}", "run", run, "annotations", "logs");
     json_t *jobs =
         optional(action, github_list(action, "jobs", "actions/runs/" ID "/jobs?filter=latest",
@@ -114,20 +126,23 @@ static json_t *inspect_ci(Action *action, const json_t *argument) {
     g_autofree char *sha = github_escape(json_text_at(argument, "sha"));
     json_auto_t *runs = github_list(action, "workflow_runs", "actions/runs?head_sha=%s", sha);
     json_auto_t *ci = json_pack("{s:[]}", "runs");
+    if (!runs ||
+        !put(ci, "check_runs",
+             optional(action, github_list(action, "check_runs", "commits/%s/check-runs", sha))) ||
+        !put(ci, "statuses",
+             optional(action, github_list(action, "statuses", "commits/%s/status", sha))))
+        return NULL;
     int logs_left = MAX_LOGS;
     for (size_t i = 0; i < json_array_size(runs); i++) {
-        json_t *entry = describe_run(action, json_array_get(runs, i),
-                                     json_at(argument, "known_jobs"), &logs_left);
+        json_t *run = json_array_get(runs, i);
+        json_t *entry =
+            all_passed(run, json_at(ci, "check_runs"))
+                ? json_pack("{s:O}", "run", run)
+                : describe_run(action, run, json_at(argument, "known_jobs"), &logs_left);
         if (json_array_append_new(json_at(ci, "runs"), entry) != 0)
             return NULL;
     }
-    bool whole =
-        runs &&
-        put(ci, "check_runs",
-            optional(action, github_list(action, "check_runs", "commits/%s/check-runs", sha))) &&
-        put(ci, "statuses",
-            optional(action, github_list(action, "statuses", "commits/%s/status", sha)));
-    return whole ? json_incref(ci) : NULL;
+    return json_incref(ci);
 }
 
 static json_t *pluck(const json_t *objects, const char *key) {

@@ -53,7 +53,6 @@ const pullRequest = (finished) => ({
   },
   latestOpinionatedReviews: { pageInfo: { hasNextPage: false }, nodes: [] },
   reviews: { nodes: [] },
-  reviewRequests: { nodes: [] },
   reviewThreads: list([]),
   commits: {
     nodes: [

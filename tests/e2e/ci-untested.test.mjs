@@ -125,7 +125,11 @@ scenario("another CI system's failures count, and reach the agent", async ({ rep
   repo.ci.check(pr.head, 'scan', 'failure', { summary: 'error: a secret in config.js' });
   repo.ci.status(pr.head, 'jenkins', 'failure', { description: 'Stage "package" failed' });
   agent.on('fix', { files: { 'feature.txt': 'Mended.\n' } });
-  await (await shepherd(ship, pr)).reaches(READY);
+  const session = await shepherd(ship, pr);
+  await session.says(/checks that failed to run again/);
+  repo.ci.check(pr.head, 'scan', 'success');
+  repo.ci.status(pr.head, 'jenkins', 'success');
+  await session.reaches(READY);
   assert.match(agent.runs[0].prompt, /a secret in config\.js/);
   assert.match(agent.runs[0].prompt, /Stage "package" failed/);
 });
@@ -136,6 +140,19 @@ scenario('a network failure earns one re-run before any agent', async (world) =>
   const { db, github, repo, agent, ship } = world;
   await (await shepherd(ship, repo.openPr({ files: HARMLESS, ci: [NO_NETWORK] }))).reaches(READY);
   assert.deepEqual([agent.runs.length, github.count(RERUN), await savings(db)], [0, 1, { infra: 1 }]);
+});
+
+scenario('so do more failed jobs than the runner reads logs of', async ({ github, repo, agent, ship }) => {
+  const jobs = Object.fromEntries(Array.from({ length: 33 }, (_, n) => [`shard ${n}`, NO_NETWORK]));
+  await (await shepherd(ship, repo.openPr({ files: HARMLESS, ci: [{ jobs }, 'pass'] }))).reaches(READY);
+  assert.deepEqual([agent.runs.length, github.count(RERUN)], [0, 1]);
+});
+
+scenario('a job with continue-on-error is judged like any other', async ({ github, repo, agent, ship }) => {
+  const pr = repo.openPr({ files: HARMLESS, ci: ['lost_runner'] });
+  pr.runs[0].conclusion = 'success';
+  await (await shepherd(ship, pr)).reaches(READY);
+  assert.deepEqual([agent.runs.length, github.count(RERUN)], [0, 1]);
 });
 
 scenario('a missing secret goes to a person', async ({ github, repo, agent, ship }) => {

@@ -33,7 +33,8 @@ RETURN jsonb_build_object(
                 'statusCheckRollup', jsonb_build_object('contexts', jsonb_build_object('nodes', checks)),
                 'checkSuites', jsonb_build_object('nodes', ARRAY(
                     SELECT DISTINCT ON (c #> '{checkSuite,workflowRun}')
-                           c->'checkSuite' || jsonb_build_object('status', c->'status', 'conclusion', c->'conclusion')
+                           c->'checkSuite' || jsonb_build_object('status', c->'status', 'conclusion', c->'conclusion',
+                                                                 'createdAt', '2000-01-01T00:00:00Z')
                     FROM unnest(checks) c WHERE c ? 'checkSuite'
                     ORDER BY c #> '{checkSuite,workflowRun}', c->'databaseId' DESC)))))))
         || pr);
@@ -97,6 +98,14 @@ BEGIN
     PERFORM play.answer(session, red, play.failure(1, log), red, '{"up_to_date": true}', red);
     RETURN session;
 END $$;
+
+-- Moves a time in the session's state, such as '{on_head,waiting_since}', into the past.
+CREATE FUNCTION play.age(session uuid, path text[], span interval) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE ship_continuations
+    SET state_blob = jsonb_set(state_blob, path, to_jsonb((state_blob #> path)::bigint - extract(epoch FROM span)::bigint * 1000))
+    WHERE intent_id = session;
+END;
 
 -- Lets the background worker run until the condition holds.
 CREATE FUNCTION play.await(condition text) RETURNS boolean LANGUAGE plpgsql AS $$

@@ -74,7 +74,7 @@ export function thread(subject) {
   return {
     __typename: 'PullRequestReviewThread',
     ...fields,
-    comments: list(comments, post),
+    comments: list(comments, (comment) => ({ ...post(comment), state: 'SUBMITTED' })),
     pullRequest: () => pullRequest(pr),
   };
 }
@@ -227,7 +227,6 @@ export function pullRequest(pr) {
     baseRef: () => ref(repo, pr.base),
     latestOpinionatedReviews: (args) => connection(opinions(pr, args.writersOnly), review, args),
     reviews: list(pr.reviews, review),
-    reviewRequests: list(pr.requestedReviewers, (login) => ({ requestedReviewer: actor(login) })),
     reviewThreads: list(pr.threads, thread),
     files: (args) => connection(pr.comparison.files, ({ path }) => ({ path }), args),
     commits: list([pr.forced.headRefOid ?? pr.head], (sha) => ({ commit: commit(repo, sha) })),

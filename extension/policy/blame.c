@@ -1,0 +1,165 @@
+/* A step failed. Is that this pull request's doing? What nothing else explains goes to the agent.
+ */
+#include "policy/sorter.h"
+
+static bool remembered(const Facts *facts, MemoryKind kind, const Finding *finding) {
+    EACH (memory, facts->memories)
+        if (memory->kind == kind && same(memory->signature, finding->signature) &&
+            (kind != MEMORY_OUTSIDE || same(memory->check, finding->name)))
+            return true;
+    return false;
+}
+
+static void blame_base(Turn *turn, Red *red) {
+    const Finding *finding = &red->finding;
+    Text base = turn->facts->base_branch;
+
+    texts_add(&turn->state->on_head.broken_on_base, finding->signature);
+    red->awaits = AWAIT_BASE;
+    /* A bare "exit code 1" on both sides does not prove that they are the same failure. */
+    if (!red->required && finding->specific)
+        prescribe(red, REMEDY_NONE, "base_broken",
+                  textf("Left out the optional check %s, which fails the same way on %s.",
+                        finding->name, base));
+    else
+        ask_person(red, REASON_BASE_BROKEN, "base_broken",
+                   textf("%s fails the same way on the base branch %s.", finding->name, base));
+}
+
+/* What the base's newest commit says about one failure. */
+typedef struct OnBase {
+    bool fails_alike, job_is_going, workflow_passed, workflow_is_going;
+} OnBase;
+
+static OnBase find_on_base(const CiEvidence *base, const Finding *failure) {
+    OnBase found = {0};
+
+    EACH (finding, base->findings) {
+        bool pending = finding->judgement == JUDGED_PENDING;
+
+        found.fails_alike |=
+            finding->judgement == JUDGED_FAILED && same(finding->signature, failure->signature);
+        if (finding->subject != SUBJECT_RUN) {
+            found.job_is_going |= pending && same(finding->name, failure->name);
+        } else if (!blank(failure->workflow) && same(finding->workflow, failure->workflow)) {
+            found.workflow_passed |= finding->judgement == JUDGED_PASSED;
+            found.workflow_is_going |= pending;
+        }
+    }
+    return found;
+}
+
+/* A base that stays red for one check shows nothing when another recovers, so old evidence ages. */
+static bool base_is_inspected(const Sorter *sorter) {
+    const Turn *turn = sorter->turn;
+    const CiEvidence *base = &turn->state->evidence.base_ci;
+
+    return same(base->key, sorter->result.needs.base_key) &&
+           turn->now < base->at + greatest(turn->limits->stall_after, base->at - base->since);
+}
+
+/* A base that was broken stays so until it is seen to be repaired. */
+static bool await_repair(Sorter *sorter, Red *red, OnBase on_base) {
+    const Turn *turn = sorter->turn;
+    const Facts *facts = turn->facts;
+
+    if (!on_base.job_is_going && !on_base.workflow_is_going &&
+        (on_base.workflow_passed || facts->base_colour != COLOUR_PENDING))
+        return false;
+    if (facts->base_has_checks)
+        keep_watching(sorter, &turn->state->evidence.base_ci, NEED_BASE_CI, turn->now);
+    red->awaits = AWAIT_BASE;
+    ask_person(red, REASON_BASE_BROKEN, "base_broken",
+               textf("%s failed the same way on the base branch %s, whose newest commit has yet "
+                     "to pass it.",
+                     red->finding.name, facts->base_branch));
+    return true;
+}
+
+static bool sort_against_base(Sorter *sorter, Red *red) {
+    Turn *turn = sorter->turn;
+    const Facts *facts = turn->facts;
+    const Evidence *evidence = &turn->state->evidence;
+    OnBase on_base = {0};
+
+    if (facts->base_has_checks && facts->base_colour != COLOUR_GREEN) {
+        if (!base_is_inspected(sorter)) {
+            sorter->result.needs.needs |= NEED_BASE_CI;
+            return true;
+        }
+        on_base = find_on_base(&evidence->base_ci, &red->finding);
+    }
+    if (on_base.fails_alike) {
+        blame_base(turn, red);
+        return true;
+    }
+    if (texts_have(turn->state->on_head.broken_on_base, red->finding.signature))
+        return await_repair(sorter, red, on_base);
+    if (!on_base.job_is_going ||
+        !keep_watching(sorter, &evidence->base_ci, NEED_BASE_CI, evidence->ci.since))
+        return false;
+    red->awaits = AWAIT_BASE;
+    prescribe(
+        red, REMEDY_TIME, NULL,
+        textf("Waiting to see whether %s fails on %s too.", red->finding.name, facts->base_branch));
+    return true;
+}
+
+bool sort_by_silence(Sorter *sorter, Red *red) {
+    const Turn *turn = sorter->turn;
+    const Finding *finding = &red->finding;
+    bool outside = finding->specific && remembered(turn->facts, MEMORY_OUTSIDE, finding);
+    Text explanation =
+        outside ? "on another pull request, it found the cause outside the code." : NULL;
+
+    EACH (silence, turn->state->history.silences)
+        if (turn->now < silence->until && same(silence->check, finding->name) &&
+            same(silence->signature, finding->signature)) {
+            look_again_by(sorter, silence->until);
+            explanation = blank(silence->explanation) ? "it gave no reason." : silence->explanation;
+            outside |= silence->outside;
+        }
+    if (explanation == NULL)
+        return false;
+    if (!(outside && try_rerun(sorter, red, ONE_RERUN, "no_change", "failed for an outside cause")))
+        ask_person(red, REASON_NO_CHANGE, "no_change",
+                   textf("%s is red, and an agent found no change needed: %s", finding->name,
+                         explanation));
+    return true;
+}
+
+void sort_failed(Sorter *sorter, Red *red) {
+    const Turn *turn = sorter->turn;
+    const Finding *finding = &red->finding;
+
+    if (finding->cause == LOG_CAUSE_CONFIG) {
+        if (red->required || !sort_against_base(sorter, red))
+            ask_person(red, REASON_CI_CONFIG, "config",
+                       textf("%s failed on a secret or a token's rights, which no change to "
+                             "the code can mend.",
+                             finding->name));
+        return;
+    }
+    if (finding->cause == LOG_CAUSE_INFRA &&
+        try_rerun(sorter, red, ONE_RERUN, "infra", "failed on the network, disk or runner"))
+        return;
+    if (remembered(turn->facts, MEMORY_FLAKE, finding) &&
+        try_rerun(sorter, red, FLAKE_RERUNS, "flake", "is a known flake"))
+        return;
+    if (sort_against_base(sorter, red))
+        return;
+    /* The base recovered without a new commit, so this head may pass as it is. */
+    if (texts_have(turn->state->on_head.broken_on_base, finding->signature) &&
+        same(turn->state->on_head.merged_base, turn->facts->base) &&
+        try_rerun(sorter, red, FLAKE_RERUNS, "base_broken", "now passes on the base"))
+        return;
+    if (!sort_by_silence(sorter, red) && finding->specific &&
+        remembered(turn->facts, MEMORY_LOOKING, finding)) {
+        red->awaits = AWAIT_PEER;
+        look_again_by(sorter, next_look(turn, turn->state->evidence.ci.since));
+        prescribe(red, REMEDY_TIME, NULL,
+                  textf("Waiting for the agent on another pull request, where %s fails the "
+                        "same way.",
+                        finding->name));
+    }
+}
