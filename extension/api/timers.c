@@ -11,6 +11,7 @@
 
 /* Time for a runner to reconnect and renew its leases, so that a blip kills no agent. */
 #define RECONNECT_GRACE (3 * USECS_PER_SEC)
+#define SECOND_REAPING (USECS_PER_SEC / 4)
 #define UNCLAIMED_REMINDER USECS_PER_SEC
 #define SESSIONS_PER_TICK 100
 
@@ -100,6 +101,8 @@ static TimestampTz tick(void) {
         expire_each(expiry);
     now = GetCurrentTimestamp();
     outlook = queue_outlook(now, gone);
+    if (ARR_NDIM(DatumGetArrayTypeP(gone)) > 0 && outlook.next != 0)
+        outlook.next = least(outlook.next, now + SECOND_REAPING);
     if (!outlook.work_is_due || !outlook.runner_is_up)
         return outlook.next;
     Async_Notify("ship_work", "");

@@ -97,6 +97,18 @@ bool plan_and_build(Turn *turn) {
            act(turn, "unopened", (Order){.kind = ACTION_OPEN_PR}, "Opening a draft pull request.");
 }
 
+/* A dispatch is known only by its run, which takes a while to appear. */
+static bool dispatch_preview(Turn *turn) {
+    Millis tried_at = turn->state->on_head.dispatch_tried_at;
+    Millis shown_by = tried_at + turn->limits->check_grace;
+
+    if (tried_at != 0 && turn->now < shown_by)
+        return wait_for(turn, (Wait){"undeployed", REASON_WAITING, AWAIT_DEPLOYMENT, shown_by},
+                        "Waiting to see whether the preview workflow started.");
+    return act(turn, "undeployed", (Order){.kind = ACTION_DISPATCH},
+               "Starting the preview workflow.");
+}
+
 static bool wait_for_preview(Turn *turn) {
     const Facts *facts = turn->facts;
     const Limits *limits = turn->limits;
@@ -106,8 +118,7 @@ static bool wait_for_preview(Turn *turn) {
     if (blank(limits->preview) || (facts->deployed && facts->deployment == COLOUR_GREEN))
         return false;
     if (limits->dispatches_preview && !facts->deployed && turn->state->on_head.dispatched_at == 0)
-        return act(turn, "undeployed", (Order){.kind = ACTION_DISPATCH},
-                   "Starting the preview workflow.");
+        return dispatch_preview(turn);
     what = textf("deployment of %s to %s", short_sha(facts->head), limits->preview);
     since = waiting_since(turn, "preview");
     if (facts->deployment == COLOUR_RED)

@@ -118,6 +118,8 @@ void allow_for_unseen_write(Turn *turn) {
         turn->state->on_head.merge_sent_at = turn->now;
     if (turn->finished.kind == ACTION_MARK_READY)
         record_undrafting(turn);
+    if (turn->finished.kind == ACTION_DISPATCH)
+        turn->state->on_head.dispatch_tried_at = turn->now;
 }
 
 bool take_refusal(Turn *turn, Text detail) {

@@ -163,7 +163,7 @@ typedef struct OnHead {
     Texts conflicts;
     bool review_asked, reviewed, qa_passed, undrafted, queued;
     Role rejected_by;
-    Millis undrafted_at, dispatched_at, merge_sent_at;
+    Millis undrafted_at, dispatched_at, dispatch_tried_at, merge_sent_at;
     int runs_as_draft;
     Text waiting_on;
     Millis waiting_since;

@@ -137,12 +137,16 @@ int mark_due(Datum ids, TimestampTz now, TimestampTz *due) {
     return live;
 }
 
+/* A runner is named for a second after it goes, because a locked lease is skipped. */
 Datum reap_runners(TimestampTz lease_until) {
     return only_value(
-        SQL("WITH gone AS ("
+        SQL("WITH reaped AS ("
             "    UPDATE ship_internal.runners SET gone_at = clock_timestamp()"
             "     WHERE gone_at IS NULL AND pg_try_advisory_xact_lock(" RUNNER_LOCK ", id::int)"
             "    RETURNING id"
+            "), gone AS ("
+            "    SELECT id FROM reaped UNION ALL SELECT id FROM ship_internal.runners"
+            "     WHERE gone_at > statement_timestamp() - interval '1 s'"
             "), shortened AS ("
             "    UPDATE public.ship_continuations SET lease_until = least(lease_until, $1)"
             "     WHERE EXISTS (SELECT FROM gone) AND intent_id = ANY (ARRAY("

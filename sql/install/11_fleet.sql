@@ -12,6 +12,7 @@ CREATE TABLE ship_internal.runners (
 );
 
 CREATE INDEX runners_up ON ship_internal.runners (id) WHERE gone_at IS NULL;
+CREATE INDEX runners_gone ON ship_internal.runners (gone_at) WHERE gone_at IS NOT NULL;
 
 COMMENT ON TABLE ship_internal.runners IS 'A row per runner connection. gone_at is set when it closes.';
 

@@ -1,12 +1,15 @@
 // The faults. One counts only once it has really happened.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from './patience.mjs';
+import { Random } from './random.mjs';
 import { leasesOf, runnerId, takenOver } from './takeover.mjs';
 import { kindOf } from './writes.mjs';
 
 const MEAN_GAP_MS = 150;
 const TRAPS_AT_ONCE = 3;
-const EDITS_PER_TRAPPED_EDIT = 10;
+// Most writes must get through, or no story would end. Comment edits are the commonest.
+const WRITES_PER_STRIKE = 3;
+const EDITS_PER_STRIKE = 12;
 const GITHUB_FAILURES = [{ status: 500 }, { status: 502 }, { status: 503 }, { status: 504 }, { drop: true }];
 
 export class Faults {
@@ -20,14 +23,14 @@ export class Faults {
   #running = new Set();
   #serverBusy = false;
   #serverFaults = 0;
-  #edits = 0;
+  #luck;
 
   /** Each with its weight. */
   #menu = [
-    [6, () => this.#killRunner(this.#victim(), 'runner killed')],
-    [6, () => this.#killAtWrite('before')],
-    [6, () => this.#killAtWrite('after')],
-    [3, () => this.#freezeRunner(this.#victim())],
+    [3, () => this.#killRunner(this.#victim(), 'runner killed')],
+    [3, () => this.#killAtWrite('before')],
+    [3, () => this.#killAtWrite('after')],
+    [4, () => this.#freezeRunner(this.#victim())],
     [2, () => this.#drainRunner(this.#victim())],
     [1, () => this.#harmServer('PostgreSQL killed', () => this.#killServer())],
     [1, () => this.#harmServer('worker restarted', () => this.#restartWorker())],
@@ -41,6 +44,7 @@ export class Faults {
 
   constructor({ stage, cluster, random }) {
     Object.assign(this, { stage, cluster, random, db: stage.db, fleet: stage.fleet });
+    this.#luck = new Random(random.name, 'writes');
   }
 
   async inflict(count) {
@@ -168,8 +172,8 @@ export class Faults {
   }
 
   async #spring(request, phase) {
-    // Comment edits are most of the writes, and would use up the traps.
-    if (kindOf(request) === 'comment edit' && ++this.#edits % EDITS_PER_TRAPPED_EDIT) return undefined;
+    const odds = kindOf(request) === 'comment edit' ? EDITS_PER_STRIKE : WRITES_PER_STRIKE;
+    if (request.isWrite && this.#luck.below(2 * odds) > 0) return undefined;
     const sender = this.fleet.senderOf(request);
     const index = this.#traps.findIndex(
       (trap) => trap.phase === phase && !trap.onWrite === !request.isWrite && (trap.failure || this.#mayHarm(sender)),

@@ -79,7 +79,7 @@ export class Fleet {
   async drain(runner) {
     runner.harmed = true;
     const { code, signal } = await runner.stop();
-    if (code !== 0) this.problems.push(`${runner.name} answered SIGTERM with ${code ?? signal}`);
+    if (code !== 0) this.problems.push(`${runner.name} answered SIGTERM with ${code ?? signal}:\n${runner.log.slice(-2000)}`);
   }
 
   atFullStrength() {

@@ -5,7 +5,10 @@ import { BROKEN, FIXED, READY } from '../e2e/harness/index.mjs';
 import { ADDS_A_LINE, checkpoints, rejects } from '../e2e/harness/mission.mjs';
 import { isAbout, kindOf, writesTo } from './writes.mjs';
 
-const PREVIEW_WORKFLOW = 'name: Preview\non: workflow_dispatch\njobs:\n  deploy:\n    steps:\n      - run: "true"\n';
+export const PREVIEW_FILES = {
+  '.github/workflows/preview.yml': 'name: Preview\non: workflow_dispatch\njobs:\n  deploy:\n    steps:\n      - run: "true"\n',
+};
+export const PREVIEW_OPTIONS = { deployments: { preview: { envName: 'preview', workflow: 'preview.yml' } } };
 
 /** What an agent does depends only on the commit, because a run may be lost and made again. */
 export const AGENT = {
@@ -132,12 +135,11 @@ export const STORIES = {
   },
 
   mission: {
-    files: { '.github/workflows/preview.yml': PREVIEW_WORKFLOW },
+    files: PREVIEW_FILES,
     ends: 'auto_merged',
     writes: { post: 4, push: 2, 'open PR': 1, dispatch: 1, 'mark ready': 1, merge: 1 },
     async play({ repo, start, diagnosed, until }) {
-      const deployments = { preview: { envName: 'preview', workflow: 'preview.yml' } };
-      const session = await start(repo.openIssue(), { ...checkpoints('planner'), autoMerge: true, deployments });
+      const session = await start(repo.openIssue(), { ...checkpoints('planner'), ...PREVIEW_OPTIONS, autoMerge: true });
       await diagnosed('checkpoint');
       await session.resume();
       const run = await until('the preview starts', () => repo.ci.runs.find(({ event }) => event === 'workflow_dispatch'));
