@@ -7,6 +7,7 @@
 
 #define FIRST_CAPACITY 4
 #define TEXTS_SHOWN 5
+#define USUAL_TEXT_BYTES 256
 
 /* The capacity is implied: the count, rounded up to a power of two. */
 void *many_grown(void *items, int count, size_t size) {
@@ -22,24 +23,20 @@ void *many_grown(void *items, int count, size_t size) {
     return grown;
 }
 
-bool blank(Text text) {
-    return text == NULL || *text == '\0';
-}
-
-bool same(Text a, Text b) {
-    return blank(a) || blank(b) ? blank(a) && blank(b) : strcmp(a, b) == 0;
-}
-
 Text vtextf(const char *format, va_list arguments) {
+    char usual[USUAL_TEXT_BYTES];
     va_list again;
     char *text = NULL;
     size_t size = 0;
 
     va_copy(again, arguments);
-    size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    size = (size_t)vsnprintf(usual, sizeof usual, format, again) + 1;
     va_end(again);
     text = arena_alloc(size);
-    (void)vsnprintf(text, size, format, arguments);
+    if (size <= sizeof usual)
+        memcpy(text, usual, size);
+    else
+        (void)vsnprintf(text, size, format, arguments);
     return text;
 }
 

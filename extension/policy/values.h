@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef int64_t Millis; /* a span, or a time since 1970 */
 typedef int64_t Money;  /* millionths of a dollar */
@@ -39,8 +40,14 @@ void *many_grown(void *items, int count, size_t size);
 typedef const char *Text;
 typedef MANY(Text) Texts;
 
-bool blank(Text text);
-bool same(Text a, Text b);
+static inline bool blank(Text text) {
+    return text == NULL || *text == '\0';
+}
+
+static inline bool same(Text a, Text b) {
+    return blank(a) || blank(b) ? blank(a) && blank(b) : *a == *b && strcmp(a, b) == 0;
+}
+
 Text textf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 Text vtextf(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 Text short_sha(Text sha);

@@ -88,7 +88,7 @@ void savings_save(const Session *session, const Decision *decision) {
         BATCH_ADD(&batch, as_text(session->owner), as_text(session->repo), as_text(saving->reason),
                   as_text(saving->key), as_uuid(session->id));
     BATCH_SQL(&batch, "INSERT INTO ship_internal.savings (owner, repo, reason, key, intent_id)"
-                      " SELECT * FROM unnest($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING");
+                      " SELECT * FROM %s n ON CONFLICT DO NOTHING");
 }
 
 ClosedGates gates_closed(TimestampTz now) {

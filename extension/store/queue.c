@@ -58,8 +58,8 @@ bool runner_find(int64 id, Runner *runner) {
     "           THEN greatest(c.quiet_until, $1 - 3 * $5 * interval '1 ms') + $5 * interval '1 ms'" \
     "           ELSE c.quiet_until END"                                                             \
     "  FROM public.ship_intents i"                                                                  \
-    " WHERE i.id = c.intent_id AND c.intent_id = ANY (ARRAY("                                       \
-    "       SELECT intent_id FROM public.ship_continuations"                                        \
+    " WHERE i.id = c.intent_id AND c.ctid = ANY (ARRAY("   \
+    "       SELECT ctid FROM public.ship_continuations"                                        \
     "        WHERE lease IS NULL AND heavy = $6 AND wake_at <= $1 " which                           \
     "        LIMIT $7 FOR UPDATE SKIP LOCKED))"                                                     \
     " RETURNING c.intent_id, c.lease, c.intent_id, c.action, i.owner, i.repo,"                      \

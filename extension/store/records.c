@@ -75,7 +75,7 @@ void ledger_save(const Session *session) {
                   as_text(attempts->check));
     BATCH_SQL(&batch, "INSERT INTO public.ship_fix_attempts"
                       "       (intent_id, signature, attempts, last_seen_at, check_name)"
-                      " SELECT * FROM unnest($1, $2, $3, $4, $5)");
+                      " SELECT * FROM %s n");
 }
 
 void config_save(const Session *session) {

@@ -43,7 +43,7 @@ static void save_continuations(Sessions sessions) {
               "       wait_for = string_to_array(n.wait_for, E'\\n'), probe_args = n.probe_args,"
               "       args = n.args, last_iteration = n.last_iteration, action = n.action,"
               "       state_blob = n.state_blob"
-              "  FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+              "  FROM %s"
               "       n (id, wake_at, quiet_until, decided_at, recheck_at, lease, heavy, wait_for,"
               "          probe_args, args, last_iteration, action, state_blob)"
               " WHERE c.intent_id = n.id");
@@ -66,7 +66,7 @@ static void save_iterations(Sessions sessions) {
               "       (intent_id, iteration_n, kind, verdict_json, cost_usd, started_at,"
               "        finished_at, cost_estimated, tokens, harness, actor,"
               "        unsettled_lease, inputs)"
-              " SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)");
+              " SELECT * FROM %s n");
 }
 
 static Texts notes_of(const State *state) {
@@ -120,8 +120,7 @@ static void save_intents(Sessions sessions) {
         "       warnings = string_to_array(n.warnings, E'\\n'), final_state = n.final_state,"
         "       updated_at = clock_timestamp(),"
         "       terminated_at = CASE WHEN n.final_state IS NOT NULL THEN clock_timestamp() END"
-        "  FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"
-        "              $17, $18, $19, $20, $21)"
+        "  FROM %s"
         "       n (id, owner, repo, pr, status, charged, blocker, title, head, base, stage,"
         "          rounds, reason, detail, needs_person, last_action, hold_role, held_at,"
         "          notes, warnings, final_state)"

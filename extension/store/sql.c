@@ -105,15 +105,26 @@ void batch_add(Batch *batch, const Argument *row) {
     }
 }
 
+/* In a select list unnest() streams, while in FROM it would first copy each array to a store. */
+static const char *with_rows(const char *sql, int columns) {
+    const char *mark = strstr(sql, "%s");
+    Text list = "unnest($1)";
+
+    for (int i = 2; i <= columns; i++)
+        list = psprintf("%s, unnest($%d)", list, i);
+    return mark == NULL ? sql : psprintf("%.*s(SELECT %s)%s", (int)(mark - sql), sql, list, mark + 2);
+}
+
 Rows batch_run(SPIPlanPtr *kept, const char *sql, Batch *batch) {
     Argument arrays[MOST_ARGUMENTS + 1] = {{0}};
+    int i = 0;
 
     if (batch->columns[0] == NULL)
         return (Rows){0};
-    for (int i = 0; i < MOST_ARGUMENTS && batch->columns[i] != NULL; i++)
+    for (; i < MOST_ARGUMENTS && batch->columns[i] != NULL; i++)
         arrays[i] = as_datum(get_array_type(batch->columns[i]->element_type),
                              makeArrayResult(batch->columns[i], CurrentMemoryContext));
-    return sql_run(kept, sql, arrays);
+    return sql_run(kept, *kept == NULL ? with_rows(sql, i) : sql, arrays);
 }
 
 Row row_at(Rows rows, int index) {

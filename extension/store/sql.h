@@ -44,7 +44,7 @@ Rows sql_run(SPIPlanPtr *kept, const char *sql, const Argument *arguments);
 
 #define NO_ARGUMENTS ((Argument){0})
 
-/* Rows, gathered into an array per column for unnest(). */
+/* Rows, gathered into an array per column. In the SQL, %s stands for them as a table. */
 typedef struct Batch {
     ArrayBuildState *columns[MOST_ARGUMENTS];
 } Batch;

@@ -29,7 +29,7 @@ async function measure(producer, worker) {
   const after = (skipped, count) => range(count).map((n) => n + skipped);
   await eventDelays(after(0, WARM_UP), producer.event, worker);
   const wake = await eventDelays(after(WARM_UP, SAMPLES), producer.event, worker);
-  const first = Date.now() + 2000;
+  const first = Date.now() + 3000;
   const timers = after(WARM_UP + SAMPLES, SAMPLES).map((number) => ({
     number,
     due: first + Math.round(Math.random() * SAMPLES * 10),

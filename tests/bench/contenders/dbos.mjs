@@ -2,10 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { DBOS, DBOSClient } from '@dbos-inc/dbos-sdk';
 import pg from 'pg';
-import { now } from '../common.mjs';
+import { now, range } from '../common.mjs';
 import { sharingCommits } from '../step.mjs';
 
 const AT_ONCE = 500;
+const INBOXES = 20;
 
 function launch(systemDatabaseUrl) {
   DBOS.setConfig({
@@ -34,7 +35,7 @@ export async function openProducer(url) {
   }
   return {
     enqueue: (jobs) => enqueueAll('session', jobs.slice(0, AT_ONCE)),
-    event: (message) => client.send('inbox', message, 'event', randomUUID()),
+    event: (message) => client.send(`inbox-${(message.number % INBOXES) + 1}`, message, 'event', randomUUID()),
     timers: (timers) => enqueueAll('sleeper', timers),
     close: () => client.destroy(),
   };
@@ -63,5 +64,5 @@ export async function work(url, test, { workload, probe }) {
     workerConcurrency: test === 'steps' ? AT_ONCE : undefined,
     minPollingIntervalMs: test === 'idle' ? undefined : 100,
   });
-  if (test === 'latency') await DBOS.startWorkflow(inbox, { workflowID: 'inbox' })();
+  for (const n of range(test === 'latency' ? INBOXES : 0)) await DBOS.startWorkflow(inbox, { workflowID: `inbox-${n}` })();
 }
