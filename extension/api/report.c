@@ -4,6 +4,7 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/json.h"
+#include "utils/memutils.h"
 
 #include "api/call.h"
 #include "engine/step.h"
@@ -11,7 +12,7 @@
 
 typedef struct Report {
     const pg_uuid_t *id, *lease;
-    Text json;
+    Datum json;   /* text */
     Text problem; /* why it could not be taken as it is */
 } Report;
 
@@ -32,7 +33,7 @@ static Text text_of(const Report *report) {
     StringInfoData error;
 
     if (report->problem == NULL)
-        return report->json;
+        return TextDatumGetCString(report->json);
     initStringInfo(&error);
     appendStringInfoString(&error, "{\"error\": {\"source\": \"runner\", \"message\": ");
     escape_json(&error, report->problem);
@@ -40,11 +41,24 @@ static Text text_of(const Report *report) {
     return error.data;
 }
 
+/* It lasts until the next one is parsed. A session keeps only copies of what it reads. */
+static Json parsed_in(MemoryContext scratch, const Report *report) {
+    MemoryContext lasting = NULL;
+    Json json = NULL;
+
+    MemoryContextReset(scratch);
+    lasting = MemoryContextSwitchTo(scratch);
+    json = json_parse(text_of(report));
+    MemoryContextSwitchTo(lasting);
+    return json;
+}
+
 /* Tasks and stale reports go last, because they write to sessions that are then saved already. */
 static void take_delivery(void *context) {
     Delivery *delivery = context;
     Sessions sessions = sessions_load(delivery->sessions, WAIT_FOR_LOCKS);
     MANY(Report) others = {0};
+    MemoryContext scratch = scratch_memory();
 
     for (int i = 0; i < delivery->count; i++) {
         const Report *report = &delivery->reports[i];
@@ -55,8 +69,9 @@ static void take_delivery(void *context) {
         else if (report->problem != NULL)
             take_unreadable_report(session, report->problem);
         else
-            take_report(session, json_parse(report->json));
+            take_report(session, parsed_in(scratch, report));
     }
+    MemoryContextDelete(scratch);
     sessions_save(sessions);
     delivery->current = delivery->count - others.count;
     EACH (other, others) {
@@ -110,8 +125,8 @@ Datum ship_report(PG_FUNCTION_ARGS) {
     if (count == 0)
         PG_RETURN_INT32(0);
     for (int i = 0; i < count; i++)
-        delivery.reports[i] = (Report){DatumGetUUIDP(ids[i]), DatumGetUUIDP(leases[i]),
-                                       TextDatumGetCString(texts[i]), NULL};
+        delivery.reports[i] =
+            (Report){DatumGetUUIDP(ids[i]), DatumGetUUIDP(leases[i]), texts[i], NULL};
     SPI_connect();
     delivery.sessions = with_task_sessions(PointerGetDatum(id_array));
     if (sql_try(take_delivery, &delivery) != NULL) {

@@ -80,10 +80,10 @@ bool json_next(JsonCursor *cursor, Json *item) {
     return true;
 }
 
-const char *json_text(Json from, const char *path) {
+char *json_text(Json from, const char *path) {
     Json value = json_get(from, path);
 
-    return is(value, NODE_TEXT) ? value->text : "";
+    return is(value, NODE_TEXT) ? pnstrdup(value->text, value->count) : "";
 }
 
 char *clipped(const char *text, int max_bytes) {

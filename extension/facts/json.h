@@ -35,7 +35,7 @@ int json_count(Json array);
 const char *json_key(Json object, int index);
 
 /* These take a path; "" means the value itself. */
-const char *json_text(Json from, const char *path); /* "" if absent */
+char *json_text(Json from, const char *path); /* a copy; "" if absent */
 char *json_clipped(Json from, const char *path, int max_bytes);
 bool json_equals(Json from, const char *path, const char *text);
 bool json_flag(Json from, const char *path);

@@ -75,7 +75,8 @@ static void read_number(Parser *parser, JsonNode *node) {
     for (; *parser->at >= '0' && *parser->at <= '9' && parser->at - start < SAFE_DIGITS;
          parser->at++)
         value = value * 10 + (*parser->at - '0');
-    if (parser->at > start && (*start != '0' || parser->at == start + 1) && strchr(",}]", *parser->at) != NULL) {
+    if (parser->at > start && (*start != '0' || parser->at == start + 1) &&
+        strchr(",}]", *parser->at) != NULL) {
         node->type = NODE_INTEGER;
         node->integer = value;
         return;

@@ -1,11 +1,19 @@
 #include "postgres.h"
 
+#include "access/table.h"
+#include "access/transam.h"
 #include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "storage/procarray.h"
 
 #include "store/queue.h"
 
 /* A runner's connection holds the advisory lock (RUNNER_LOCK, id) for as long as it lives. */
 #define RUNNER_LOCK "1936222576"
+
+#define OLD_SNAPSHOT_AGE 5000 /* transactions */
+#define LATE_COMMIT USECS_PER_SEC
+#define FULL_LOOK_GAP (5 * USECS_PER_SEC)
 
 static Row only_row(Rows rows) {
     Assert(rows.count == 1);
@@ -58,8 +66,8 @@ bool runner_find(int64 id, Runner *runner) {
     "           THEN greatest(c.quiet_until, $1 - 3 * $5 * interval '1 ms') + $5 * interval '1 ms'" \
     "           ELSE c.quiet_until END"                                                             \
     "  FROM public.ship_intents i"                                                                  \
-    " WHERE i.id = c.intent_id AND c.ctid = ANY (ARRAY("   \
-    "       SELECT ctid FROM public.ship_continuations"                                        \
+    " WHERE i.id = c.intent_id AND c.ctid = ANY (ARRAY("                                            \
+    "       SELECT ctid FROM public.ship_continuations"                                             \
     "        WHERE lease IS NULL AND heavy = $6 AND wake_at <= $1 " which                           \
     "        LIMIT $7 FOR UPDATE SKIP LOCKED))"                                                     \
     " RETURNING c.intent_id, c.lease, c.intent_id, c.action, i.owner, i.repo,"                      \
@@ -72,12 +80,42 @@ bool runner_find(int64 id, Runner *runner) {
     as_time(lease->now), as_time(lease->until), as_int(lease->runner.id),                          \
         as_bool(lease->runner.signs), as_int(lease->quiet_gap), as_bool(heavy), as_int(slots)
 
+static bool dead_rows_pile_up(void) {
+    Relation queue =
+        table_openrv(makeRangeVar("public", "ship_continuations", -1), AccessShareLock);
+    TransactionId horizon = GetOldestNonRemovableTransactionId(queue);
+
+    table_close(queue, NoLock);
+    return (int32)(ReadNextTransactionId() - horizon) > OLD_SNAPSHOT_AGE;
+}
+
+/*
+ * An old snapshot keeps the index entries of all past work in a claim's way. Then most claims start
+ * near where the queue was last found empty, and what commits later than that waits for a full
+ * look.
+ */
+static Rows claim_oldest(const Lease *lease, bool heavy, int slots) {
+    static struct { TimestampTz emptied_at, full_look_at; } lanes[2];
+    TimestampTz from = lanes[heavy].emptied_at - LATE_COMMIT;
+    Rows rows;
+
+    if (lease->now >= lanes[heavy].full_look_at) {
+        from = DT_NOBEGIN;
+    }
+    rows = SQL(CLAIM("AND wake_at >= $8 ORDER BY wake_at"), CLAIM_ARGUMENTS, as_time(from));
+    if (rows.count < slots)
+        lanes[heavy].emptied_at = lease->now;
+    if (from == DT_NOBEGIN && rows.count < slots && dead_rows_pile_up())
+        lanes[heavy].full_look_at = lease->now + FULL_LOOK_GAP;
+    return rows;
+}
+
 Rows claim_actions(const Lease *lease, bool heavy, int slots) {
     if (slots <= 0)
         return (Rows){0};
     if (lease->runner.only != NULL)
         return SQL(CLAIM("AND intent_id = $8"), CLAIM_ARGUMENTS, as_uuid(lease->runner.only));
-    return SQL(CLAIM("ORDER BY wake_at"), CLAIM_ARGUMENTS);
+    return claim_oldest(lease, heavy, slots);
 }
 
 Rows claim_tasks(const Runner *runner, int slots) {

@@ -61,12 +61,11 @@ static void save_iterations(Sessions sessions) {
                       null_unless(row->usage.counted, as_int(row->usage.tokens)),
                       text_if_any(row->harness), text_if_any(row->actor),
                       as_uuid(row->unsettled_lease), as_json_text(row->inputs));
-    BATCH_SQL(&batch,
-              "INSERT INTO public.ship_iterations"
-              "       (intent_id, iteration_n, kind, verdict_json, cost_usd, started_at,"
-              "        finished_at, cost_estimated, tokens, harness, actor,"
-              "        unsettled_lease, inputs)"
-              " SELECT * FROM %s n");
+    BATCH_SQL(&batch, "INSERT INTO public.ship_iterations"
+                      "       (intent_id, iteration_n, kind, verdict_json, cost_usd, started_at,"
+                      "        finished_at, cost_estimated, tokens, harness, actor,"
+                      "        unsettled_lease, inputs)"
+                      " SELECT * FROM %s n");
 }
 
 static Texts notes_of(const State *state) {

@@ -5,6 +5,7 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/numeric.h"
 #include "utils/resowner.h"
 
@@ -13,9 +14,16 @@
 #define UNIX_EPOCH_MILLIS                                                                          \
     ((Millis)(POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * SECOND)
 #define MONEY_DIGITS 6
+#define SCRATCH_BYTES 32768
 
 void *arena_alloc(size_t size) {
     return palloc0(size);
+}
+
+MemoryContext scratch_memory(void) {
+    /* NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result) */
+    return AllocSetContextCreate(CurrentMemoryContext, "ship scratch", SCRATCH_BYTES, SCRATCH_BYTES,
+                                 ALLOCSET_DEFAULT_MAXSIZE);
 }
 
 Argument as_datum(Oid type, Datum value) {
@@ -96,13 +104,21 @@ Rows sql_run(SPIPlanPtr *kept, const char *sql, const Argument *arguments) {
     return (Rows){SPI_tuptable, (int)SPI_processed};
 }
 
+void batch_begin_row(Batch *batch) {
+    if (batch->scratch == NULL)
+        batch->scratch = scratch_memory();
+    batch->memory = MemoryContextSwitchTo(batch->scratch);
+}
+
 void batch_add(Batch *batch, const Argument *row) {
+    MemoryContextSwitchTo(batch->memory);
     for (int i = 0; row[i].type != InvalidOid; i++) {
         if (batch->columns[i] == NULL)
-            batch->columns[i] = initArrayResult(row[i].type, CurrentMemoryContext, false);
+            batch->columns[i] = initArrayResult(row[i].type, batch->memory, false);
         accumArrayResult(batch->columns[i], row[i].value, row[i].is_null, row[i].type,
-                         CurrentMemoryContext);
+                         batch->memory);
     }
+    MemoryContextReset(batch->scratch);
 }
 
 /* In a select list unnest() streams, while in FROM it would first copy each array to a store. */
@@ -112,7 +128,8 @@ static const char *with_rows(const char *sql, int columns) {
 
     for (int i = 2; i <= columns; i++)
         list = psprintf("%s, unnest($%d)", list, i);
-    return mark == NULL ? sql : psprintf("%.*s(SELECT %s)%s", (int)(mark - sql), sql, list, mark + 2);
+    return mark == NULL ? sql
+                        : psprintf("%.*s(SELECT %s)%s", (int)(mark - sql), sql, list, mark + 2);
 }
 
 Rows batch_run(SPIPlanPtr *kept, const char *sql, Batch *batch) {
@@ -124,6 +141,7 @@ Rows batch_run(SPIPlanPtr *kept, const char *sql, Batch *batch) {
     for (; i < MOST_ARGUMENTS && batch->columns[i] != NULL; i++)
         arrays[i] = as_datum(get_array_type(batch->columns[i]->element_type),
                              makeArrayResult(batch->columns[i], CurrentMemoryContext));
+    MemoryContextDelete(batch->scratch);
     return sql_run(kept, *kept == NULL ? with_rows(sql, i) : sql, arrays);
 }
 

@@ -44,15 +44,23 @@ Rows sql_run(SPIPlanPtr *kept, const char *sql, const Argument *arguments);
 
 #define NO_ARGUMENTS ((Argument){0})
 
+/* For memory that is reset again and again. It goes with the current context. */
+MemoryContext scratch_memory(void);
+
 /* Rows, gathered into an array per column. In the SQL, %s stands for them as a table. */
 typedef struct Batch {
     ArrayBuildState *columns[MOST_ARGUMENTS];
+    MemoryContext memory, scratch;
 } Batch;
 
+void batch_begin_row(Batch *batch);
 void batch_add(Batch *batch, const Argument *row);
 Rows batch_run(SPIPlanPtr *kept, const char *sql, Batch *batch);
 
-#define BATCH_ADD(batch, ...) batch_add((batch), (Argument[]){__VA_ARGS__, {0}})
+/* Whatever the arguments allocate is freed at once, which keeps a large batch in the CPU's cache.
+ */
+#define BATCH_ADD(batch, ...)                                                                      \
+    (batch_begin_row(batch), batch_add((batch), (Argument[]){__VA_ARGS__, {0}}))
 
 /* Runs nothing if the batch is empty. */
 #define BATCH_SQL(batch, sql)                                                                      \
