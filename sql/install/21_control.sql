@@ -30,27 +30,27 @@ COMMENT ON FUNCTION ship_internal.set_agents IS
 
 CREATE FUNCTION ship_internal.merge_agents(below jsonb, above jsonb)
     RETURNS jsonb
-    LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp
-    AS $$ 
-    SELECT coalesce(jsonb_object_agg(role, coalesce(below->role, '{}') || coalesce(above->role, '{}')), '{}')
-    FROM jsonb_object_keys(coalesce(below, '{}') || coalesce(above, '{}')) role
-    $$;
+    LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (SELECT coalesce(jsonb_object_agg(role, coalesce(below->role, '{}') || coalesce(above->role, '{}')), '{}')
+            FROM jsonb_object_keys(coalesce(below, '{}') || coalesce(above, '{}')) role);
+END $$;
 COMMENT ON FUNCTION ship_internal.merge_agents IS
     'Merges agents'' settings per role and per field.';
 GRANT EXECUTE ON FUNCTION ship_internal.merge_agents TO ship_reader;
 
 CREATE FUNCTION ship_internal.agents_in_force(id uuid)
     RETURNS jsonb
-    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-    AS $$ 
-    SELECT ship_internal.merge_agents(
-        ship_internal.merge_agents(
-            (SELECT jsonb_object_agg(role, '{"checkpoint": false}'::jsonb)
-             FROM unnest('{planner,builder,reviewer,qa}'::text[]) role),
-            jsonb_strip_nulls(i.config->'agents')),
-        jsonb_strip_nulls(i.options->'agents'))
-    FROM public.ship_intents i WHERE i.id = agents_in_force.id
-    $$;
+    LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    defaults CONSTANT jsonb := (SELECT jsonb_object_agg(role, '{"checkpoint": false}'::jsonb)
+                                FROM unnest('{planner,builder,reviewer,qa}'::text[]) role);
+BEGIN
+    RETURN (SELECT ship_internal.merge_agents(
+                ship_internal.merge_agents(defaults, jsonb_strip_nulls(i.config->'agents')),
+                jsonb_strip_nulls(i.options->'agents'))
+            FROM public.ship_intents i WHERE i.id = agents_in_force.id);
+END $$;
 COMMENT ON FUNCTION ship_internal.agents_in_force IS
     'Each role''s settings: the defaults, then ship.yml, then options and overrides.';
 GRANT EXECUTE ON FUNCTION ship_internal.agents_in_force TO ship_reader;

@@ -63,10 +63,11 @@ COMMENT ON FUNCTION public.ship_revoke_token IS 'Revokes every token of this nam
 -- The runner sends a hash, so that no token reaches the server's log.
 CREATE FUNCTION ship_internal.token_holder(token_hash text, OUT name text, OUT role text)
 RETURNS SETOF record
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT name, role FROM ship_internal.tokens
-    WHERE hash = decode(token_hash, 'hex') AND expires_at > now()
-$$;
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN QUERY SELECT t.name, t.role FROM ship_internal.tokens t
+    WHERE t.hash = decode(token_hash, 'hex') AND t.expires_at > now();
+END $$;
 
 COMMENT ON FUNCTION ship_internal.token_holder IS 'Who holds the token with this hexadecimal hash; no row if it does not work.';
 

@@ -6,7 +6,7 @@ import { launchPeer, launchRunner, threadTimes, whileRunning } from './processes
 import { WORKLOADS } from './step.mjs';
 
 const SESSIONS = Number(process.env.SESSIONS ?? 10_000);
-const SECONDS = Number(process.env.STEP_SECONDS ?? (QUICK ? 4 : 8));
+const SECONDS = Number(process.env.STEP_SECONDS ?? (QUICK ? 4 : 6));
 const WARM_UP_MS = 2000;
 
 async function snapshot(db, processes) {

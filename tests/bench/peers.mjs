@@ -8,12 +8,11 @@ import { peerSteps, shipSteps } from './measure-steps.mjs';
 
 const REPEATS = Number(process.env.REPEATS ?? (QUICK ? 1 : 3));
 const CONTENDERS = process.env.ONLY?.split(' ') ?? ['ship', 'graphile-worker', 'pg-boss', 'dbos'];
-const WORKERS = Number(process.env.WORKERS ?? cpus().length);
-const PEER_WORKERS = Number(process.env.PEER_WORKERS ?? 1);
 
 const COLUMNS = {
   steps: 'steps/s',
   cpu: 'CPU µs a step',
+  workers: 'worker processes',
   narrow: 'narrow steps/s',
   wake50: 'event p50 ms',
   wake: 'event p99 ms',
@@ -35,12 +34,26 @@ async function inTurns(measure) {
   for (let round = 0; round < REPEATS; round++) for (const name of CONTENDERS) record(name, await measure(name, round));
 }
 
+const bestWorkers = {};
+
+/** The first round of a full run also tries one process, and the later rounds keep what was faster. */
+async function steps(name, workload) {
+  const choices = bestWorkers[name] ? [bestWorkers[name]] : QUICK ? [cpus().length] : [1, cpus().length];
+  const runs = [];
+  for (const workers of choices) {
+    runs.push({ workers, ...(await (name === 'ship' ? shipSteps(workers) : peerSteps(name, workload, workers))) });
+  }
+  const best = runs.reduce((a, b) => (a.steps > b.steps ? a : b));
+  bestWorkers[name] = best.workers;
+  return best;
+}
+
 const TESTS = {
   steps: () =>
     inTurns(async (name, round) => {
-      if (name === 'ship') return shipSteps(WORKERS);
-      const equal = await peerSteps(name, 'equal', PEER_WORKERS);
-      return round > 0 || name === 'dbos' ? equal : { ...equal, narrow: (await peerSteps(name, 'narrow', PEER_WORKERS)).steps };
+      const equal = await steps(name, 'equal');
+      const wantsNarrow = round === 0 && name !== 'ship' && !(QUICK && name === 'dbos');
+      return wantsNarrow ? { ...equal, narrow: (await steps(name, 'narrow')).steps } : equal;
     }),
 
   latency: () =>

@@ -25,7 +25,7 @@ function launch(program, args, env) {
 }
 
 export const launchPeer = (name, db, test, workload = 'equal') =>
-  launch(process.execPath, [pathOf('peer-process.mjs'), name, db.url, test, workload], {});
+  launch(process.execPath, ['--no-deprecation', pathOf('peer-process.mjs'), name, db.url, test, workload], {});
 
 // These runners send no request, so the address is one that cannot resolve.
 const runnerEnvironment = (db) => ({

@@ -34,7 +34,7 @@ export async function openProducer(url) {
     await db.end();
   }
   return {
-    enqueue: (jobs) => enqueueAll('session', jobs.slice(0, AT_ONCE)),
+    enqueue: (jobs) => enqueueAll('session', jobs.slice(0, 2 * AT_ONCE)),
     event: (message) => client.send(`inbox-${(message.number % INBOXES) + 1}`, message, 'event', randomUUID()),
     timers: (timers) => enqueueAll('sleeper', timers),
     close: () => client.destroy(),
