@@ -1,7 +1,7 @@
 // What 10,000 waiting sessions cost: top-level statements a minute, and the worker's resident memory.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QUICK, range, withDatabase } from './common.mjs';
-import { launchPeer, launchRunner, whileRunning } from './processes.mjs';
+import { launchPeer, launchServer, whileRunning } from './processes.mjs';
 import { makeWaitingSessions } from './waiting.mjs';
 
 const SESSIONS = 10_000;
@@ -25,7 +25,7 @@ async function measure(db, worker, allReady) {
 export const shipIdle = (allReady) =>
   withDatabase(TRACKED, async (db) => {
     await makeWaitingSessions(db, SESSIONS);
-    return whileRunning([launchRunner(db)], (runner) => measure(db, runner, allReady));
+    return whileRunning([launchServer(db, '127.0.0.1:0')], (runner) => measure(db, runner, allReady));
   });
 
 export const peerIdle = (name, allReady) =>

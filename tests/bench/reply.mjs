@@ -34,6 +34,7 @@ const pullRequest = (finished) => ({
   title: 'Retry uploads that time out',
   body: 'Large uploads failed on slow links, because one timeout ended the whole transfer.\n\nEach part is now tried three times, with a growing pause.',
   state: 'OPEN',
+  createdAt: '2026-03-02T09:14:02Z',
   isDraft: false,
   mergeable: 'MERGEABLE',
   mergeStateStatus: 'UNSTABLE',
