@@ -13,6 +13,7 @@
 #define RECONNECT_GRACE (3 * USECS_PER_SEC)
 #define SECOND_REAPING (USECS_PER_SEC / 4)
 #define UNCLAIMED_REMINDER USECS_PER_SEC
+#define BACKLOG_PACE (20 * INT64CONST(1000))
 #define SESSIONS_PER_TICK 100
 
 typedef struct Expiry {
@@ -103,6 +104,10 @@ static TimestampTz tick(void) {
     outlook = queue_outlook(now, gone);
     if (ARR_NDIM(DatumGetArrayTypeP(gone)) > 0 && outlook.next != 0)
         outlook.next = least(outlook.next, now + SECOND_REAPING);
+    /* What falls due next only joins the backlog, so a tick for each would be wasted. */
+    if (outlook.backlog_since != 0 && outlook.backlog_since < now - BACKLOG_PACE &&
+        outlook.next != 0)
+        outlook.next = greatest(outlook.next, now + BACKLOG_PACE);
     if (!outlook.work_is_due || !outlook.runner_is_up)
         return outlook.next;
     Async_Notify("ship_work", "");

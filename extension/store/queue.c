@@ -207,24 +207,24 @@ Datum sessions_past_time(TimestampTz now, int most) {
 #define WAKES(heavy, when)                                                                         \
     "(SELECT min(wake_at) FROM public.ship_continuations"                                          \
     "  WHERE lease IS NULL AND heavy = " heavy " AND wake_at " when ")"
+#define QUICK_DUE WAKES("false", "<= $1")
+#define HEAVY_DUE WAKES("true", "<= $1")
+#define NEXT_WAKES WAKES("false", "> $1") ", " WAKES("true", "> $1")
 
 Outlook queue_outlook(TimestampTz now, Datum gone_runners) {
-    Row row = only_row(SQL(
-        "SELECT t.due OR coalesce(" WAKES("false", "<= $1") ", " WAKES(
-            "true",
-            "<= $1") ") IS NOT NULL,"
+    Row row =
+        only_row(SQL("SELECT " QUICK_DUE ", t.due OR " HEAVY_DUE " IS NOT NULL,"
                      "       EXISTS (SELECT FROM ship_internal.runners WHERE gone_at IS NULL),"
-                     "       least(t.next_at, " WAKES("false", "> $1") ", " WAKES(
-                         "true",
-                         "> $1") ","
-                                 "             (SELECT min(lease_until) FROM public.ship_continuations"
-                                 "               WHERE lease IS NOT NULL),"
-                                 "             (SELECT min(deadline_at) FROM public.ship_intents"
-                                 "               WHERE status IN ('active', 'paused')))"
-                                 "  FROM ship_internal.tick_tasks($2) t",
-        as_time(now), as_datum(INT8ARRAYOID, gone_runners)));
-    Outlook outlook = {.work_is_due = next_bool(&row)};
+                     "       least(t.next_at, " NEXT_WAKES ","
+                     "             (SELECT min(lease_until) FROM public.ship_continuations"
+                     "               WHERE lease IS NOT NULL),"
+                     "             (SELECT min(deadline_at) FROM public.ship_intents"
+                     "               WHERE status IN ('active', 'paused')))"
+                     "  FROM ship_internal.tick_tasks($2) t",
+                     as_time(now), as_datum(INT8ARRAYOID, gone_runners)));
+    Outlook outlook = {.backlog_since = next_int8(&row)};
 
+    outlook.work_is_due = next_bool(&row) || outlook.backlog_since != 0;
     outlook.runner_is_up = next_bool(&row);
     outlook.next = next_int8(&row);
     return outlook;

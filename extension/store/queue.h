@@ -37,7 +37,8 @@ Datum sessions_past_time(TimestampTz now, int most);
 
 typedef struct Outlook {
     bool work_is_due, runner_is_up;
-    TimestampTz next; /* 0 if nothing is pending */
+    TimestampTz backlog_since; /* when the oldest unclaimed quick action fell due, or 0 */
+    TimestampTz next;          /* 0 if nothing is pending */
 } Outlook;
 
 Outlook queue_outlook(TimestampTz now, Datum gone_runners);
