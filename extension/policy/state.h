@@ -206,8 +206,8 @@ typedef struct State {
     int rounds, rounds_forgiven, updates_in_a_row, review_requests;
     bool retested_on_base;
     bool looking; /* other sessions wait for this one's agent */
-    Money last_cost;
     bool granted; /* one run past the spend ceiling */
+    Money last_cost;
     Texts refused_hosts;
 
     int instructions_given, instructions_done;
