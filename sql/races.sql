@@ -37,6 +37,17 @@ SELECT play.answer(:'id', :'fix', :red, '{"pushed": true}');
 SELECT play.age(:'id', '{on_head,since}', '1 min');
 SELECT play.answer(:'id', :red, jsonb_build_object('pushes', ARRAY[play.push(0, 1, 'ann', 'User')]), :red);
 
+-- A bot's push that starts no workflow does not make a failure go away.
+SELECT play.start_failing('FAILED test_d') AS id, play.probe(ARRAY[play.job('cla', 'SUCCESS', 3)], head => 2) AS partial \gset
+SELECT play.answer(:'id', '{"outcome": "cancelled"}', :'partial',
+                   jsonb_build_object('pushes', ARRAY[play.push(1, 2, 'tidy[bot]', 'Bot')]), :'partial');
+
+-- Someone takes a mission's branch before its first push.
+SELECT ship_mission('acme/app#7') AS id, '{"repository": {"defaultBranchRef": {"name": "main", "target": {"oid": "base"}}},
+                                           "issue": {"state": "OPEN"}}' AS ticket \gset
+SELECT play.answer(:'id', '{}', :'ticket', '{"outcome": "done", "result": {"outcome": "planned", "plan": "Do it."}}',
+                   :'ticket', '{}', :'ticket', :'fix', :'ticket', '{"moved": true}');
+
 -- A branch that has moved, under a pull request that never shows it, is handed back.
 SELECT play.start_failing('FAILED test_c') AS id \gset
 SELECT play.answer(:'id', :'fix', :red, '{"moved": true}');

@@ -82,6 +82,10 @@ static bool judge_pushes(Turn *turn) {
             return hand_back(turn, blank(push->actor) ? "Someone" : push->actor);
     }
     if (chain.count > 0) {
+        /* A push with a workflow's own token starts no workflow. */
+        EACH (failure, state->on_head.failed)
+            if (failure->job != 0)
+                texts_add(&state->history.unproven, failure->check);
         if (own_landed)
             land_pending(turn);
         accept_foreign_head(turn);

@@ -33,7 +33,7 @@ static void take_push(Turn *turn, const Done *done) {
     since = waiting_since(turn, "move");
     if (state->pr == 0 || turn->now >= since + turn->limits->stall_after)
         move(turn, "moved", REASON_PERSON_PUSHED,
-             textf("Someone else pushed to %s.", state->branch));
+             textf("Someone else pushed to %s.", state->pr == 0 ? "ship's branch" : state->branch));
     else
         wait_for(turn, (Wait){"moved", REASON_WAITING, 0, next_look(turn, since)},
                  "The branch moved before ship could push.");

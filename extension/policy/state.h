@@ -144,7 +144,7 @@ typedef struct Streak {
 typedef struct History {
     MANY(Attempts) ledger;
     MANY(Silence) silences;
-    Texts unproven; /* checks that an agent was sent to fix, until they pass */
+    Texts unproven; /* checks that failed and must run again, until they pass */
     Streak ci, review, qa;
     int retries, agent_failures, bot_rounds;
     Text refusal; /* why the last diff was refused */
