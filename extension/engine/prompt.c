@@ -236,6 +236,8 @@ Prompt write_prompt(const Step *step) {
         write_builder_evidence(&writer);
     else if (role != ROLE_PLANNER)
         write_critic_evidence(&writer, role, preview_url);
+    if (writer.state->history.agent_failures > 0)
+        data(&writer, "The last run came to nothing", writer.state->history.agent_failure);
     write_questions(&writer);
     write_instructions(&writer);
     return (Prompt){writer.text.data, roles[role].schema, preview_url, writer.requests.data};

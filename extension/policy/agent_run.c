@@ -81,6 +81,7 @@ static void take_failure(Turn *turn, Text verdict) {
         textf("The %s's run failed: %s", role_names[task_role(turn->finished.task)], run->message);
 
     look_again(turn, verdict, summary);
+    turn->state->history.agent_failure = summary;
     if (++turn->state->history.agent_failures >= FAILURES_IN_A_ROW)
         move(turn, verdict, turn->finished.task == TASK_RESOLVE ? REASON_CONFLICT : REASON_ERROR,
              textf("%s That makes %d failed runs in a row.", summary, FAILURES_IN_A_ROW));

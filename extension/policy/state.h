@@ -147,7 +147,8 @@ typedef struct History {
     Texts unproven; /* checks that failed and must run again, until they pass */
     Streak ci, review, qa;
     int retries, agent_failures, bot_rounds;
-    Text refusal; /* why the last diff was refused */
+    Text agent_failure; /* why the last run failed, while agent_failures is above 0 */
+    Text refusal;       /* why the last diff was refused */
     int refusals;
 } History;
 

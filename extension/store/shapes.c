@@ -227,6 +227,7 @@ static const Field history_shape[] = {ITEMS(ledger, attempts_shape),
                                       INT(agent_failures),
                                       INT(bot_rounds),
                                       INT(refusals),
+                                      TEXT(agent_failure),
                                       TEXT(refusal),
                                       END};
 #undef OF
