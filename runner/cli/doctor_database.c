@@ -11,6 +11,9 @@
     "'runner', (SELECT pg_has_role(oid, 'USAGE') FROM pg_roles WHERE rolname = 'ship_runner')) "   \
     "FROM (SELECT) one LEFT JOIN pg_available_extensions ON name = 'ship'"
 
+#define TROUBLES_SQL                                                                               \
+    "SELECT to_json(ARRAY(SELECT message FROM ship_internal.trouble_report ORDER BY 1 LIMIT 20))"
+
 static bool check_extension(json_t *findings, const json_t *server) {
     const char *installed = json_text_at(server, "installed");
 
@@ -62,6 +65,18 @@ static void check_worker(json_t *findings, const json_t *server) {
         doctor_report(findings, "worker", HEALTH_OK, "ship is preloaded; its worker is %s.", state);
 }
 
+static void check_tasks(json_t *findings) {
+    DbError error;
+    json_auto_t *messages = fetch_json(&error, TROUBLES_SQL, DB_NO_PARAMS);
+
+    if (!messages)
+        doctor_report(findings, "tasks", HEALTH_FAULT, "%s %s", error.message, error.hint);
+    /* These are notes, since a fault that is already cured must not stop "doctor && serve". */
+    for (size_t i = 0; i < json_array_size(messages); i++)
+        doctor_report(findings, "tasks", HEALTH_NOTE, "%s",
+                      json_string_value(json_array_get(messages, i)));
+}
+
 static void check_listening(json_t *findings) {
     DbError error;
     g_autoptr(PGconn) connection = db_connect(&error);
@@ -83,6 +98,8 @@ void doctor_check_database(json_t *findings) {
     doctor_report(findings, "database", HEALTH_OK, "Connected to %s on PostgreSQL %s.",
                   json_text_at(server, "database"), json_text_at(server, "server"));
     check_listening(findings);
-    if (check_extension(findings, server) && check_role(findings, server))
+    if (check_extension(findings, server) && check_role(findings, server)) {
         check_worker(findings, server);
+        check_tasks(findings);
+    }
 }

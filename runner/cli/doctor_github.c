@@ -147,6 +147,20 @@ static void check_hooks(json_t *findings, Action *action, const char *name) {
                   name);
 }
 
+/* GitHub does not list a fine-grained token's permissions, so the one it cannot have is tried. */
+static void check_reads_checks(json_t *findings, const Ref *ref, const char *branch) {
+    g_autoptr(Action) action = action_new("doctor", ref->owner, ref->repo, NULL);
+    g_autofree char *escaped = github_escape(branch);
+    json_auto_t *runs = github_get(action, "commits/%s/check-runs?per_page=1", escaped);
+
+    if (!runs && github_forgive(action, 403))
+        doctor_report(
+            findings, "rights", HEALTH_FAULT,
+            "The token cannot read the checks of %s/%s, as no fine-grained token can in a "
+            "private repository. Use a classic token or an App.",
+            ref->owner, ref->repo);
+}
+
 static void check_repository(json_t *findings, const char *name, bool webhooks) {
     g_autofree char *as_ref = g_strconcat(name, "#1", NULL);
     Ref ref;
@@ -165,7 +179,10 @@ static void check_repository(json_t *findings, const char *name, bool webhooks) 
                       "The token's user cannot push to %s. Give that user write access.", name);
     else
         doctor_report(findings, "repository", HEALTH_OK, "ship has access to %s.", name);
-    if (!action->error && webhooks && !github_is_app())
+    if (action->error || github_is_app())
+        return;
+    check_reads_checks(findings, &ref, json_text_at(reply.body, "default_branch"));
+    if (webhooks)
         check_hooks(findings, action, name);
 }
 

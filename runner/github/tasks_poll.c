@@ -62,7 +62,18 @@ static bool take_recent(json_t *items, const json_t *page, const Feed *feed, con
     return all_recent;
 }
 
-static bool read_feed(Action *action, const Feed *feed, json_t *items, json_t *etags) {
+/* One list that ship may not read must not hide the commands in the others. */
+static bool skip_refused(Action *action, json_t *result) {
+    g_autofree char *refusal = g_strdup_printf("%s: %s", json_text_at(action->error, "request"),
+                                               json_text_at(action->error, "message"));
+    if (!github_forgive(action, 403) && !github_forgive(action, 404))
+        return github_forgive(action, 410); /* the repository has issues turned off */
+    json_object_set_new(result, "refused", json_string_from_bytes(refusal, strlen(refusal)));
+    return true;
+}
+
+static bool read_feed(Action *action, const Feed *feed, json_t *items, json_t *result) {
+    json_t *etags = json_object_get(result, "etags");
     const char *since = json_text_at(action->args, "since");
     const char *etag =
         json_string_value(json_object_get(json_at(action->args, "etags"), feed->name));
@@ -71,8 +82,7 @@ static bool read_feed(Action *action, const Feed *feed, json_t *items, json_t *e
         g_auto(GithubReply) reply = {0};
         GithubRequest request = {.path = path, .etag = page == 0 ? etag : NULL};
         if (!github_send(action, &request, &reply))
-            return github_forgive(action, 403) || github_forgive(action, 404) ||
-                   github_forgive(action, 410);
+            return skip_refused(action, result);
         /* An ETag vouches for its own page only, so it is kept where news lands on that page. */
         if (page == 0 && !(feed->oldest_first && reply.next))
             json_object_set_new(etags, feed->name,
@@ -87,13 +97,13 @@ static bool read_feed(Action *action, const Feed *feed, json_t *items, json_t *e
 }
 
 /* No list covers a whole repository's reviews, so they are read for each pull that changed. */
-static bool read_reviews(Action *action, const json_t *pulls, json_t *reviews, json_t *etags) {
+static bool read_reviews(Action *action, const json_t *pulls, json_t *reviews, json_t *result) {
     for (size_t i = 0; i < MIN(json_array_size(pulls), MAX_REVIEWED_PULLS); i++) {
         const json_t *pull = json_array_get(pulls, i);
         g_autofree char *path = g_strdup_printf(
             "pulls/%" JSON_INTEGER_FORMAT "/reviews?per_page=100", json_integer_at(pull, "number"));
         Feed feed = {path, path, "submitted_at", true};
-        if (!read_feed(action, &feed, reviews, etags))
+        if (!read_feed(action, &feed, reviews, result))
             return false;
     }
     return true;
@@ -107,11 +117,11 @@ static json_t *new_list(json_t *result, const char *name) {
 
 json_t *perform_poll(Action *action) {
     json_auto_t *result = json_pack("{s:{}}", "etags");
-    json_t *etags = json_object_get(result, "etags");
     for (size_t i = 0; i < G_N_ELEMENTS(feeds); i++)
-        if (!read_feed(action, &feeds[i], new_list(result, feeds[i].name), etags))
+        if (!read_feed(action, &feeds[i], new_list(result, feeds[i].name), result))
             return NULL;
-    if (!read_reviews(action, json_object_get(result, "pulls"), new_list(result, "reviews"), etags))
+    if (!read_reviews(action, json_object_get(result, "pulls"), new_list(result, "reviews"),
+                      result))
         return NULL;
     return json_incref(result);
 }

@@ -110,6 +110,18 @@ COMMENT ON COLUMN ship_internal.watches.since IS 'The cursor: nothing older is r
 COMMENT ON COLUMN ship_internal.watches.eager_until IS 'Until then polls keep their pace even if webhooks work.';
 COMMENT ON COLUMN ship_internal.watches.named_by IS 'The runners that were told to watch this repository.';
 
+CREATE TABLE ship_internal.troubles (
+    key text COLLATE "C" PRIMARY KEY,
+    kind text NOT NULL,
+    owner text NOT NULL,
+    repo text NOT NULL,
+    session uuid,
+    detail text NOT NULL,
+    seen_at timestamptz NOT NULL DEFAULT now()
+);
+
+COMMENT ON TABLE ship_internal.troubles IS 'The tasks that were given up or only partly done, for ship doctor. A row goes when its task next succeeds, or after a week.';
+
 -- For matching webhooks.
 CREATE INDEX repos_by_github_id ON ship_internal.repos (github_id);
 CREATE INDEX ship_intents_by_base ON public.ship_intents (base_ref, owner, repo) WHERE status = 'active';
@@ -123,10 +135,11 @@ SELECT pg_extension_config_dump('ship_internal.notices', '');
 SELECT pg_extension_config_dump('ship_internal.deliveries', '');
 SELECT pg_extension_config_dump('ship_internal.commands', '');
 SELECT pg_extension_config_dump('ship_internal.watches', '');
+SELECT pg_extension_config_dump('ship_internal.troubles', '');
 
 GRANT SELECT ON ship_internal.tasks, ship_internal.comments, ship_internal.own_posts,
-    ship_internal.notices, ship_internal.deliveries, ship_internal.commands, ship_internal.watches
-    TO ship_reader;
+    ship_internal.notices, ship_internal.deliveries, ship_internal.commands, ship_internal.watches,
+    ship_internal.troubles TO ship_reader;
 
 -- GitHub offers a delivery again for at most 7 days, and older commands are not taken, so the ids
 -- that guard against repeats can go after that.
@@ -135,6 +148,9 @@ LANGUAGE sql AS $$
     DELETE FROM ship_internal.deliveries WHERE id IN (
         SELECT id FROM ship_internal.deliveries
         WHERE received_at < now() - interval '8 days' LIMIT 200000);
+    DELETE FROM ship_internal.troubles WHERE key IN (
+        SELECT key FROM ship_internal.troubles
+        WHERE seen_at < now() - interval '7 days' LIMIT 50000 FOR UPDATE SKIP LOCKED);
     DELETE FROM ship_internal.own_posts WHERE id IN (
         SELECT id FROM ship_internal.own_posts
         WHERE created_at < now() - interval '8 days' LIMIT 50000);

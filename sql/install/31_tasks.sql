@@ -34,6 +34,19 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.release_task IS 'Ends a task that succeeded, unless it is to run again.';
 
+CREATE FUNCTION ship_internal.note_trouble(task ship_internal.tasks, detail text) RETURNS void
+LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+BEGIN
+    DELETE FROM ship_internal.troubles t WHERE t.key = task.key;
+    IF detail IS NOT NULL THEN
+        INSERT INTO ship_internal.troubles (key, kind, owner, repo, session, detail)
+        VALUES (task.key, task.kind, task.owner, task.repo, task.session, left(detail, 1000));
+    END IF;
+END $$;
+
+COMMENT ON FUNCTION ship_internal.note_trouble IS 'Records what a locked task left undone; NULL says that it did everything.';
+
 CREATE FUNCTION ship_internal.fail_task(task ship_internal.tasks, kind text, wait interval, detail text)
 RETURNS void LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
@@ -50,6 +63,7 @@ DECLARE
 BEGIN
     IF hopeless THEN
         RAISE LOG 'ship gave up the task %: %', task.key, detail;
+        PERFORM ship_internal.note_trouble(task, detail);
         DELETE FROM ship_internal.tasks WHERE id = task.id;
         IF task.kind = 'authorize' THEN
             PERFORM ship_internal.refuse_waiting_commands(task, detail);
@@ -251,6 +265,7 @@ BEGIN
             WHEN 'discover' THEN again := ship_internal.finish_discover(result);
             WHEN 'notify' THEN NULL;
         END CASE;
+        PERFORM ship_internal.note_trouble(task, result->>'refused');
         PERFORM ship_internal.release_task(task.id, again);
     EXCEPTION WHEN OTHERS THEN
         PERFORM ship_internal.fail_task(task, 'other', NULL, SQLERRM);
@@ -302,3 +317,23 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION ship_internal.tick_tasks IS 'Takes back lapsed leases. Says whether a task is due, and when to look again.';
+
+CREATE VIEW ship_internal.trouble_report AS
+SELECT concat(CASE kind
+           WHEN 'poll' THEN 'Commands may go unseen'
+           WHEN 'authorize' THEN 'A command could not be checked'
+           WHEN 'comment' THEN 'A tracking comment could not be written'
+           WHEN 'post' THEN 'A comment could not be posted'
+           WHEN 'notify' THEN 'A notification could not be sent'
+           WHEN 'discover' THEN 'The App''s repositories could not be listed' END,
+       ' in ' || nullif(owner, '') || '/' || repo, ' (' || nullif(count(*), 1) || ' times)', ': ',
+       rtrim(max(detail), '.'), '. ',
+       CASE kind WHEN 'notify' THEN 'Check SHIP_NOTIFY_URL.'
+                 ELSE 'Check the repository''s name and the credential''s permissions.' END) AS message
+FROM (SELECT kind, owner, repo, detail FROM ship_internal.troubles
+      UNION ALL
+      SELECT kind, owner, repo, last_error FROM ship_internal.tasks WHERE failures >= 3) undone
+GROUP BY kind, owner, repo;
+
+COMMENT ON VIEW ship_internal.trouble_report IS 'The tasks that were left undone or keep failing, in words: a row for each kind and repository.';
+GRANT SELECT ON ship_internal.trouble_report TO ship_reader;

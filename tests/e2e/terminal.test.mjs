@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { SHIP_BIN } from './harness/process.mjs';
 import { scenario } from './harness/index.mjs';
+import { until } from './harness/until.mjs';
 
 const ESCAPE = '\u001b';
 const UNTESTED = { ci: ['no_runner', 'no_runner'] };
@@ -102,6 +103,26 @@ scenario('doctor passes a sound set-up', async ({ ship }) => {
   }
   assert.equal((await doctor(ship, ['acme/widgets'], { app: true, webhooks: true })).faults, '');
   assert.match((await ship.cli(['doctor'])).stdout, /^ok +database +Connected/);
+});
+
+scenario('doctor finds a token that cannot read checks', async ({ ship, github }) => {
+  github.deny('checks');
+  assert.match((await doctor(ship, ['acme/widgets'])).faults, /cannot read the checks of acme\/widgets.*classic token/);
+});
+
+scenario('doctor shows a refused poll and a comment that was given up', async ({ ship, db, github, repo }) => {
+  const refused = ({ method, path }) => /issues\/events/.test(path) || (method === 'POST' && /comments$/.test(path));
+  const mend = github.fault(refused, { status: 403, message: 'Resource not accessible by integration', times: Infinity });
+  const kinds = () => db.value(`SELECT string_agg(kind, ' ' ORDER BY kind) FROM ship_internal.troubles`);
+  await ship.serve();
+  await ship.start(repo.openPr());
+  await until('both are recorded', async () => (await kinds()) === 'comment poll');
+
+  const { stdout } = await ship.cli(['doctor']);
+  assert.match(stdout, /^note +tasks +A tracking comment could not be written in acme\/widgets.*not accessible/m);
+  assert.match(stdout, /^note +tasks +Commands may go unseen in acme\/widgets: GET .*issues\/events: Resource not/m);
+  mend();
+  await until('the poll is whole again', async () => !/poll/.test(await kinds()));
 });
 
 scenario('doctor gives the cure for each fault', async ({ ship, db, github, repo, dir }) => {
