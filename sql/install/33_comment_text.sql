@@ -67,34 +67,43 @@ LANGUAGE sql STABLE RETURN concat_ws(' ',
 
 COMMENT ON FUNCTION ship_internal.first_line IS 'What a person must do, if anything.';
 
+CREATE FUNCTION ship_internal.action_text(action text, args jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE action
+    WHEN 'probe' THEN 'checking GitHub'
+    WHEN 'inspect' THEN 'reading details from GitHub'
+    WHEN 'merge_base' THEN 'merging the base branch'
+    WHEN 'push' THEN 'pushing a commit'
+    WHEN 'rerun' THEN 're-running failed jobs'
+    WHEN 'reply' THEN 'replying to review feedback'
+    WHEN 'request_review' THEN 'asking for review'
+    WHEN 'mark_ready' THEN 'marking the draft ready for review'
+    WHEN 'open_pr' THEN 'opening the pull request'
+    WHEN 'dispatch' THEN 'starting the preview workflow'
+    WHEN 'merge' THEN 'merging the pull request'
+    WHEN 'agent' THEN 'running an agent' || CASE args ->> 'task'
+        WHEN 'plan' THEN ' to plan the work'
+        WHEN 'build' THEN ' to build the change'
+        WHEN 'fix' THEN ' to fix failing checks'
+        WHEN 'resolve' THEN ' to resolve conflicts'
+        WHEN 'feedback' THEN ' to answer review feedback'
+        WHEN 'instruction' THEN ' to follow an instruction'
+        WHEN 'review' THEN ' to review the change'
+        WHEN 'qa' THEN ' to check the acceptance list'
+        ELSE '' END
+    ELSE action END;
+
+COMMENT ON FUNCTION ship_internal.action_text IS 'An action as it reads after "has been".';
+
 CREATE FUNCTION ship_internal.next_action_text(session public.ship_intents) RETURNS text
 LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN session.status = 'paused' THEN 'Once resumed: ' ELSE '' END || CASE c.action
-        WHEN 'agent' THEN CASE c.args->>'task'
-            WHEN 'plan' THEN 'Write a plan'
-            WHEN 'build' THEN 'Build the change'
-            WHEN 'fix' THEN 'Fix the failing checks'
-            WHEN 'resolve' THEN 'Resolve the conflicts'
-            WHEN 'feedback' THEN 'Answer the review'
-            WHEN 'instruction' THEN 'Follow the instruction'
-            WHEN 'review' THEN 'Review the change'
-            WHEN 'qa' THEN 'Check the acceptance list'
-            ELSE 'Run the agent' END
-        WHEN 'merge_base' THEN 'Merge the base branch'
-        WHEN 'push' THEN 'Push the commit'
-        WHEN 'rerun' THEN 'Re-run the failed jobs'
-        WHEN 'reply' THEN 'Reply to the review'
-        WHEN 'request_review' THEN 'Ask for review again'
-        WHEN 'mark_ready' THEN 'Mark the draft ready for review'
-        WHEN 'open_pr' THEN 'Open the pull request'
-        WHEN 'dispatch' THEN 'Start the preview deployment'
-        WHEN 'merge' THEN 'Merge'
+    SELECT CASE WHEN session.status = 'paused' THEN 'once resumed, ' ELSE '' END || CASE
+        WHEN c.action NOT IN ('probe', 'inspect') THEN ship_internal.action_text(c.action, c.args)
         -- Reading and waiting are one thing here, or each probe would cost an edit.
-        ELSE CASE session.hold_role
-            WHEN 'planner' THEN 'Build the change'
-            WHEN 'builder' THEN 'Review the change'
-            WHEN 'reviewer' THEN 'Check the acceptance list'
-            ELSE 'Watch for changes' END END
+        WHEN session.hold_role IN ('planner', 'builder', 'reviewer') THEN
+            ship_internal.action_text('agent', jsonb_build_object('task', CASE session.hold_role
+                WHEN 'planner' THEN 'build' WHEN 'builder' THEN 'review' ELSE 'qa' END))
+        ELSE 'watching for changes' END
     FROM public.ship_continuations c WHERE c.intent_id = session.id;
 $$;
 

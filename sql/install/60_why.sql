@@ -7,34 +7,6 @@ RETURN to_char(moment, 'YYYY-MM-DD HH24:MI:SS TZ');
 
 COMMENT ON FUNCTION ship_internal.clock_text IS 'A time as it reads in a sentence.';
 
-CREATE FUNCTION ship_internal.action_text(action text, args jsonb) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE action
-    WHEN 'probe' THEN 'checking GitHub'
-    WHEN 'inspect' THEN 'reading details from GitHub'
-    WHEN 'merge_base' THEN 'merging the base branch'
-    WHEN 'push' THEN 'pushing a commit'
-    WHEN 'rerun' THEN 're-running failed jobs'
-    WHEN 'reply' THEN 'replying to review feedback'
-    WHEN 'request_review' THEN 'asking for review'
-    WHEN 'mark_ready' THEN 'marking the draft ready for review'
-    WHEN 'open_pr' THEN 'opening the pull request'
-    WHEN 'dispatch' THEN 'starting the preview workflow'
-    WHEN 'merge' THEN 'merging the pull request'
-    WHEN 'agent' THEN 'running an agent' || CASE args ->> 'task'
-        WHEN 'plan' THEN ' to plan the work'
-        WHEN 'build' THEN ' to build the change'
-        WHEN 'fix' THEN ' to fix failing checks'
-        WHEN 'resolve' THEN ' to resolve conflicts'
-        WHEN 'feedback' THEN ' to answer review feedback'
-        WHEN 'instruction' THEN ' to follow an instruction'
-        WHEN 'review' THEN ' to review the change'
-        WHEN 'qa' THEN ' to check the acceptance list'
-        ELSE '' END
-    ELSE action END;
-
-COMMENT ON FUNCTION ship_internal.action_text IS 'An action as it reads after "has been".';
-
 -- It is called only when no runner is up. As a subquery, its cost would set off JIT in every view.
 CREATE FUNCTION ship_internal.was_lost(session_id uuid, n int) RETURNS boolean
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1

@@ -16,7 +16,7 @@ scenario('one comment follows a session, and no edit repeats its text', async ({
   agent.on('fix', { files: FIXED, cost: 0.25, hold: true });
   await ship.serve();
   const session = await ship.start(pr);
-  await session.says(/^\*\*Nothing for you to do[^]*Next action:\*\* Fix the failing checks/);
+  await session.says(/^\*\*Nothing for you to do[^]*Next action:\*\* running an agent to fix failing checks/);
   (await agent.launched(1)).release();
   const text = await session.says(/^\*\*Ready to merge\.\*\* Merge the pull request\./);
   assert.match(text, /Rounds:\*\* 1\n.*Spend:\*\* \$0\.25\n.*Deadline/);
