@@ -27,9 +27,9 @@ export class Faults {
 
   /** Each with its weight. */
   #menu = [
-    [3, () => this.#killRunner(this.#victim(), 'runner killed')],
-    [3, () => this.#killAtWrite('before')],
-    [3, () => this.#killAtWrite('after')],
+    [1, () => this.#killRunner(this.#victim(), 'runner killed')],
+    [2, () => this.#killAtWrite('before')],
+    [2, () => this.#killAtWrite('after')],
     [4, () => this.#freezeRunner(this.#victim())],
     [2, () => this.#drainRunner(this.#victim())],
     [1, () => this.#harmServer('PostgreSQL killed', () => this.#killServer())],
@@ -92,10 +92,9 @@ export class Faults {
     const undisturbed = this.#watchServer();
     const id = await runnerId(this.db, runner);
     if (!this.#mayHarm(runner)) return false;
-    const killedAt = Date.now();
     await this.fleet.kill(runner);
     this.happened.push(name);
-    this.#track(this.#timeKill(id, killedAt, undisturbed));
+    this.#track(this.#timeKill(id, runner.killedAt, undisturbed));
     return true;
   }
 

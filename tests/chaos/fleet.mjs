@@ -59,6 +59,7 @@ export class Fleet {
     runner.harmed = true;
     const agents = sandboxed(runner.pid);
     const exited = runner.kill();
+    runner.killedAt = Date.now();
     if (agents.length) this.#mourn(runner, agents);
     await exited;
   }
