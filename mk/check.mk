@@ -18,6 +18,8 @@ build/unit/%: build/asan/tests/unit/%.o build/asan/pure.a
 	@mkdir -p $(@D)
 	@$(CC) $(SANITIZE) $^ $(RUNNER_LIBS) -o $@
 
+build/unit/github_host: build/asan/runner/github/host.o
+
 test-programs: unit-programs extension build/asan/ship
 
 test:

@@ -48,7 +48,8 @@ const char *host_setup(void) {
                "https://HOST/api/v3. For github.com, leave it unset.";
 
     g_autofree char *host = g_ascii_strdown(g_uri_get_host(origin), -1);
-    const char *path = g_uri_get_path(origin);
+    /* The parser gives an address without a path the path "/". */
+    const char *path = g_str_equal(g_uri_get_path(origin), "/") ? "" : g_uri_get_path(origin);
     bool enterprise_server = g_str_has_suffix(path, "/api/v3");
     g_autofree char *prefix =
         g_strndup(path, strlen(path) - (enterprise_server ? strlen("/api/v3") : 0));
