@@ -4,6 +4,7 @@
 .SECONDARY:
 
 PURE_SOURCES := $(call sources,extension/policy) $(SHARED_SOURCES)
+SERVER_HEADERS = -isystem $(shell $(PG_CONFIG) --includedir-server)
 chosen = $(or $(basename $(notdir $(T))),$(basename $(notdir $(wildcard $(1)/*.c))))
 
 # From an archive, a program takes only what it uses: the policy needs an allocator from its host.
@@ -50,9 +51,18 @@ build/fuzz/%.o: %.c
 
 build/fuzzers/%: build/fuzz/tests/fuzz/%.o build/fuzz/pure.a
 	@mkdir -p $(@D)
-	@clang $(SANITIZE) -fsanitize=fuzzer $^ $(RUNNER_LIBS) -o $@
+	@clang $(SANITIZE) -fsanitize=fuzzer $(filter %.o,$^) $(filter %.a,$^) $(FUZZ_LIBS) $(RUNNER_LIBS) -o $@
 
 build/fuzzers/agent_output: $(patsubst %,build/fuzz/runner/%.o,agent/transcript agent/meter agent/pick json_text secrets)
+
+# The facts are server code. An error other than a refused text is a crash, and nothing writes jsonb.
+FACTS_OBJECTS := $(patsubst %.c,build/fuzz/%.o,$(call sources,extension/facts tests/fuzz/server))
+UNREACHED = errstart errstart_cold errcode errmsg errmsg_internal errfinish ProcessInterrupts \
+	pushJsonbValue JsonbValueToJsonb int64_to_numeric
+$(FACTS_OBJECTS) build/fuzz/tests/fuzz/facts.o: RUNNER_CPPFLAGS += $(SERVER_HEADERS)
+build/fuzzers/facts: $(FACTS_OBJECTS)
+build/fuzzers/facts: FUZZ_LIBS = $(UNREACHED:%=-Wl,--defsym=%=server_unreached) \
+	-L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir) -lpgcommon -lpgport
 
 fuzz: $(addprefix build/fuzzers/,$(call chosen,tests/fuzz))
 	@scripts/fuzz $(FUZZ_SECONDS) $^
@@ -61,7 +71,8 @@ lint:
 	@scripts/deps build lint
 	+@scripts/lint $(F)
 
-tidy/extension/%: TIDY_FLAGS = -isystem $(shell $(PG_CONFIG) --includedir-server)
+tidy/extension/%: TIDY_FLAGS = $(SERVER_HEADERS)
+tidy/tests/fuzz/%: TIDY_FLAGS = $(SERVER_HEADERS)
 tidy/%:
 	@found=$$(clang-tidy --quiet $* -- -std=gnu11 $(TIDY_FLAGS) $(RUNNER_CPPFLAGS) 2>&1) || \
 		{ echo "$$found"; exit 1; }

@@ -1,0 +1,90 @@
+/*
+ * The extension's JSON parser agrees with the server's. Any JSON can be read as any kind of report,
+ * and what is read from it is fit to store.
+ */
+#include "postgres.h"
+
+#include <glib.h>
+
+#include "facts/agent_report.h"
+#include "facts/fault.h"
+#include "facts/inspection.h"
+#include "facts/probe.h"
+#include "server/server.h"
+
+#define NOW INT64CONST(1800000000000)
+
+static Json parse_as_server(const char *text) {
+    return json_of(jsonb_parse(text));
+}
+
+static Json unless_refused(Json (*parse)(const char *), const char *text) {
+    if (setjmp(server_refusal))
+        return NULL;
+    return parse(text);
+}
+
+static void check_text(Text text) {
+    g_assert_true(blank(text) || g_utf8_validate(text, -1, NULL));
+}
+
+static void check_fault(Fault fault) {
+    g_assert_true(fault.wait >= 0 && fault.wait <= 61 * MINUTE);
+    check_text(fault.detail);
+}
+
+static void check_probe(Json result) {
+    Fault fault;
+    if (read_probe_fault(result, &fault))
+        check_fault(fault);
+    check_text(read_probe(result, false).gap);
+    Facts facts = read_probe(result, true);
+    check_text(facts.gap);
+    g_assert_true(!blank(facts.gap) || !(blank(facts.head) || blank(facts.base)));
+}
+
+static void check_inspection(Json result) {
+    Order asked = {.needs = NEED_CI_SIGNS};
+    texts_add(&asked.logins, "ann");
+    Inspection inspection = read_inspection(result, &asked);
+    check_text(inspection.evidence.config_error);
+    g_assert_true(blank(inspection.config) || unless_refused(parse_as_server, inspection.config));
+    EACH (artifact, inspection.artifacts)
+        check_text(artifact->body);
+    EACH (warning, inspection.warnings)
+        check_text(*warning);
+}
+
+static void check_agent_run(Json result, Role role) {
+    AgentRun run = read_agent_run(result, role, json_text(result, "requests"));
+    g_assert_true(run.usage.cost >= 0 && run.usage.tokens >= 0 && run.retry_after >= 0);
+    g_assert_true(blank(run.commit) || (role == ROLE_BUILDER && run.ending == ENDED_DONE));
+    check_text(run.message);
+    check_text(run.summary);
+    check_text(run.weakening);
+}
+
+static void check_report(const char *text) {
+    Json ours = unless_refused(json_parse, text);
+    Json theirs = unless_refused(parse_as_server, text);
+    g_assert_true(!ours == !theirs);
+    if (!ours)
+        return;
+    const char *written = json_to_text(ours);
+    g_assert_cmpstr(written, ==, json_to_text(theirs));
+    g_assert_cmpstr(written, ==, json_to_text(unless_refused(json_parse, written)));
+
+    check_fault(read_fault(ours, NOW));
+    check_probe(ours);
+    check_inspection(ours);
+    for (Role role = ROLE_PLANNER; role <= ROLE_QA; role++)
+        check_agent_run(ours, role);
+}
+
+/* The server lets only UTF-8 without NUL into a text. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size && g_utf8_validate((const char *)data, (gssize)size, NULL))
+        check_report(pnstrdup((const char *)data, size));
+    server_reset();
+    return 0;
+}
