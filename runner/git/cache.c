@@ -147,6 +147,8 @@ void desk_leave(Desk *desk) {
     }
     if (desk->repository_lock >= 0) {
         close(desk->repository_lock);
+        if (desk->grew)
+            janitor_expect_growth();
         janitor_call();
     }
     g_free(desk->repository);

@@ -1,8 +1,8 @@
 /*
  * The runner's folder on disk, which several runners may share:
  *
- *   repos/OWNER@REPO.lock        held, shared, while the repository is in use; its time orders
- * eviction repos/OWNER@REPO/mirror.git  commits fetched from GitHub, and nothing else
+ *   repos/OWNER@REPO.lock        held, shared, while it is in use; its time orders eviction
+ *   repos/OWNER@REPO/mirror.git  commits fetched from GitHub, and nothing else
  *   repos/OWNER@REPO/cache       the agents' dependency cache
  *   repos/OWNER@REPO/POOL-N      a desk: one action's place to work, kept for the next
  *   trash                        what is waiting to be deleted
@@ -18,6 +18,7 @@ typedef struct Desk {
     char *scratch; /* empty at first, and discarded at the end */
     int repository_lock;
     int lock;
+    bool grew; /* whether the cache may have grown by much */
 } Desk;
 
 const char *cache_folder(void);

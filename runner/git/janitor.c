@@ -79,7 +79,8 @@ static int least_recent_first(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void review(void) {
+/* Returns false if repositories that are in use keep the cache too large. */
+static bool review(void) {
     g_autoptr(GPtrArray) locks = list_folder(cache_folder(), "repos", ".lock");
     g_autoptr(GArray) tenants = g_array_new(FALSE, FALSE, sizeof(Tenant));
     gint64 excess = -1024 * limit_from_environment("SHIP_CACHE_MB", DEFAULT_CACHE_MB);
@@ -96,6 +97,7 @@ static void review(void) {
             excess -= tenant->kilobytes;
         g_free(tenant->folder);
     }
+    return excess <= 0;
 }
 
 static char *stamp_path(void) {
@@ -106,8 +108,10 @@ static void do_rounds(void *unused G_GNUC_UNUSED, void *also_unused G_GNUC_UNUSE
     g_autofree char *stamp = stamp_path();
     struct stat status;
     if (stat(stamp, &status) != 0 || time(NULL) - status.st_mtime > REVIEW_INTERVAL_S) {
-        review();
+        /* Stamped first, so that growth during the review makes another due. */
         g_file_set_contents_full(stamp, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        if (!review())
+            janitor_expect_growth();
     }
     empty_trash();
 }

@@ -5,7 +5,7 @@
 /* Empties the trash and, if a review is due, repacks mirrors and evicts repositories. */
 void janitor_call(void);
 
-/* Makes a review due, as after the first fetch of a repository. */
+/* Makes a review due, as after an agent's run or the first fetch of a repository. */
 void janitor_expect_growth(void);
 
 #endif

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "git/environment.h"
-#include "git/janitor.h"
 #include "github/access.h"
 #include "json_text.h"
 
@@ -190,8 +189,7 @@ static bool fetch_locked(Repository *repository, const char *const *commits) {
     if (!refspecs || !refspecs->len)
         return refspecs != NULL;
     g_autofree char *tips = g_build_filename(repository->mirror, "refs/tips", NULL);
-    if (access(tips, F_OK) != 0)
-        janitor_expect_growth();
+    repository->desk.grew |= access(tips, F_OK) != 0;
     remove_leftovers(repository->mirror, "refs/tips", "*.lock");
     remove_leftovers(repository->mirror, "objects/pack", "*.keep");
     remove_leftovers(repository->mirror, "objects/pack", "tmp_*");

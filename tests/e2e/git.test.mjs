@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -179,4 +179,26 @@ actionScenario('runners share a cache, and evict what was used least recently', 
 
   await serve({ SHIP_CACHE_MB: 8 });
   await Promise.all([1, 1, 1, 0, 2, 1].map((n) => read(repos[n])));
+});
+
+actionScenario('the cache shrinks to its size, whatever filled it, but spares what is in use', async (world) => {
+  const { github, actions, serve, dir, until } = world;
+  const cache = join(dir, 'cache');
+  const megabytes = () => parseInt(spawnSync('du', ['-sm', cache], { encoding: 'utf8' }).stdout);
+  const fill = 'mkdir /cache/module; head -c 9M /dev/urandom >/cache/module/file; chmod 500 /cache/module';
+  await serve({ SHIP_CACHE_MB: 4, SHIP_MAX_AGENTS: 2 });
+  await actions.done('true');
+  await until('the cache is reviewed', () => existsSync(join(cache, 'reviewed')));
+  await actions.done(fill);
+  await until('the cache is within its size', () => megabytes() <= 4);
+
+  const busy = await actions.begin('agent', {
+    prompt: `${fill}; echo filled; until test -e /cache/go-on; do sleep 0.1; done; git log -1; wc -c </cache/module/file`,
+  });
+  await busy.prints(/filled/);
+  await actions.result('agent', { prompt: 'true' }, { repo: github.createRepo('acme/idle') });
+  await until('the idle repository is evicted', () => !existsSync(join(cache, 'repos/acme@idle')));
+  writeFileSync(join(cache, 'repos/acme@widgets/cache/go-on'), '');
+  assert.match((await busy.result()).output, /^9437184$/m);
+  await until('the cache is within its size again', () => megabytes() <= 4);
 });
