@@ -9,7 +9,7 @@
 
 static GRWLock lock;
 static GHashTable *secrets;
-static GHashTable *files;
+static GHashTable *paths;
 static GHashTable *by_variable;
 
 static GHashTable *table(GHashTable **slot) {
@@ -32,6 +32,10 @@ void secret_remember(const char *secret) {
             add(&secrets, *line);
 }
 
+void secret_remember_path(const char *path) {
+    add(&paths, path);
+}
+
 void secret_forget(const char *secret) {
     g_rw_lock_writer_lock(&lock);
     g_hash_table_remove(table(&secrets), secret);
@@ -49,7 +53,7 @@ static char *read_secret(const char *name) {
     char *text = NULL;
     if (!path || !*path)
         return NULL;
-    add(&files, path);
+    secret_remember_path(path);
     if (!g_file_get_contents(path, &text, NULL, &error))
         g_printerr("ship: %s: %s\n", variable, error->message);
     return text;
@@ -89,8 +93,8 @@ static char **members(GHashTable *const *set) {
     return (char **)g_ptr_array_free(copy, FALSE);
 }
 
-char **secret_files(void) {
-    return members(&files);
+char **secret_paths(void) {
+    return members(&paths);
 }
 
 static gboolean is_in(void *secret, void *unused G_GNUC_UNUSED, void *data) {

@@ -8,11 +8,12 @@
 /* Reads NAME, or the file that NAME_FILE names, and remembers it. NULL if neither is set. */
 const char *secret_from_environment(const char *name);
 
-/* The files that secrets were read from. Free the list with g_strfreev. */
-char **secret_files(void);
+/* The files that secrets were read from, and other paths that no agent may see. */
+char **secret_paths(void); /* free it with g_strfreev */
+void secret_remember_path(const char *path);
 
 void secret_remember(const char *secret);
-/* For a one-line secret that has expired. */
+/* For a one-line secret that has expired, or has proved to be none. */
 void secret_forget(const char *secret);
 bool secrets_appear_in(const char *bytes, size_t length);
 

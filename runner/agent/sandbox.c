@@ -41,81 +41,116 @@ static char **toolchains(void) {
     return g_strv_builder_end(folders);
 }
 
+/* The folders of the host that a sandbox sees, and the empty ones that cover parts of them. */
+typedef struct View {
+    GStrvBuilder *words;
+    GPtrArray *shown;
+    GPtrArray *covers;
+} View;
+
+static size_t longest_holder(const GPtrArray *folders, const char *path) {
+    size_t longest = 0;
+    for (guint i = 0; i < folders->len; i++)
+        if (is_under(path, folders->pdata[i]))
+            longest = MAX(longest, strlen(folders->pdata[i]));
+    return longest;
+}
+
+static bool is_visible(const View *view, const char *path) {
+    return longest_holder(view->shown, path) > longest_holder(view->covers, path);
+}
+
 /* Binds a path at its own name, unless it can be seen already. */
-static void show(GStrvBuilder *builder, GPtrArray *shown, const char *path) {
-    if (!path || !g_file_test(path, G_FILE_TEST_EXISTS))
+static void show(View *view, const char *path) {
+    if (!path || !g_file_test(path, G_FILE_TEST_EXISTS) || is_visible(view, path))
         return;
-    for (guint i = 0; i < shown->len; i++)
-        if (is_under(path, shown->pdata[i]))
-            return;
-    words_add(builder, WORDS("--ro-bind", path, path));
-    g_ptr_array_add(shown, g_strdup(path));
+    words_add(view->words, WORDS("--ro-bind", path, path));
+    g_ptr_array_add(view->shown, g_strdup(path));
+}
+
+static void cover(View *view, const char *folder) {
+    for (guint i = view->covers->len; i-- > 0;)
+        if (is_under(view->covers->pdata[i], folder))
+            g_ptr_array_remove_index(view->covers, i);
+    words_add(view->words, WORDS("--tmpfs", folder));
+    g_ptr_array_add(view->covers, g_strdup(folder));
 }
 
 /* Covers a file or folder wherever it would show through. */
-static void hide(GStrvBuilder *builder, const GPtrArray *shown, const char *path) {
+static void hide(View *view, const char *path) {
     g_autofree char *real = resolved_path(path);
-    for (guint i = 0; real && i < shown->len; i++) {
-        g_autofree char *source = resolved_path(shown->pdata[i]);
+    for (guint i = 0; real && i < view->shown->len; i++) {
+        g_autofree char *source = resolved_path(view->shown->pdata[i]);
         if (!source || !is_under(real, source))
             continue;
-        g_autofree char *inside = g_strconcat(shown->pdata[i], real + strlen(source), NULL);
-        words_add(builder, g_file_test(real, G_FILE_TEST_IS_DIR)
-                               ? WORDS("--tmpfs", inside)
-                               : WORDS("--ro-bind", "/dev/null", inside));
+        g_autofree char *inside = g_strconcat(view->shown->pdata[i], real + strlen(source), NULL);
+        if (!is_visible(view, inside))
+            continue;
+        if (g_file_test(real, G_FILE_TEST_IS_DIR))
+            cover(view, inside);
+        else
+            words_add(view->words, WORDS("--ro-bind", "/dev/null", inside));
     }
 }
 
-static void show_system(GStrvBuilder *builder, GPtrArray *shown) {
+static void show_system(View *view) {
     for (const char *const *folder = system_folders; *folder; folder++) {
         g_autofree char *target = g_file_read_link(*folder, NULL);
         if (target)
-            words_add(builder, WORDS("--symlink", target, *folder));
+            words_add(view->words, WORDS("--symlink", target, *folder));
         else
-            show(builder, shown, *folder);
+            show(view, *folder);
     }
     glob_t settings = {0};
     glob(system_settings, GLOB_BRACE, NULL, &settings);
     for (size_t i = 0; i < settings.gl_pathc; i++)
-        show(builder, shown, settings.gl_pathv[i]);
+        show(view, settings.gl_pathv[i]);
     globfree(&settings);
 }
 
-static void hide_the_runners_files(GStrvBuilder *builder, const GPtrArray *shown) {
-    g_auto(GStrv) files = secret_files();
-    for (char **file = files; *file; file++)
-        hide(builder, shown, *file);
-    hide(builder, shown, g_getenv("SHIP_SIGNING_KEY"));
-    hide(builder, shown, g_getenv("PGPASSFILE"));
-    hide(builder, shown, "/usr/etc");
-    hide(builder, shown, "/usr/local/etc");
-    hide(builder, shown, cache_folder());
+/* The home folder may be under /usr, and may itself hold toolchains. */
+static void show_programs(View *view, const Program *program) {
+    show_system(view);
+    hide(view, g_get_home_dir());
+    g_auto(GStrv) folders = toolchains();
+    for (char **folder = folders; *folder; folder++)
+        show(view, *folder);
+    show(view, program->files);
+    show(view, program->interpreter);
 }
 
-GStrvBuilder *sandbox_begin(const Program *program, const char *tmp) {
-    GStrvBuilder *builder = g_strv_builder_new();
+static void hide_the_runners_files(View *view) {
+    g_auto(GStrv) paths = secret_paths();
+    for (char **path = paths; *path; path++)
+        hide(view, *path);
+    hide(view, g_getenv("SHIP_SIGNING_KEY"));
+    hide(view, g_getenv("GNUPGHOME"));
+    hide(view, g_getenv("PGPASSFILE"));
+    hide(view, "/usr/etc");
+    hide(view, "/usr/local/etc");
+    hide(view, cache_folder());
+}
+
+GStrvBuilder *sandbox_command(const Program *program, const char *tmp, const char *const *options) {
     g_autoptr(GPtrArray) shown = g_ptr_array_new_with_free_func(g_free);
-    words_add(builder,
+    g_autoptr(GPtrArray) covers = g_ptr_array_new_with_free_func(g_free);
+    View view = {g_strv_builder_new(), shown, covers};
+    words_add(view.words,
               WORDS("bwrap", "--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000",
                     "--cap-drop", "ALL", "--hostname", "sandbox", "--die-with-parent",
                     "--new-session", "--proc", "/proc", "--dev", "/dev"));
-    words_add(builder, tmp ? WORDS("--bind", tmp, "/tmp") : WORDS("--tmpfs", "/tmp"));
+    words_add(view.words, tmp ? WORDS("--bind", tmp, "/tmp") : WORDS("--tmpfs", "/tmp"));
     /* The kernel lets root's id write its settings, even with no capability. */
     if (geteuid() == 0)
-        words_add(builder, WORDS("--remount-ro", "/proc"));
-    show_system(builder, shown);
-    g_auto(GStrv) folders = toolchains();
-    for (char **folder = folders; *folder; folder++)
-        show(builder, shown, *folder);
-    show(builder, shown, program->files);
-    show(builder, shown, program->interpreter);
-    hide_the_runners_files(builder, shown);
-    return builder;
-}
-
-void sandbox_seal(GStrvBuilder *builder, const char *directory) {
-    words_add(builder,
-              WORDS("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", directory, "--"));
+        words_add(view.words, WORDS("--remount-ro", "/proc"));
+    show_programs(&view, program);
+    hide_the_runners_files(&view);
+    words_add(view.words, options);
+    /* These are in memory, so a file in one would escape the limits on both memory and disk. */
+    for (guint i = 0; i < covers->len; i++)
+        words_add(view.words, WORDS("--remount-ro", covers->pdata[i]));
+    words_add(view.words, WORDS("--remount-ro", "/dev", "--remount-ro", "/", "--"));
+    return view.words;
 }
 
 static char *search_path(void) {
@@ -146,9 +181,9 @@ char **sandbox_environment(void) {
 }
 
 char *sandbox_try(const Program *program, const char *argument) {
-    g_autoptr(GStrvBuilder) builder = sandbox_begin(program, NULL);
-    words_add(builder, WORDS("--tmpfs", SANDBOX_HOME, "--tmpfs", "/cache"));
-    sandbox_seal(builder, SANDBOX_HOME);
+    g_autoptr(GStrvBuilder) builder = sandbox_command(
+        program, NULL,
+        WORDS("--tmpfs", SANDBOX_HOME, "--tmpfs", "/cache", "--chdir", SANDBOX_HOME));
     program_add_words(program, builder);
     words_add(builder, WORDS(argument));
     g_auto(GStrv) argv = g_strv_builder_end(builder);
@@ -193,7 +228,7 @@ static char *check_settings(void) {
             return g_strdup(
                 "SHIP_AGENT_ENV takes names only. Set each variable for the runner, and "
                 "list its name there.");
-        if (secrets_appear_in(value, strlen(value)))
+        if (secrets_appear_in(value, strlen(value)) || (*value && g_str_equal(*name, "PGPASSWORD")))
             return g_strdup_printf("SHIP_AGENT_ENV lists %s, which holds one of the runner's "
                                    "secrets. Take it off the list.",
                                    *name);

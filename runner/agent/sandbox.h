@@ -12,12 +12,10 @@
 
 /*
  * Starts a command line for a sandbox with no network that sees, read-only, the system's programs,
- * the toolchains and `program`. Its /tmp is the folder `tmp`, or else in memory.
+ * the toolchains and `program`. Its /tmp is the folder `tmp`, or else in memory. `options` are
+ * further ones for bubblewrap. The command's words come next.
  */
-GStrvBuilder *sandbox_begin(const Program *program, const char *tmp);
-
-/* Makes all but the folders bound for writing read-only. The command's words come next. */
-void sandbox_seal(GStrvBuilder *builder, const char *directory);
+GStrvBuilder *sandbox_command(const Program *program, const char *tmp, const char *const *options);
 
 char **sandbox_environment(void);
 

@@ -91,11 +91,11 @@ static char **jail_for_git(const Run *run) {
     const Repository *repository = run->repository;
     g_auto(Program) git = {0};
     program_find(&git, "git");
-    g_autoptr(GStrvBuilder) builder = sandbox_begin(&git, NULL);
-    words_add(builder,
-              WORDS("--ro-bind", repository->mirror, repository->mirror, "--ro-bind", run->files,
-                    run->files, "--bind", repository->git_dir, repository->git_dir));
-    sandbox_seal(builder, run->files);
+    g_autoptr(GStrvBuilder) builder =
+        sandbox_command(&git, NULL,
+                        WORDS("--ro-bind", repository->mirror, repository->mirror, "--ro-bind",
+                              run->files, run->files, "--bind", repository->git_dir,
+                              repository->git_dir, "--chdir", run->files));
     return g_strv_builder_end(builder);
 }
 
@@ -103,6 +103,7 @@ bool workspace_prepare(Run *run) {
     run->repository = repository_open(run->action, "agent");
     if (!run->repository || !check_out(run))
         return false;
+    run->repository->desk.grew = true;
     run->jail = jail_for_git(run);
     run->edits = (Edits){.repository = run->repository,
                          .folder = run->files,
@@ -151,6 +152,15 @@ static void cover_settings(GStrvBuilder *builder, const Run *run) {
     }
 }
 
+static char **sandbox_options(const Run *run, bool as_agent) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    mount_workspace(builder, run);
+    if (as_agent)
+        cover_settings(builder, run);
+    words_add(builder, WORDS("--info-fd", "3", "--chdir", "/repo"));
+    return g_strv_builder_end(builder);
+}
+
 static char **command_line(const Run *run, const char *const *words, bool as_agent) {
     /* Toolchains may be mounted under /tmp, so no sandbox gets one that another has written. */
     g_autofree char *tmp =
@@ -159,12 +169,9 @@ static char **command_line(const Run *run, const char *const *words, bool as_age
     g_autofree char *processes =
         g_strdup_printf("%" G_GINT64_FORMAT, 2 * run->supervision.allowance.processes);
     g_autofree char *local_hosts = proxy_local_hosts();
-    g_autoptr(GStrvBuilder) builder = sandbox_begin(&run->program, tmp);
-    mount_workspace(builder, run);
-    if (as_agent)
-        cover_settings(builder, run);
-    words_add(builder, WORDS("--info-fd", "3"));
-    sandbox_seal(builder, "/repo");
+    g_auto(GStrv) options = sandbox_options(run, as_agent);
+    g_autoptr(GStrvBuilder) builder =
+        sandbox_command(&run->program, tmp, (const char *const *)options);
     words_add(builder, WORDS("/bin/sh", "/ship/launch.sh", processes, SANDBOX_RELAY_PORT,
                              SANDBOX_PROXY_PORT, local_hosts));
     words_add(builder, words);

@@ -10,6 +10,8 @@
 #define POOL_SIZE 8
 #define RACE_RETRIES 3
 #define ECHO_TIMEOUT_MS 2000
+/* A shorter one, such as "postgres", may well be a word of the project's own. */
+#define DISTINCTIVE_PASSWORD 12
 
 static GMutex lock;
 static GCond returned;
@@ -76,6 +78,17 @@ static bool is_well_formed(const char *url) {
     return options != NULL;
 }
 
+/* An address without a password is no secret, and a project's files may hold the same one. */
+static void note_secrets(const PGconn *connection, const char *url) {
+    const char *password = PQpass(connection);
+    if (strlen(password) >= DISTINCTIVE_PASSWORD)
+        secret_remember(password);
+    if (url && !strstr(url, "password") && !g_regex_match_simple("//[^/]*:[^/]*@", url, 0, 0))
+        secret_forget(url);
+    if (g_path_is_absolute(PQhost(connection)))
+        secret_remember_path(PQhost(connection));
+}
+
 PGconn *db_connect(DbError *error) {
     const char *url = secret_from_environment("DATABASE_URL");
     if (!is_well_formed(url)) {
@@ -101,6 +114,7 @@ PGconn *db_connect(DbError *error) {
         db_describe(connection, NULL, error);
         return NULL;
     }
+    note_secrets(connection, url);
     PQsetNoticeReceiver(connection, log_notice, NULL);
     return g_steal_pointer(&connection);
 }

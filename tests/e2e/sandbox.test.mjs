@@ -1,7 +1,10 @@
 // What an agent can see and do, and what comes of the files that it leaves.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { listen } from '../github/loopback.mjs';
 import { BRANCH, actionScenario, processesWith } from './harness/actions.mjs';
 
@@ -93,6 +96,47 @@ actionScenario("shows the agent none of the runner's secrets or files", async (w
      test "$(ls /proc/self/fd | wc -l)" = 4; test "$(grep -c : /proc/net/dev)" = "$(grep -c -E 'lo:|tunl|sit|gre' /proc/net/dev)"`,
   );
   assert.doesNotMatch(output, /redacted|private|DATABASE_URL|GITHUB_/);
+});
+
+actionScenario("covers the runner's home, cache and database socket in a folder that it shows", async (world) => {
+  const { actions, serve, db, dir, t } = world;
+  const tools = join(dir, 'tools');
+  const [sockets, cache] = [join(tools, 'sockets'), join(tools, 'cache')];
+  const socket = `.s.PGSQL.${process.env.PGPORT}`;
+  mkdirSync(sockets, { recursive: true });
+  const forwarder = createServer((client) => {
+    const server = connect(join(process.env.PGHOST, socket));
+    pipeline(client, server, client, () => {});
+  });
+  await once(forwarder.listen(join(sockets, socket)), 'listening');
+  t.after(() => forwarder.close());
+  await serve({
+    DATABASE_URL: db.url.replace(process.env.PGHOST, sockets),
+    SHIP_CACHE_DIR: cache,
+    HOME: '/usr/include',
+    SHIP_TOOLCHAINS: `${tools}:~/linux`,
+  });
+  const { output } = await actions.done(
+    `find ${sockets} ${cache} /usr/include -mindepth 1 -maxdepth 1; ls /usr/include/linux/fs.h
+     for folder in ${sockets} ${cache} /usr/include /usr/local/etc; do test ! -w $folder || echo "may write $folder"; done`,
+  );
+  assert.equal(output, '/usr/include/linux\n/usr/include/linux/fs.h\n');
+});
+
+actionScenario("the database's password is a secret, and its address alone is not", async ({ actions, serve, db }) => {
+  const password = 'correct horse battery';
+  const urlWithPassword = `${db.url}&password=short`;
+  for (const [env, text, outcome] of [
+    [{}, db.url, 'done'],
+    [{ PGPASSWORD: 'postgres' }, 'postgres', 'done'],
+    [{ PGPASSWORD: password }, password, 'failed'],
+    [{ DATABASE_URL: `${db.url}&password=${encodeURIComponent(password)}` }, password, 'failed'],
+    [{ DATABASE_URL: urlWithPassword }, urlWithPassword, 'failed'],
+  ]) {
+    const runner = await serve(env);
+    assert.equal((await actions.agent(`echo '${text}' >settings`)).outcome, outcome, text);
+    await runner.stop();
+  }
 });
 
 actionScenario('runs and follows nothing that the agent wrote', async ({ repo, actions, serve, dir }) => {
@@ -225,6 +269,7 @@ actionScenario('launches nothing where it cannot be done safely, and names the c
     [{ SHIP_TOOLCHAINS: ship.home }, /would show the agent keys/],
     [{ SHIP_TOOLCHAINS: '~/missing' }, /home\/missing, which does not exist/],
     [{ SHIP_AGENT_ENV: 'GITHUB_TOKEN' }, /GITHUB_TOKEN, which holds one of the runner's secrets/],
+    [{ SHIP_AGENT_ENV: 'PGPASSWORD', PGPASSWORD: 'short' }, /PGPASSWORD, which holds one/],
     [{ SHIP_ALLOW_HOSTS: '*' }, /host, host:port or/],
     [{ SHIP_AGENT_COMMAND: undefined }, /needs SHIP_AGENT_COMMAND/],
     [{ SHIP_AGENT: 'nobody' }, /no agent named "nobody"/],
