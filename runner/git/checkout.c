@@ -1,6 +1,8 @@
 /*
- * git notices a changed file by its ctime, which no agent can set. It does not notice everything
- * else (a .git in a tracked folder, a FIFO, a folder's mode), so a sweep removes all that first.
+ * git would overlook some of what an agent leaves: a .git in a tracked folder, a FIFO, a folder's
+ * mode, or a file's within the second of its checkout. So a sweep first removes all that is not in
+ * the tree, and each file whose ctime, which no agent can set, is not before the last checkout's
+ * end.
  */
 #include "git/checkout.h"
 
@@ -18,6 +20,7 @@
 typedef struct Listing {
     GHashTable *types;   /* path -> DT_REG, DT_LNK or DT_DIR */
     GString *attributes; /* the entries of the .gitattributes files */
+    struct timespec checked_out_at;
 } Listing;
 
 /* A record of ls-tree is "MODE TYPE ID\tPATH". */
@@ -43,8 +46,16 @@ static int open_reset_folder(int parent, const char *name) {
     return fd;
 }
 
+static bool was_touched(int parent, const char *name, struct timespec since) {
+    struct stat status;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return true;
+    return status.st_ctim.tv_sec == since.tv_sec ? status.st_ctim.tv_nsec >= since.tv_nsec
+                                                 : status.st_ctim.tv_sec > since.tv_sec;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
-static bool sweep(int parent, const char *name, GString *path, GHashTable *types, int depth) {
+static bool sweep(int parent, const char *name, GString *path, const Listing *listing, int depth) {
     int fd = open_reset_folder(parent, name);
     DIR *folder = fd < 0 ? NULL : fdopendir(fd);
     size_t prefix = path->len;
@@ -53,11 +64,12 @@ static bool sweep(int parent, const char *name, GString *path, GHashTable *types
         if (g_str_equal(entry->d_name, ".") || g_str_equal(entry->d_name, ".."))
             continue;
         g_string_append(g_string_truncate(path, prefix), entry->d_name);
-        int type = GPOINTER_TO_INT(g_hash_table_lookup(types, path->str));
-        if (!type || type != entry->d_type || depth == MAX_DEPTH)
+        int type = GPOINTER_TO_INT(g_hash_table_lookup(listing->types, path->str));
+        if (!type || type != entry->d_type || depth == MAX_DEPTH ||
+            (type != DT_DIR && was_touched(fd, entry->d_name, listing->checked_out_at)))
             swept = cache_discard(fd, entry->d_name);
         else if (type == DT_DIR)
-            swept = sweep(fd, entry->d_name, g_string_append_c(path, '/'), types, depth + 1);
+            swept = sweep(fd, entry->d_name, g_string_append_c(path, '/'), listing, depth + 1);
     }
     if (folder)
         closedir(folder);
@@ -82,13 +94,17 @@ static bool remove_strangers(Repository *repository, const char *tree, const cha
         return false;
     g_autoptr(GHashTable) types = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) attributes = g_string_new(NULL);
+    Listing listing = {.types = types, .attributes = attributes};
+    struct stat status;
+    if (stat(index, &status) == 0)
+        listing.checked_out_at = status.st_mtim;
     EACH_RECORD (record, entries)
-        list_entry(&(Listing){types, attributes}, record);
+        list_entry(&listing, record);
 
     g_autoptr(GString) path = g_string_new(NULL);
     if (!cache_make_folder(repository->action, folder, NULL))
         return false;
-    if (!sweep(AT_FDCWD, folder, path, types, 0) && !cache_discard(AT_FDCWD, folder)) {
+    if (!sweep(AT_FDCWD, folder, path, &listing, 0) && !cache_discard(AT_FDCWD, folder)) {
         action_fail(repository->action, "runner", "Could not clear %s: %s.", folder,
                     g_strerror(errno));
         return false;

@@ -66,18 +66,19 @@ actionScenario("commits the agent's edits, and not setup's or the build's", PROJ
 
 actionScenario('leaves nothing of one run for the next', PROJECT, async ({ repo, actions, serve }) => {
   await serve();
-  const describe = `find . ~ /tmp /dev/shm -path ./.git -prune -o ! -name run -printf '%p %y %m\\n' | sort; cat src/* lock.txt; exit`;
-  const fresh = await actions.done(describe);
-  await actions.agent(
-    `touch -r src/a.txt /tmp/time; echo X >src/a.txt; touch -r /tmp/time src/a.txt
+  const describe = `find . ~ /tmp /dev/shm -path ./.git -prune -o ! -name run -printf '%p %y %m\\n' | sort; cat src/* lock.txt`;
+  // In the first run, so that the changes fall within the second of the checkout.
+  const fresh = await actions.agent(
+    `${describe}
+     touch -r src/a.txt /tmp/time; echo X >src/a.txt; touch -r /tmp/time src/a.txt
      mkdir -p build/deep src/.git; echo o >build/deep/o; chmod 0 build/deep build; mkfifo src/pipe
      touch ~/left /dev/shm/left; rm lock.txt; ln -s /tmp lock.txt; chmod 600 src/b.txt; chmod 500 src; exit`,
   );
-  assert.equal((await actions.done(describe)).output, fresh.output);
+  assert.equal((await actions.done(`${describe}; exit`)).output, fresh.output);
 
   repo.openPr({ branch: BRANCH, files: { '.gitattributes': '*.txt eol=crlf\n' }, ci: ['none'] });
   assert.equal((await actions.done('cat src/a.txt; exit')).output, 'a\r\n');
-  assert.equal((await actions.done(describe, { head: repo.head('main') })).output, fresh.output);
+  assert.equal((await actions.done(`${describe}; exit`, { head: repo.head('main') })).output, fresh.output);
 });
 
 actionScenario("shows the agent none of the runner's secrets or files", async (world) => {
