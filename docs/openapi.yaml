@@ -334,7 +334,7 @@ components:
     SummaryFields:
       type: object
       required: [id, kind, ref, owner, repo, pr_number, issue_number, title, status, live, stage, diagnosis, label,
-                 needs_person, detail, next_step, hold_role, held_at, rounds, spent_usd, terminal_blocker_category,
+                 needs_person, headline, detail, next_step, hold_role, held_at, rounds, spent_usd, terminal_blocker_category,
                  created_by_user, created_at, updated_at, deadline_at, terminated_at]
       properties:
         id: { type: string, format: uuid }
@@ -351,6 +351,7 @@ components:
         diagnosis: { type: string, description: The code of `ship_why`. }
         label: { type: string, description: The diagnosis in words. }
         needs_person: { type: boolean }
+        headline: { type: string, description: What ship last decided. `detail` adds what it is doing or waiting for. }
         detail: { type: string }
         next_step: { type: string }
         hold_role: { enum: [planner, builder, reviewer, null] }

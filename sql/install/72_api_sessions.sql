@@ -20,10 +20,11 @@ COMMENT ON FUNCTION ship_internal.diagnosis_label IS 'A code of ship_why in word
 CREATE VIEW ship_internal.summaries AS
 SELECT id, CASE WHEN issue_number IS NULL THEN 'pull_request' ELSE 'mission' END AS kind, ref, owner,
     repo, pr_number, issue_number, title, status, live, stage, diagnosis,
-    ship_internal.diagnosis_label(diagnosis, hold_role) AS label, needs_person, detail,
+    ship_internal.diagnosis_label(diagnosis, hold_role) AS label, needs_person,
+    (SELECT i.detail FROM public.ship_intents i WHERE i.id = d.id) AS headline, detail,
     next_step, hold_role, held_at, rounds, spent_usd, terminal_blocker_category, created_by_user,
     created_at, updated_at, deadline_at, terminated_at
-FROM ship_internal.diagnoses;
+FROM ship_internal.diagnoses d;
 
 COMMENT ON VIEW ship_internal.summaries IS 'A session as the API lists it.';
 

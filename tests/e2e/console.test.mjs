@@ -4,7 +4,7 @@ import { launchBrowser, openPage } from './harness/browser.mjs';
 import { BROKEN, FIXED, NODE_20, READY, scenario } from './harness/index.mjs';
 
 const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script>';
-const PHONE = { viewport: { width: 360, height: 740 } };
+const PHONE = { viewport: { width: 320, height: 740 } };
 
 let browser;
 before(async () => {
@@ -61,7 +61,7 @@ scenario('signs in, finds a held mission, sends changes, resumes it and sees it 
   assert.deepEqual([loads, page.problems], [0, []]);
 });
 
-scenario('on a phone: text stays text, output is live, and Pause and Stop work', NODE_20, async (world) => {
+scenario('on a phone: text stays text, output is live, and Pause, Stop and Start again work', NODE_20, async (world) => {
   const { repo, agent, ship } = world;
   const log = `FAIL test_markup ${MARKUP} ${'wide'.repeat(60)}`;
   const pr = repo.openPr({ title: MARKUP, files: BROKEN, ci: [{ fail: log }] });
@@ -92,6 +92,9 @@ scenario('on a phone: text stays text, output is live, and Pause and Stop work',
   await button(page, 'Stop').click();
   await button(page, 'Stop for good').click();
   await says(page, 'Stopped');
+  await button(page, 'Start again').click();
+  await button(page, 'Pause').waitFor();
+  assert.notEqual((await ship.session(pr)).id, session.id);
   assert.deepEqual(page.problems, []);
 });
 

@@ -4,7 +4,8 @@
  * @typedef {{name: string, role: string, github_url: string}} Holder
  * @typedef {{id: string, kind: string, ref: string, owner: string, repo: string,
  *   pr_number: ?number, issue_number: ?number, title: string, status: string, live: boolean,
- *   stage: string, diagnosis: string, label: string, needs_person: boolean, detail: string, next_step: ?string,
+ *   stage: string, diagnosis: string, label: string, needs_person: boolean, headline: string,
+ *   detail: string, next_step: ?string,
  *   hold_role: ?string, held_at: ?string, rounds: number, spent_usd: number,
  *   created_by_user: string, created_at: string, updated_at: string, deadline_at: string,
  *   terminated_at: ?string}} Summary

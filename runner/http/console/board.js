@@ -1,5 +1,5 @@
 import { call } from './api.js';
-import { resumeButton } from './controls.js';
+import { restartButton, resumeButton } from './controls.js';
 import { badge, emptyState, h, icon, paint } from './dom.js';
 import { counted, dollars, label, tone, when, withCommands } from './words.js';
 
@@ -26,6 +26,7 @@ let onlyLane = '';
 /** @param {Summary} session @param {boolean} urgent @param {boolean} mayControl */
 function row(session, urgent, mayControl) {
   const resumable = mayControl && session.status === 'paused';
+  const restartable = mayControl && urgent && !session.live;
   return h('li', `row ${tone(session)}`,
     h('div', 'row-main',
       h('a', { class: 'row-title', href: `#/sessions/${session.id}`, 'data-key': session.id },
@@ -34,9 +35,10 @@ function row(session, urgent, mayControl) {
         session.kind === 'mission' && h('span', {}, session.live ? `Mission · ${label(session.stage)}` : 'Mission'),
         h('span', {}, dollars(session.spent_usd)),
         when(session.terminated_at ?? session.updated_at)),
-      h('p', urgent ? 'row-detail' : 'row-detail brief', session.detail),
+      urgent ? h('p', 'row-detail', session.detail) : h('p', 'row-detail brief', session.headline),
       urgent && !resumable && h('p', 'row-next', ...withCommands(session.next_step))),
-    h('div', 'row-side', badge(tone(session), session.label), resumable && resumeButton(session)));
+    h('div', 'row-side', badge(tone(session), session.label),
+      resumable && resumeButton(session), restartable && restartButton(session)));
 }
 
 /** @param {Lane} lane @param {boolean} mayControl */
@@ -76,7 +78,7 @@ const nothingToShow = () =>
 function searchBox(changed) {
   const input = h('input', {
     type: 'search', id: 'search', value: search, autocomplete: 'off', maxlength: '200',
-    'aria-label': 'Search', placeholder: 'Search by repository, number or title',
+    'aria-label': 'Search', placeholder: 'Repository, number or title',
   });
   input.oninput = () => {
     search = input.value.trim();

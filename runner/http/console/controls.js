@@ -6,17 +6,19 @@ import { h, icon, toast } from './dom.js';
 
 /**
  * Sends a command with its button disabled, says what happened, and has the page refresh.
+ * Gives the reply, or null if it failed.
  * @param {HTMLButtonElement} button @param {string} path @param {object} body
  */
 async function send(button, path, body) {
-  if (button.ariaDisabled) return false;
+  if (button.ariaDisabled) return null;
   button.ariaDisabled = 'true';
   try {
-    toast((await call('POST', path, body)).message, 'good');
-    return true;
+    const reply = await call('POST', path, body);
+    toast(reply.message ?? `ship is at work on ${reply.ref}.`, 'good');
+    return reply;
   } catch (error) {
     toast(explain(error), 'bad');
-    return false;
+    return null;
   } finally {
     button.ariaDisabled = null;
     dispatchEvent(new Event('ship:changed'));
@@ -27,6 +29,16 @@ async function send(button, path, body) {
 export function resumeButton(session) {
   const button = h('button', { class: 'primary', 'data-key': `go:${session.id}` }, icon('play'), 'Resume');
   button.onclick = () => send(button, sessionPath(session.id, 'resume'), { held_at: session.held_at });
+  return button;
+}
+
+/** An ended session cannot resume, so this starts a new one and shows it. @param {Summary} session */
+export function restartButton(session) {
+  const button = h('button', { 'data-key': `again:${session.id}` }, icon('again'), 'Start again');
+  button.onclick = async () => {
+    const started = await send(button, session.kind === 'mission' ? 'missions' : 'sessions', { ref: session.ref });
+    if (started) location.hash = `#/sessions/${started.id}`;
+  };
   return button;
 }
 

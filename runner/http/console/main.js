@@ -43,7 +43,8 @@ function drawBar() {
   fill(byId('account'), [
     holder && h('span', 'who', holder.name, holder.role !== 'operator' && ' (read-only)'),
     h('button', { class: 'plain', 'aria-label': 'Switch between light and dark', onclick: switchTheme }, icon('theme')),
-    holder && h('button', { class: 'plain', title: 'Revokes this token', onclick: signOut }, 'Sign out'),
+    holder && h('button', { class: 'plain sign-out', 'aria-label': 'Sign out', title: 'Sign out, and revoke this token', onclick: signOut },
+      icon('leave'), h('span', {}, 'Sign out')),
   ]);
 }
 

@@ -1,5 +1,5 @@
 import { call, sessionPath } from './api.js';
-import { changesForm, pauseButton, resumeButton, stopButton } from './controls.js';
+import { changesForm, pauseButton, restartButton, resumeButton, stopButton } from './controls.js';
 import { badge, card, h, icon, paint } from './dom.js';
 import { inline, markdown } from './markdown.js';
 import { timeline, verdictTone } from './timeline.js';
@@ -112,8 +112,9 @@ export function sessionPage(holder, idOrRef) {
 
   /** @param {Session} session */
   function controls(session) {
-    if (!session.live) return [];
+    if (!session.live && /merge|closed/.test(session.status)) return [];
     if (holder.role !== 'operator') return [h('span', 'muted', 'Your token can only read.')];
+    if (!session.live) return [restartButton(session)];
     return [session.status === 'paused' ? resumeButton(session) : pauseButton(session), changes.button,
       stopButton(session)];
   }

@@ -17,14 +17,14 @@ const KINDS = {
 /** @type {Record<string, string>} */
 const TEXTS = { excerpt: 'Log excerpt', output: 'Agent output', diff: 'Diff', instruction: 'Instruction' };
 // Steps that only lead to the next one.
-const ROUTINE = /^(inspected|up_to_date|draft|un(planned|built|pushed|opened|reviewed|verified))$/;
+const ROUTINE = /^(inspected|released|up_to_date|draft|un(planned|built|pushed|opened|reviewed|verified))$/;
 const COLOURED_DIFF_LINES = 3000;
 
 /** @param {?string} verdict */
 export function verdictTone(verdict) {
   if (/^(ready|merged|pushed|planned|changed|approve|pass|passed|opened|marked_ready|done)$/.test(verdict ?? '')) return 'good';
   if (/fail|conflict|error|lost|timeout|refused/.test(verdict ?? '')) return 'bad';
-  return /checkpoint|request_changes|needs_|untested|quota|login/.test(verdict ?? '') ? 'warn' : 'quiet';
+  return /checkpoint|request_changes|rejected|limited|needs_|untested|quota|login/.test(verdict ?? '') ? 'warn' : 'quiet';
 }
 
 /** @param {string} diff */

@@ -57,7 +57,7 @@ export function refreshTimes() {
   for (const time of document.querySelectorAll('time')) time.textContent = relative(time.dateTime);
 }
 
-const COMMAND = /(\bship (?:(?:run|why|stop|resume|abort|instruct) [\w./-]+#\d+(?: '[\w ]+')?|(?:serve|watch|doctor)\b))/;
+const COMMAND = /(\bship (?:(?:run|why|stop|resume|abort|instruct) (?:--mission )?[\w./-]+#\d+(?: '[\w ]+')?|(?:serve|watch|doctor)\b))/;
 
 /** Sets off the commands in a next step, so that a click selects one. @param {?string} text */
 export const withCommands = (text) =>
