@@ -12,6 +12,7 @@ const narrowed = (github) =>
 
 scenario(
   'an App takes a pull request to ready with one narrowed token, which stays secret',
+  { github: { enterprise: false } },
   async ({ db, dir, github, repo, agent, ship }) => {
     agent.on('fix', { files: FIXED });
     const pr = repo.openPr({ files: BROKEN });

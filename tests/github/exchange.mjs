@@ -27,8 +27,8 @@ function prepare(github, request) {
   const { pathname } = request.url;
   if (!pathname.startsWith('/api/') && GIT_PATH.test(pathname)) return prepareGit(github, request);
   if (request.bytes.length) request.body = JSON.parse(request.bytes);
-  if (pathname === '/api/graphql') return prepareGraphql(github, request);
-  if (!pathname.startsWith('/api/v3/')) throw new Error(`${pathname} is outside the API`);
+  if (pathname === github.graphqlPath) return prepareGraphql(github, request);
+  if (!pathname.startsWith(`${github.restRoot}/`)) throw new Error(`${pathname} is outside the API`);
   return prepareRest(github, request);
 }
 

@@ -1,4 +1,4 @@
-// A stand-in for GitHub, on loopback, laid out like Enterprise Server. tests/README.md describes it.
+// A stand-in for GitHub, on loopback, laid out like Enterprise Server or github.com. tests/README.md describes it.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -32,8 +32,10 @@ class GitHub {
   fault = this.faults.fault.bind(this.faults);
   pause = this.faults.pause.bind(this.faults);
 
-  constructor(login) {
+  constructor(login, enterprise) {
     this.login = login;
+    this.restRoot = enterprise ? '/api/v3' : '';
+    this.graphqlPath = enterprise ? '/api/graphql' : '/graphql';
     this.token = this.auth.personalToken(login);
   }
 
@@ -42,7 +44,7 @@ class GitHub {
   }
 
   get apiUrl() {
-    return `${this.origin}/api/v3`;
+    return this.origin + this.restRoot;
   }
 
   createRepo(fullName, files = {}) {
@@ -80,8 +82,8 @@ class GitHub {
 }
 
 /** `login` owns the token. `validate` holds REST to the OpenAPI description, a development package. */
-export async function startGitHub({ login = 'ship-bot', validate = true } = {}) {
-  const github = new GitHub(login);
+export async function startGitHub({ login = 'ship-bot', validate = true, enterprise = true } = {}) {
+  const github = new GitHub(login, enterprise);
   github.description = validate ? await import('./rest/description.mjs') : null;
   github.logHost = await startLogHost(github.violations);
   github.server = await listen((request, response) => exchange(github, request, response));
