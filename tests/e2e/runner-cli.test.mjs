@@ -82,6 +82,7 @@ scenario('Ctrl-C leaves the session live, and says how to go on', async ({ repo,
 
 scenario(
   'a dry run reads jobs and logs, says what it would do, and leaves nothing',
+  { settings: { check_grace: 0 } },
   async ({ db, github, repo, agent, ship }) => {
     const dry = async (ci) => {
       const { code, stdout, stderr } = await ship.cli(['run', '--dry-run', repo.openPr({ ci }).url]);
