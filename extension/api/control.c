@@ -16,7 +16,7 @@
 static void refuse_ended(Text status) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("the session has ended as %s", status),
-            errhint("Start a new one with ship_start or ship_mission."));
+            errhint("Start a new one with ship run, or in SQL with ship_start or ship_mission."));
 }
 
 static Text ended_status(const pg_uuid_t *id) {

@@ -132,7 +132,7 @@ Datum ship_id(PG_FUNCTION_ARGS) {
     if (id == NULL)
         ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
                 errmsg("there is no session on %s/%s#%d", ref.owner, ref.repo, ref.number),
-                errhint("ship_start or ship_mission starts one."));
+                errhint("Start one with ship run, or in SQL with ship_start or ship_mission."));
     result = keep_uuid(id);
     SPI_finish();
     return result;

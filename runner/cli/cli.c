@@ -67,12 +67,20 @@ int cli_fail_db(const DbError *error) {
                     error->hint);
 }
 
+/* GLib's own printing would turn the ellipsis in --help into a question mark. */
+static void print_help(const char *text) {
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "…", "...", 0);
+    cli_print(stdout, STYLE_PLAIN, "%s", plain->str);
+}
+
 void cli_parse(const Command *command, const GOptionEntry *options, int *argc, char ***argv,
                int min_operands, int max_operands) {
     g_autofree char *name = g_strconcat("ship ", command->name, NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
     g_autoptr(GError) error = NULL;
     g_set_prgname(name);
+    g_set_print_handler(print_help);
     g_option_context_set_summary(context, command->summary);
     if (options)
         g_option_context_add_main_entries(context, options, NULL);
