@@ -3,6 +3,7 @@
 #define SHIP_ACTION_H
 
 #include <jansson.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 typedef struct Action {
@@ -15,6 +16,8 @@ typedef struct Action {
     json_t *args;
     /* Becomes readable, and stays so, when the lease is revoked or the runner must stop now. */
     int cancel_fd;
+    /* Set when the fleet has begun to wait for a rate limit: no further request may go out. */
+    atomic_bool gated;
     /* Why the action failed, in the protocol's form; NULL so far. */
     json_t *error;
 } Action;

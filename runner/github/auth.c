@@ -26,6 +26,7 @@ typedef struct Minted {
 static Credential personal;
 static char *app_id;
 static EVP_PKEY *app_key;
+static char *app_holder;
 
 static GMutex lock;
 static GHashTable *minted_by_repository;
@@ -62,6 +63,7 @@ static const char *setup_app(const char *key) {
         return "GITHUB_APP_PRIVATE_KEY is not an RSA key in PEM form. Give it the text of the App's "
                ".pem file, or name that file in GITHUB_APP_PRIVATE_KEY_FILE.";
     minted_by_repository = g_hash_table_new(g_str_hash, g_str_equal);
+    app_holder = g_strdup_printf("%08x", g_random_int());
     return NULL;
 }
 
@@ -85,6 +87,10 @@ const char *auth_setup(void) {
 
 bool github_is_app(void) {
     return app_key != NULL;
+}
+
+const char *auth_holder(void) {
+    return app_key ? app_holder : personal.name;
 }
 
 static void append_base64url(GString *text, const void *bytes, size_t length) {

@@ -18,6 +18,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Credential, credential_clear)
 /* NULL, or what is wrong with the environment. */
 const char *auth_setup(void);
 
+/* Names this runner among those whose tokens differ. No secret. */
+const char *auth_holder(void);
+
 /* These set action->error on failure. */
 bool auth_for_repository(Action *action, Credential *credential);
 bool auth_for_app(Action *action, Credential *credential);

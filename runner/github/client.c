@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "github/auth.h"
+#include "github/etags.h"
 #include "github/host.h"
 #include "github/pace.h"
 #include "json_sealed.h"
@@ -85,6 +86,10 @@ static bool is_rate_limit(const json_t *error) {
              (json_at(error, "remaining") && !json_integer_at(error, "remaining"))));
 }
 
+bool github_is_limited(const Action *action) {
+    return action->error && (is_rate_limit(action->error) || action->gated);
+}
+
 bool github_forgive(Action *action, long status) {
     if (json_integer_at(action->error, "status") != status || is_rate_limit(action->error))
         return false;
@@ -115,9 +120,10 @@ static bool follow(Action *action, const GithubRequest *request, const Credentia
     g_autoptr(GString) body = request->body ? g_string_new(NULL) : NULL;
     if (body)
         json_append_clean(body, request->body);
+    g_autofree char *etag = request->etags ? etags_find(request->etags, auth_holder()) : NULL;
     HttpRequest sent = {.method = request->method ? request->method : "GET",
                         .token = credential->token,
-                        .etag = request->etag,
+                        .etag = etag,
                         .body = body,
                         .only_once = request->write,
                         .cancel_fd = action->cancel_fd,
@@ -132,6 +138,10 @@ static bool follow(Action *action, const GithubRequest *request, const Credentia
         }
         if (request->write && !action_confirm(action))
             return false;
+        if (sent.token && action->gated) {
+            action_fail(action, "released", "the action was given back for a rate limit");
+            return false;
+        }
         sent.url = url;
         transport_send(&sent, http);
         if (sent.token)
@@ -184,13 +194,20 @@ static json_t *parse_body(Action *action, const GithubRequest *request, const Ht
     return NULL;
 }
 
+static char *etags_after(const GithubRequest *request, const HttpReply *http) {
+    const char *etag = http_reply_header(http, "etag");
+    if (!request->etags || http->status == 304)
+        return g_strdup(request->etags);
+    return etag ? etags_add(request->etags, auth_holder(), etag, http->body) : g_strdup("");
+}
+
 bool github_send(Action *action, const GithubRequest *request, GithubReply *reply) {
     g_auto(HttpReply) http = {0};
     *reply = (GithubReply){0};
     if (!exchange(action, request, &http) || !(reply->body = parse_body(action, request, &http)))
         return false;
     reply->status = http.status;
-    reply->etag = g_strdup(http_reply_header(&http, "etag"));
+    reply->etags = etags_after(request, &http);
     reply->date = g_strdup(http_reply_header(&http, "date"));
     reply->scopes = g_strdup(http_reply_header(&http, "x-oauth-scopes"));
     reply->next = next_page(&http);
@@ -199,7 +216,7 @@ bool github_send(Action *action, const GithubRequest *request, GithubReply *repl
 
 void github_reply_clear(GithubReply *reply) {
     json_decref(reply->body);
-    g_free(reply->etag);
+    g_free(reply->etags);
     g_free(reply->next);
     g_free(reply->date);
     g_free(reply->scopes);

@@ -17,7 +17,7 @@ typedef struct GithubRequest {
     const char *method; /* NULL for GET */
     const char *path;   /* or a reply's `next` */
     const json_t *body;
-    const char *etag;  /* sent as If-None-Match unless NULL or empty */
+    const char *etags; /* makes it conditional: the last reply's, or "" the first time */
     bool write;        /* waits its turn, confirms the lease, and is never sent twice */
     bool as_app;       /* signs with the App's own key, as /app and /repos/O/R/installation need */
     const char *token; /* in place of the repository's */
@@ -29,8 +29,8 @@ typedef struct GithubRequest {
 typedef struct GithubReply {
     long status;  /* 2xx, or 304 */
     json_t *body; /* JSON null if the reply had none */
-    char *etag;   /* each header is NULL if absent */
-    char *next;
+    char *etags;  /* for a conditional request: see etags.h */
+    char *next;   /* each header is NULL if absent */
     char *date;
     char *scopes; /* a classic token's */
 } GithubReply;
@@ -71,6 +71,9 @@ json_t *github_query_partial(Action *action, const char *query, json_t *variable
 
 /* Fails the action with the first of these GraphQL errors. */
 json_t *github_fail_with(Action *action, const json_t *errors);
+
+/* Whether the action failed on a rate limit, or was held back for one. */
+bool github_is_limited(const Action *action);
 
 /* If the action failed with this status, and not on a rate limit, clears the error. */
 bool github_forgive(Action *action, long status);

@@ -1,30 +1,33 @@
 #include "github/pace.h"
 
+#include "db/db.h"
 #include "json_text.h"
+#include "log.h"
 #include "setting.h"
 
 static int write_gap_ms;
 
 static GMutex lock;
-static json_t *next_write_by_credential;
 static json_t *budgets;
 static json_t *unshared;
 
 const char *pace_setup(void) {
-    next_write_by_credential = json_object();
     budgets = json_object();
     unshared = json_object();
     return setting_integer("SHIP_WRITE_GAP_MS", 1000, 0, 60000, &write_gap_ms);
 }
 
+/* If the database is away, confirming the lease, which comes next, waits for it. */
 bool pace_await_write(Action *action, const char *credential) {
-    json_int_t now = g_get_monotonic_time() / 1000;
-    g_mutex_lock(&lock);
-    json_int_t turn =
-        MAX(now, json_integer_value(json_object_get(next_write_by_credential, credential)));
-    json_object_set_new(next_write_by_credential, credential, json_integer(turn + write_gap_ms));
-    g_mutex_unlock(&lock);
-    return action_sleep(action, (int)(turn - now));
+    if (write_gap_ms == 0 || !*action->lease)
+        return true;
+    DbError error;
+    g_autofree char *gap = g_strdup_printf("%d", write_gap_ms);
+    g_autofree char *wait =
+        db_value(&error, "SELECT public.ship_write_turn($1, $2)", DB_PARAMS(credential, gap));
+    if (!wait)
+        log_warn(action, "cannot take a turn to write: %s", error.message);
+    return action_sleep(action, wait ? (int)g_ascii_strtoll(wait, NULL, 10) : write_gap_ms);
 }
 
 /* Replies overtake each other, and within one window the lowest figure is the latest. */

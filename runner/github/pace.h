@@ -8,7 +8,7 @@
 /* NULL, or what is wrong with SHIP_WRITE_GAP_MS. */
 const char *pace_setup(void);
 
-/* Waits for the credential's next turn to write. False if the action is cancelled first. */
+/* Waits for the credential's next turn, among all runners. False if the action is cancelled. */
 bool pace_await_write(Action *action, const char *credential);
 
 void pace_note_reply(const char *credential, const char *owner, const HttpReply *reply);

@@ -80,12 +80,12 @@ static bool read_watched(Probe *probe) {
     json_t *watch;
     json_array_foreach (watched, index, watch) {
         GithubRequest request = {.path = json_text_at(watch, "path"),
-                                 .etag = json_text_at(watch, "etag")};
+                                 .etags = json_text_at(watch, "etag")};
         g_auto(GithubReply) reply = {0};
         if (!github_send(action, &request, &reply) && !github_forgive(action, 403) &&
             !github_forgive(action, 404) && !github_forgive(action, 422))
             return false;
-        const char *etag = reply.status == 304 ? request.etag : reply.etag ? reply.etag : "";
+        const char *etag = reply.etags ? reply.etags : "";
         json_array_append_new(etags, json_string_from_bytes(etag, strlen(etag)));
         changed = changed || reply.status != 304;
     }
@@ -173,6 +173,11 @@ void probe_share_out(const json_t *reply, json_t **results, size_t count) {
     }
 }
 
+static void fail_alike(Probe **probes, size_t count, const Action *failed) {
+    for (size_t i = 0; i < count; i++)
+        probes[i]->action->error = json_deep_copy(failed->error);
+}
+
 static void ask_in_batches(Probe **probes, size_t count) {
     while (count > 0) {
         size_t limit = batch_limit;
@@ -190,8 +195,8 @@ static void ask_in_batches(Probe **probes, size_t count) {
             probe_share_out(reply, results, size);
         if (reply && size == limit)
             batch_limit = MIN(limit + 1, LOOP_BATCH_MAX);
-        for (size_t i = 1; !reply && i < size; i++)
-            probes[i]->action->error = json_deep_copy(first->error);
+        if (!reply)
+            fail_alike(probes + 1, size - 1, first);
         probes += size;
         count -= size;
     }
@@ -265,12 +270,18 @@ void perform_probes(Action **actions, json_t **results, size_t count) {
     Probe probes[LOOP_BATCH_MAX];
     Probe *needed[LOOP_BATCH_MAX];
     size_t needed_count = 0;
+    const Action *limited = NULL;
     for (size_t i = 0; i < count; i++) {
         probes[i] = (Probe){actions[i], json_object()};
-        if (read_watched(&probes[i]))
+        if (limited || read_watched(&probes[i]))
             needed[needed_count++] = &probes[i];
+        else if (github_is_limited(actions[i]))
+            limited = actions[i];
     }
-    ask_in_batches(needed, needed_count);
+    if (limited)
+        fail_alike(needed, needed_count, limited);
+    else
+        ask_in_batches(needed, needed_count);
     for (size_t i = 0; i < needed_count; i++)
         if (!needed[i]->action->error)
             complete(needed[i]);

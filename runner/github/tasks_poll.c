@@ -75,18 +75,17 @@ static bool skip_refused(Action *action, json_t *result) {
 static bool read_feed(Action *action, const Feed *feed, json_t *items, json_t *result) {
     json_t *etags = json_object_get(result, "etags");
     const char *since = json_text_at(action->args, "since");
-    const char *etag =
-        json_string_value(json_object_get(json_at(action->args, "etags"), feed->name));
+    const char *known =
+        json_text_at(json_object_get(json_at(action->args, "etags"), feed->name), "");
     g_autofree char *path = g_strdup(feed->path);
     for (int page = 0; path && page < MAX_PAGES; page++) {
         g_auto(GithubReply) reply = {0};
-        GithubRequest request = {.path = path, .etag = page == 0 ? etag : NULL};
+        GithubRequest request = {.path = path, .etags = page == 0 ? known : NULL};
         if (!github_send(action, &request, &reply))
             return skip_refused(action, result);
         /* An ETag vouches for its own page only, so it is kept where news lands on that page. */
         if (page == 0 && !(feed->oldest_first && reply.next))
-            json_object_set_new(etags, feed->name,
-                                json_string(reply.status == 304 ? etag : reply.etag));
+            json_object_set_new(etags, feed->name, json_string(reply.etags));
         if (reply.status == 304 ||
             (!take_recent(items, reply.body, feed, since) && !feed->oldest_first))
             break;

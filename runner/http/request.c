@@ -56,6 +56,11 @@ void reply_db_error(Request *request, const DbError *error) {
     unsigned status =
         db_unreachable(error) ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_INTERNAL_SERVER_ERROR;
 
+    if (db_lost_race(error)) {
+        reply_error(request, MHD_HTTP_SERVICE_UNAVAILABLE, "another transaction holds the session",
+                    "Try again. If it lasts, look for an open transaction in pg_stat_activity.");
+        return;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(sqlstate_statuses); i++)
         if (g_str_has_prefix(error->sqlstate, sqlstate_statuses[i].prefix))
             status = sqlstate_statuses[i].status;

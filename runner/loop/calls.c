@@ -10,6 +10,8 @@
 #define CONFIRM_RETRY_MS 200
 #define NUMBER_SIZE 24
 
+/* Someone's open transaction on one session must not hold up all the others. */
+#define BRIEF_WAITS "SET lock_timeout = '250ms'"
 #define HEARTBEAT "SELECT unnest(public.ship_heartbeat($1, $2, $3))"
 
 static const struct {
@@ -61,14 +63,13 @@ static bool register_runner(PGconn *connection, const LoopOptions *options, DbEr
 }
 
 PGconn *calls_connect(const LoopOptions *options, DbError *error) {
-    /* Someone's open transaction on one session must not hold up all the others. */
-    const char *setup =
-        "SET lock_timeout = '1s'; SET default_transaction_isolation = 'read committed';"
-        "LISTEN ship_work; LISTEN ship_cancel";
+    const char *setup = "SET default_transaction_isolation = 'read committed';"
+                        "LISTEN ship_work; LISTEN ship_cancel; LISTEN ship_gate";
     g_autoptr(PGconn) connection = db_connect(error);
     if (!connection || !db_check_listening(connection, error) ||
         !succeeded(connection, PQexec(connection, setup), error) ||
-        !register_runner(connection, options, error))
+        !register_runner(connection, options, error) ||
+        !succeeded(connection, PQexec(connection, BRIEF_WAITS), error))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
         if (!succeeded(connection,
@@ -164,6 +165,15 @@ bool calls_report(PGconn *connection, Held *held, DbError *error) {
     bool sent = PQenterPipelineMode(connection) && send_reports(connection, one);
     g_autoptr(PGresult) result = finish_pipeline(connection, sent, error);
     return result != NULL;
+}
+
+PGresult *calls_locked(PGconn *connection, const GPtrArray *held, DbError *error) {
+    g_autofree char *ids = uuid_array(held, offsetof(Action, id));
+    const char *params[] = {ids};
+    return checked(connection,
+                   PQexecParams(connection, "SELECT unnest(public.ship_locked($1))", 1, NULL,
+                                params, NULL, NULL, 0),
+                   error);
 }
 
 PGresult *calls_heartbeat(PGconn *connection, const GPtrArray *held, DbError *error) {

@@ -13,6 +13,9 @@ PGresult *calls_report_and_claim(PGconn *connection, const GPtrArray *reports, i
 
 bool calls_report(PGconn *connection, Held *held, DbError *error);
 
+/* Returns the id of each one whose session another transaction holds. */
+PGresult *calls_locked(PGconn *connection, const GPtrArray *held, DbError *error);
+
 /* Returns a row for each lease that is lost. */
 PGresult *calls_heartbeat(PGconn *connection, const GPtrArray *held, DbError *error);
 

@@ -313,6 +313,21 @@ void holdings_cancel(Holdings *holdings, const char *lease) {
         set_expiry(holdings, held, LONG_AGO);
 }
 
+/* Work in git and agents goes on: it has cost time or money, and makes few requests. */
+void holdings_gate(Holdings *holdings, const char *subject) {
+    bool only_posts = g_str_has_prefix(subject, "posts:");
+    const char *colon = strchr(subject, ':');
+    g_autoptr(GPtrArray) all = holdings_all(holdings);
+    log_info(NULL, "a rate limit holds back %s", subject);
+    for (unsigned i = 0; colon && i < all->len; i++) {
+        Held *held = all->pdata[i];
+        Lane lane = held->kind->lane;
+        if (g_str_equal(held->action.owner, colon + 1) &&
+            (only_posts ? lane == LANE_POST : lane != LANE_GIT && lane != LANE_AGENT))
+            held->action.gated = true;
+    }
+}
+
 void holdings_drain(Holdings *holdings) {
     g_atomic_int_set(&holdings->draining, true);
 }

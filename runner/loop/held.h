@@ -19,6 +19,8 @@ typedef struct Held {
     /* Set once the database has refused a report of it, and then also its stand-in. */
     bool send_alone;
     bool report_replaced;
+    /* Someone's open transaction holds its session, so its report would wait. */
+    bool locked_out;
     gint64 send_at;
 } Held;
 
@@ -45,6 +47,9 @@ int holdings_heavy(const Holdings *holdings);
 
 void holdings_renew(Holdings *holdings, Held *held, gint64 renewed_at);
 void holdings_cancel(Holdings *holdings, const char *lease);
+
+/* Stops the requests of the actions behind a gate that has closed: github:OWNER or posts:OWNER. */
+void holdings_gate(Holdings *holdings, const char *subject);
 
 /* From now on, actions that have not started are given back. */
 void holdings_drain(Holdings *holdings);

@@ -19,6 +19,7 @@
 #define FIRST_RETRY (50 * MILLISECOND)
 #define LONGEST_RETRY SECOND
 #define REPORT_RETRY (2 * SECOND)
+#define LOCKED_RETRY (200 * MILLISECOND)
 #define LAST_REPORTS_GRACE (5 * SECOND)
 #define BATCH_BYTES ((size_t)32 << 20)
 
@@ -31,6 +32,8 @@ struct Loop {
     char *last_complaint;
     gint64 retry_delay;
     int stops_seen;
+    /* Whether the last look found reports locked out. While so, each batch gets a look first. */
+    bool meets_locks;
 
     /* When each of these is due, on the monotonic clock. */
     gint64 connect_at;
@@ -140,10 +143,11 @@ static void report_alone(Loop *loop) {
     gint64 now = g_get_monotonic_time();
     for (unsigned i = 0; i < loop->unsent->len; i++) {
         Held *held = loop->unsent->pdata[i];
-        if (!held->send_alone || held->send_at > now)
+        if (!held->send_alone || held->locked_out || held->send_at > now)
             continue;
         DbError error;
         bool sent = calls_report(loop->connection, held, &error);
+        loop->meets_locks |= !sent && db_lost_race(&error);
         if (!sent && connection_is_useless(loop, &error)) {
             reconnect_later(loop, &error);
         } else if (sent || settle_refusal(held, &error)) {
@@ -154,13 +158,36 @@ static void report_alone(Loop *loop) {
     }
 }
 
+static bool has_row(const PGresult *rows, const char *value) {
+    for (int row = 0; row < PQntuples(rows); row++)
+        if (g_str_equal(PQgetvalue(rows, row, 0), value))
+            return true;
+    return false;
+}
+
+/* Sets aside the reports that would wait for someone's open transaction, and the loop with them. */
+static void look_for_locks(Loop *loop) {
+    DbError error;
+    g_autoptr(PGresult) locked = calls_locked(loop->connection, loop->unsent, &error);
+    loop->meets_locks = PQntuples(locked) > 0;
+    for (unsigned i = 0; i < loop->unsent->len; i++) {
+        Held *held = loop->unsent->pdata[i];
+        bool was_locked_out = held->locked_out;
+        held->locked_out = has_row(locked, held->action.id);
+        if (held->locked_out && !was_locked_out)
+            log_info(&held->action, "the report waits for a transaction that holds the session");
+        if (held->locked_out)
+            held->send_at = g_get_monotonic_time() + LOCKED_RETRY;
+    }
+}
+
 static GPtrArray *take_batch(Loop *loop) {
     GPtrArray *batch = g_ptr_array_sized_new(loop->unsent->len);
     size_t bytes = 0;
     int kept = 0;
     for (unsigned i = 0; i < loop->unsent->len; i++) {
         Held *held = loop->unsent->pdata[i];
-        if (held->send_alone || bytes > BATCH_BYTES) {
+        if (held->send_alone || held->locked_out || bytes > BATCH_BYTES) {
             loop->unsent->pdata[kept++] = held;
         } else {
             bytes += held->report->len;
@@ -182,6 +209,7 @@ static void keep_failed_batch(Loop *loop, const GPtrArray *batch, const DbError 
         held->send_alone = !useless;
         g_ptr_array_add(loop->unsent, held);
     }
+    loop->meets_locks |= db_lost_race(error);
     /* When the claim itself is refused, registering again says why, or cures it. */
     if (useless || (batch->len == 0 && !may_pass_later(error)))
         reconnect_later(loop, error);
@@ -240,6 +268,8 @@ static void take_notifications(Loop *loop) {
     for (PGnotify *note; (note = PQnotifies(loop->connection)); PQfreemem(note)) {
         if (g_str_equal(note->relname, "ship_cancel"))
             holdings_cancel(loop->holdings, note->extra);
+        else if (g_str_equal(note->relname, "ship_gate"))
+            holdings_gate(loop->holdings, note->extra);
         else
             loop->claim_at = 0;
     }
@@ -256,10 +286,12 @@ static void talk_to_database(Loop *loop) {
         reconnect(loop);
     if (loop->connection && now >= loop->heartbeat_at)
         heartbeat(loop);
-    if (loop->connection)
-        report_and_claim(loop);
+    if (loop->connection && loop->meets_locks)
+        look_for_locks(loop);
     if (loop->connection)
         report_alone(loop);
+    if (loop->connection)
+        report_and_claim(loop);
     if (loop->connection && now >= loop->budget_at)
         share_budgets(loop);
     if (loop->connection)

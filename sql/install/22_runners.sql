@@ -41,6 +41,22 @@ COMMENT ON FUNCTION public.ship_report IS
     'For runners: takes the outcomes of actions, and returns how many were current. A stale one only has its cost recorded.';
 GRANT EXECUTE ON FUNCTION public.ship_report TO ship_runner;
 
+CREATE FUNCTION public.ship_locked(ids uuid[]) RETURNS uuid[]
+    LANGUAGE sql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+    AS $$
+    SELECT ARRAY(
+        SELECT action.id FROM unnest(ids) action (id)
+        LEFT JOIN ship_internal.tasks t ON t.id = action.id
+        JOIN public.ship_continuations c ON c.intent_id = coalesce(t.session, action.id)
+        WHERE NOT EXISTS (SELECT FROM public.ship_continuations free
+                          JOIN public.ship_intents i ON i.id = free.intent_id
+                          WHERE free.intent_id = c.intent_id FOR NO KEY UPDATE SKIP LOCKED)
+          AND EXISTS (SELECT FROM public.ship_intents i WHERE i.id = c.intent_id))
+    $$;
+COMMENT ON FUNCTION public.ship_locked IS
+    'For runners: those of these actions whose report would wait for another transaction.';
+GRANT EXECUTE ON FUNCTION public.ship_locked TO ship_runner;
+
 CREATE FUNCTION public.ship_progress(id uuid, lease uuid, tail text)
     RETURNS void
     LANGUAGE sql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp

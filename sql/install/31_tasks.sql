@@ -86,6 +86,7 @@ BEGIN
         WHEN 'comment' THEN ship_internal.prepare_comment(task)
         WHEN 'authorize' THEN ship_internal.prepare_authorize(task)
         WHEN 'poll' THEN ship_internal.prepare_poll(task)
+        WHEN 'wake' THEN ship_internal.prepare_wake(task)
         ELSE task.args END;
 END $$;
 

@@ -16,26 +16,38 @@ CREATE TABLE ship_internal.credentials (
 
 COMMENT ON TABLE ship_internal.credentials IS 'The name of the credential that reaches each owner''s repositories. Never a secret.';
 
+CREATE TABLE ship_internal.write_turns (
+    credential text PRIMARY KEY,
+    last_at timestamptz NOT NULL
+) WITH (fillfactor = 50);
+
+COMMENT ON TABLE ship_internal.write_turns IS 'The latest turn to write to GitHub that was given out for each credential.';
+
+SELECT pg_extension_config_dump('ship_internal.write_turns', '');
 SELECT pg_extension_config_dump('ship_internal.budgets', '');
 SELECT pg_extension_config_dump('ship_internal.credentials', '');
-GRANT SELECT ON ship_internal.budgets, ship_internal.credentials TO ship_reader;
+GRANT SELECT ON ship_internal.budgets, ship_internal.credentials, ship_internal.write_turns
+    TO ship_reader;
 
 CREATE FUNCTION ship_internal.close_gates(prefix text, owner text, until timestamptz, detail text)
 RETURNS void LANGUAGE sql AS $$
-    INSERT INTO ship_internal.gates AS g (subject, closed_until, reason, detail)
-    SELECT prefix || sharing.owner, until, 'github-limit', close_gates.detail
-    FROM (SELECT close_gates.owner
-          UNION
-          SELECT other.owner FROM ship_internal.credentials mine
-          JOIN ship_internal.credentials other USING (credential)
-          WHERE mine.owner = close_gates.owner) sharing
-    ORDER BY 1
-    ON CONFLICT (subject) DO UPDATE
-        SET closed_until = excluded.closed_until, reason = excluded.reason, detail = excluded.detail
-        WHERE g.closed_until < excluded.closed_until;
+    WITH closed AS (
+        INSERT INTO ship_internal.gates AS g (subject, closed_until, reason, detail)
+        SELECT prefix || sharing.owner, until, 'github-limit', close_gates.detail
+        FROM (SELECT close_gates.owner
+              UNION
+              SELECT other.owner FROM ship_internal.credentials mine
+              JOIN ship_internal.credentials other USING (credential)
+              WHERE mine.owner = close_gates.owner) sharing
+        ORDER BY 1
+        ON CONFLICT (subject) DO UPDATE
+            SET closed_until = excluded.closed_until, reason = excluded.reason, detail = excluded.detail
+            WHERE g.closed_until < excluded.closed_until
+        RETURNING subject)
+    SELECT count(pg_notify('ship_gate', subject)) FROM closed;
 $$;
 
-COMMENT ON FUNCTION ship_internal.close_gates IS 'Closes a gate for every owner on one credential. A gate never opens earlier for it.';
+COMMENT ON FUNCTION ship_internal.close_gates IS 'Closes a gate for every owner on one credential, and has runners give back what they hold behind it. A gate never opens earlier for it.';
 
 CREATE FUNCTION ship_internal.close_github_gate(owner text, until timestamptz, detail text)
 RETURNS void LANGUAGE sql AS $$
@@ -90,3 +102,14 @@ END $$;
 
 COMMENT ON FUNCTION public.ship_budget IS 'For runners: shares the rate-limit headers last seen. At the reserve, all work on that credential waits for the reset.';
 GRANT EXECUTE ON FUNCTION public.ship_budget TO ship_runner;
+
+CREATE FUNCTION public.ship_write_turn(credential text, gap_ms int) RETURNS int
+LANGUAGE sql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    INSERT INTO ship_internal.write_turns AS t VALUES (credential, clock_timestamp())
+    ON CONFLICT (credential) DO UPDATE
+        SET last_at = greatest(excluded.last_at, t.last_at + gap_ms * interval '1 ms')
+    RETURNING greatest(0, extract(epoch FROM t.last_at - clock_timestamp()) * 1000)::int;
+$$;
+
+COMMENT ON FUNCTION public.ship_write_turn IS 'For runners: takes a credential''s next turn to write to GitHub, and returns the milliseconds until it.';
+GRANT EXECUTE ON FUNCTION public.ship_write_turn TO ship_runner;

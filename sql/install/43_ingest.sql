@@ -19,6 +19,36 @@ END;
 
 COMMENT ON FUNCTION ship_internal.event_topic IS 'What an event is about; NULL if ship has no use for it.';
 
+CREATE FUNCTION ship_internal.wake_soon(ids uuid[]) RETURNS int
+LANGUAGE plpgsql SET lock_timeout = '250ms' AS $$
+BEGIN
+    IF ids = '{}' THEN
+        RETURN 0;
+    ELSIF NOT EXISTS (SELECT FROM ship_internal.tasks t WHERE t.session = ANY (ids) AND t.kind = 'wake') THEN
+        BEGIN
+            RETURN ship_internal.wake(ids);
+        EXCEPTION WHEN lock_not_available THEN
+            NULL;
+        END;
+    END IF;
+    -- The key is random, since meeting another event's task would mean a wait for that one.
+    PERFORM ship_internal.queue_task('wake', gen_random_uuid()::text, 0, '', '', s.id) FROM unnest(ids) s (id)
+    WHERE NOT EXISTS (SELECT FROM ship_internal.tasks t WHERE t.session = s.id AND t.kind = 'wake');
+    RETURN cardinality(ids);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.wake_soon IS 'Wakes sessions. If someone''s open transaction holds one, a task does so later, and the webhooks behind this one need not wait.';
+
+CREATE FUNCTION ship_internal.prepare_wake(task ship_internal.tasks) RETURNS jsonb
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM public.ship_continuations WHERE intent_id = task.session FOR UPDATE NOWAIT;
+    PERFORM ship_internal.wake(ARRAY[task.session]);
+    RETURN NULL;
+END $$;
+
+COMMENT ON FUNCTION ship_internal.prepare_wake IS 'Wakes a session once it is free, which leaves a runner nothing to do.';
+
 CREATE FUNCTION ship_internal.wake_matching(place ship_internal.repos, numbers int[], head text)
 RETURNS int LANGUAGE plpgsql AS $$
 DECLARE
@@ -33,7 +63,7 @@ DECLARE
                           WHERE head_sha = nullif(head, '') AND status IN ('active', 'paused') OFFSET 0) i
         JOIN ship_internal.names_of(place.owner, place.repo, place.github_id) n USING (owner, repo));
 BEGIN
-    RETURN CASE WHEN ids = '{}' THEN 0 ELSE ship_internal.wake(ids) END;
+    RETURN ship_internal.wake_soon(ids);
 END $$;
 
 COMMENT ON FUNCTION ship_internal.wake_matching IS 'Wakes the sessions of these pull requests, and those at this commit.';
@@ -73,7 +103,7 @@ DECLARE
     spacing CONSTANT interval := '5 seconds';
 BEGIN
     IF cardinality(ids) <= at_once THEN
-        RETURN CASE WHEN ids = '{}' THEN 0 ELSE ship_internal.wake(ids) END;
+        RETURN ship_internal.wake_soon(ids);
     END IF;
     -- A crowd takes turns. Those soonest due come first and keep their turn, so the rate of probes
     -- is the same however often the base moves.
@@ -268,7 +298,7 @@ BEGIN
         WHEN 'deployment' THEN woken := ship_internal.wake_matching(place, '{}', payload#>>'{deployment,sha}');
         WHEN 'pull_request' THEN woken := ship_internal.wake_matching(place, ARRAY[ship_internal.as_number(
             coalesce(payload#>>'{pull_request,number}', payload->>'number'))], NULL);
-        WHEN 'ticket' THEN woken := ship_internal.wake(array_remove(ARRAY[(ship_internal.live_session(
+        WHEN 'ticket' THEN woken := ship_internal.wake_soon(array_remove(ARRAY[(ship_internal.live_session(
             place.owner, place.repo, ship_internal.as_number(payload#>>'{issue,number}'))).id], NULL));
         WHEN 'push' THEN woken := ship_internal.wake_matching(place, '{}', payload->>'before')
             + ship_internal.wake_in_turn(ship_internal.resting_on_base(

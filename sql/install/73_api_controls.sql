@@ -1,3 +1,5 @@
+-- The API has few workers, so a call does not wait long for someone's open transaction.
+
 CREATE FUNCTION ship_internal.control_reply(before public.ship_intents, instructed boolean) RETURNS json
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -23,7 +25,7 @@ END $$;
 COMMENT ON FUNCTION ship_internal.control_reply IS 'Says what a command did, given the session as it was before.';
 
 CREATE FUNCTION ship_internal.api_control(request jsonb, verb text) RETURNS json
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' AS $$
 DECLARE
     before public.ship_intents := ship_internal.requested_session(request);
 BEGIN
@@ -55,7 +57,7 @@ END $$;
 COMMENT ON FUNCTION ship_internal.terminal_control IS 'ship stop, resume, abort and instruct, with the caller''s own rights and name.';
 
 CREATE FUNCTION ship_internal.api_override(request jsonb) RETURNS json
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' AS $$
 DECLARE
     agents jsonb := request -> 'body';
 BEGIN
@@ -70,7 +72,7 @@ END $$;
 COMMENT ON FUNCTION ship_internal.api_override IS 'PUT /v1/sessions/{id}/agents-override.';
 
 CREATE FUNCTION ship_internal.api_create_session(request jsonb, OUT reply json, OUT created boolean)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' AS $$
 DECLARE
     missions boolean := request -> 'missions';
     session_id uuid;

@@ -170,10 +170,78 @@ for (const [how, fault] of [
   );
 }
 
-scenario('writes are spaced out', async ({ github, repo, ship, until }) => {
-  await ship.serve({ env: { SHIP_WRITE_GAP_MS: 300 } });
-  await Promise.all(repo.openPrs(5, { ci: 'hold' }).map((pr) => ship.start(pr)));
-  await until('five writes', () => github.writes.length >= 5);
-  const span = github.writes[4].at - github.writes[0].at;
-  assert.ok(span >= 900, `five writes in ${span} ms`);
+scenario('writes are spaced out, across all runners', async ({ github, repo, ship, until }) => {
+  const prs = repo.openPrs(6, { ci: 'hold' });
+  for (let i = 0; i < 3; i++) await ship.serve({ env: { SHIP_WRITE_GAP_MS: 600 } });
+  const began = Date.now();
+  await Promise.all(prs.map((pr) => ship.start(pr)));
+  await until('six writes', () => github.writes.length >= 6);
+  const span = github.writes[5].at - began;
+  assert.ok(span >= 5 * 600, `six writes in ${span} ms`);
+});
+
+scenario('a limit that one runner meets holds back the write that another has claimed', async (world) => {
+  const { db, github, repo, ship, until } = world;
+  const read = github.pause('actions/get-workflow-run', { after: true });
+  const holder = await ship.serve();
+  const session = await ship.start(repo.openPr({ ci: 'lost_runner' }));
+  await read.reached;
+
+  holder.freeze();
+  github.fault('graphql', { status: 429, headers: { 'retry-after': 2 } });
+  await ship.serve();
+  await ship.start(repo.openPr({ ci: 'hold' }));
+  const opens = await until('the gate closes', () => db.value('SELECT closed_until FROM ship_internal.gates'));
+  holder.thaw();
+  await until('it hears of the limit', () => /holds back github:acme/.test(holder.log));
+  read.release();
+  await until('the write is given back', () => /action=rerun msg=".*rate limit/.test(holder.log));
+  await session.reaches(READY);
+  const reruns = github.writes.filter(({ operation }) => /re-run/.test(operation));
+  assert.deepEqual(
+    reruns.map(({ at }) => at >= opens),
+    [true],
+  );
+});
+
+scenario('a batch of probes stops at the first refusal for a limit', { settings: { poll_interval: '1h' } }, async (world) => {
+  const { db, github, repo, ship, until } = world;
+  await ship.serve();
+  const sessions = await Promise.all(repo.openPrs(10, { ci: 'hold' }).map((pr) => ship.start(pr)));
+  const busy = `SELECT EXISTS (SELECT FROM ship_continuations WHERE lease IS NOT NULL OR wake_at < now() + interval '1 min')
+                    OR EXISTS (SELECT FROM ship_internal.tasks WHERE kind <> 'poll' OR lease IS NOT NULL)`;
+  await until('all rest', async () => !(await db.value(busy)));
+  github.limits.exhaust('core', 60_000);
+  await db.rows('SELECT ship_internal.wake(array_agg(id)) FROM ship_intents');
+  for (const session of sessions) await session.diagnosed('github-limit');
+  assert.equal(github.limits.refused.primary, 1);
+});
+
+scenario("runners of one App do not spoil each other's ETags", async ({ github, repo, ship, db, until }) => {
+  const pr = repo.openPr({ ci: 'hold' });
+  const runners = [await ship.serve({ app: true }), await ship.serve({ app: true })];
+  const session = await ship.start(pr);
+  const used = () => github.limits.used('core') + github.limits.used('graphql');
+  const held = `SELECT EXISTS (SELECT FROM ship_continuations WHERE lease IS NOT NULL)
+                    OR EXISTS (SELECT FROM ship_internal.tasks WHERE lease IS NOT NULL)`;
+  async function lookWithout(runner) {
+    await until('it is frozen between actions', async () => {
+      runner.freeze();
+      const inCall = `SELECT true FROM pg_stat_activity
+                      WHERE datname = current_database() AND application_name = 'ship' AND state <> 'idle'`;
+      if (!(await db.value(inCall)) && !(await db.value(held))) return true;
+      runner.thaw();
+    });
+    await session.probed(3);
+    runner.thaw();
+  }
+  let rounds = 0;
+  let before;
+  do {
+    assert.ok(rounds++ < 8, 'each change of runner is charged');
+    before = used();
+    for (const runner of runners) await lookWithout(runner);
+  } while (used() > before);
+  pr.runs[0].finish('pass');
+  await session.reaches(READY);
 });

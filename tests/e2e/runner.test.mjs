@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Api } from './harness/api.mjs';
 import { scenario, freePort, BROKEN, FIXED, READY } from './harness/index.mjs';
 
 const RUNNER_BACKENDS = `FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'ship'`;
@@ -122,22 +123,62 @@ scenario('a write is not sent once its lease is revoked', async ({ github, repo,
   assert.equal(github.count('markPullRequestReadyForReview'), 0);
 });
 
-scenario(
-  "someone's open transaction on one session holds up no other",
-  async ({ db, github, repo, ship }) => {
+async function whileOpen(db, statement, meanwhile) {
+  const person = await db.pool.connect();
+  try {
+    await person.query(`BEGIN; ${statement}`);
+    await meanwhile();
+  } finally {
+    person.release(true);
+  }
+}
+
+scenario("someone's open transaction on a session holds up no other", async (world) => {
+  const { db, github, repo, ship, until } = world;
+  const runner = await ship.serve();
+  async function probing() {
     const probe = github.pause(isProbe);
-    await ship.serve();
-    const locked = await ship.start(repo.openPr({ ci: 'pass' }));
+    const session = await ship.start(repo.openPr({ ci: 'pass' }));
     await probe.reached;
-    const person = await db.pool.connect();
-    try {
-      await person.query('BEGIN; SELECT FROM ship_continuations FOR UPDATE');
-      probe.release();
-      await (await ship.start(repo.openPr({ ci: 'pass' }))).reaches(READY);
-    } finally {
-      person.release(true);
-    }
-    await locked.reaches(READY);
+    return { probe, session };
+  }
+  const [stopped, extended] = [await probing(), await probing()];
+  const statements = `SELECT ship_stop('${stopped.session.id}');
+    UPDATE ship_intents SET deadline_at = deadline_at + '1 h' WHERE id = '${extended.session.id}'`;
+  await whileOpen(db, statements, async () => {
+    stopped.probe.release();
+    extended.probe.release();
+    await until('both reports are set aside', () => runner.log.match(/waits for a transaction/g)?.length >= 2);
+    await (await ship.start(repo.openPr({ ci: 'pass' }))).reaches(READY);
+    const waitingForPerson = `SELECT query ${RUNNER_BACKENDS} AND pg_blocking_pids(pid) && ARRAY(
+      SELECT pid FROM pg_stat_activity WHERE state = 'idle in transaction' AND query ~ 'ship_stop')`;
+    for (const end = Date.now() + 2500; Date.now() < end; await sleep(50))
+      assert.deepEqual(await db.rows(waitingForPerson), []);
+  });
+  await stopped.session.reaches(READY);
+  await extended.session.reaches(READY);
+});
+
+scenario(
+  'webhooks and the API answer while a transaction holds the session, and the event is not lost',
+  { settings: { poll_interval: '1h' } },
+  async ({ db, github, repo, ship, until }) => {
+    const pr = repo.openPr({ ci: 'hold' });
+    const runner = await ship.serve({ webhooks: true });
+    const session = await ship.start(pr);
+    const api = await Api.open(runner, db);
+    await until('it rests', () =>
+      db.value(`SELECT lease IS NULL AND wake_at > now() + interval '1 min' FROM ship_continuations`),
+    );
+    await whileOpen(db, 'SELECT FROM ship_continuations FOR UPDATE', async () => {
+      const known = github.webhooks.deliveries.length;
+      pr.runs[0].finish('pass');
+      await until('each is answered', () => github.webhooks.deliveries.slice(known).every(({ statuses }) => statuses[0] === 200));
+      assert.ok(github.webhooks.deliveries.length > known);
+      const { status, body } = await api.call('POST', `/v1/sessions/${session.id}/pause`);
+      assert.deepEqual([status, body.error.message], [503, 'another transaction holds the session']);
+    });
+    await session.reaches(READY);
   },
 );
 
