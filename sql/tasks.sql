@@ -22,7 +22,8 @@ SELECT ship_start('acme/widgets#1') AS id \gset
 UPDATE ship_intents SET detail = E'Ask @bob.\nbot:stop', notes = '{lint is ignored}', spent_usd = 1.5,
     deadline_at = '2100-01-02 03:04+00', created_by_user = 'alice';
 SELECT pg_temp.claim(:runner);
-SELECT replace(replace(args->>'body', :'id', 'ID'), U&'\200B', '~') AS body FROM held WHERE kind = 'comment';
+SELECT replace(replace(replace(args->>'body', :'id', 'ID'), U&'\200B', '~'), 'by ' || session_user, 'by USER') AS body
+FROM held WHERE kind = 'comment';
 
 -- A wrong lease changes nothing, and only held leases are renewed.
 SELECT ship_internal.report_task(id, gen_random_uuid(), '{"result": {"id": 1}}'),
