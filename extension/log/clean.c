@@ -1,4 +1,4 @@
-#include "log/ascii.h"
+#include "log/scan.h"
 #include "log/line.h"
 
 #define ESCAPE '\033'
@@ -9,9 +9,9 @@
 static const char *skip_timestamp(const char *at, const char *end) {
     const char *zone;
 
-    if (end - at < 20 || at[10] != 'T' || at[4] != '-' || at[13] != ':' || !is_digit(at[0]))
+    if (end - at < 20 || at[10] != 'T' || at[4] != '-' || at[13] != ':' || !ascii_digit(at[0]))
         return at;
-    zone = at[19] == '.' ? skip(at + 20, end, is_digit) : at + 19;
+    zone = at[19] == '.' ? skip(at + 20, end, ascii_digit) : at + 19;
     if (zone == end || *zone != 'Z')
         return at;
     return zone + 1 < end && zone[1] == ' ' ? zone + 2 : zone + 1;

@@ -1,7 +1,7 @@
 /* Fills the excerpt with the best lines that say something new, and prints them in order. */
 #include <stdlib.h>
 
-#include "log/ascii.h"
+#include "log/scan.h"
 #include "log/findings.h"
 #include "log/rank.h"
 

@@ -1,4 +1,4 @@
-#include "log/ascii.h"
+#include "log/scan.h"
 #include "log/findings.h"
 
 #define FNV_PRIME UINT64_C(0x100000001b3)
@@ -16,7 +16,7 @@ typedef struct Span {
 } Span;
 
 static bool is_hex(char c) {
-    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+    return ascii_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
 }
 
 static bool is_path_character(char c) {
@@ -53,14 +53,14 @@ static const char *skip_colon_numbers(const char *at, const char *end) {
 
     for (; stop < end && stop - at < ADDRESS_MAX && (is_hex(*stop) || *stop == ':'); stop++) {
         colons += *stop == ':';
-        digits += is_digit(*stop);
+        digits += ascii_digit(*stop);
     }
     return colons >= 2 && digits && (stop == end || !is_word(*stop)) ? stop : at;
 }
 
 /* Hashes, addresses and random names, but not E0308, TS2322, sha256 or test_2. */
 static bool is_generated(Span word, bool in_name) {
-    const char *letters_end = skip(word.at, word.end, is_letter);
+    const char *letters_end = skip(word.at, word.end, ascii_letter);
     bool hex = skip(word.at, word.end, is_hex) == word.end;
     ptrdiff_t length = word.end - word.at;
     ptrdiff_t case_changes = 0;
@@ -70,13 +70,13 @@ static bool is_generated(Span word, bool in_name) {
     if (letters_end == word.end && length < 7)
         return false;
     for (const char *at = word.at + 1; at < word.end; at++) {
-        digits += is_digit(*at);
-        changes += is_digit(*at) != is_digit(at[-1]);
-        case_changes += is_upper(*at) != is_upper(at[-1]);
+        digits += ascii_digit(*at);
+        changes += ascii_digit(*at) != ascii_digit(at[-1]);
+        case_changes += ascii_upper(*at) != ascii_upper(at[-1]);
     }
     if (letters_end == word.end)
         return hex || (!in_name && case_changes * 5 > length * 3);
-    if (skip(word.at, word.end, is_upper) == letters_end && changes == 1 && digits <= 5)
+    if (skip(word.at, word.end, ascii_upper) == letters_end && changes == 1 && digits <= 5)
         return false;
     if (hex)
         return length >= 4;
@@ -88,7 +88,7 @@ static bool is_generated(Span word, bool in_name) {
 }
 
 static bool is_calendar_word(Span word) {
-    return word.end - word.at <= 3 && is_upper(*word.at) &&
+    return word.end - word.at <= 3 && ascii_upper(*word.at) &&
            is_one_of(
                word,
                "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec am pm ");
@@ -106,16 +106,16 @@ static bool is_part_of_name(Span number, Span message, Span previous) {
     char before = number.at > message.at ? number.at[-1] : ':';
     char after = number.end < message.end ? *number.end : ' ';
 
-    if (previous.at == previous.end || skip(number.at, number.end, is_digit) != number.end)
+    if (previous.at == previous.end || skip(number.at, number.end, ascii_digit) != number.end)
         return false;
     if (before == '_')
         return number.end - number.at <= 6;
     if (before == '#')
         return number.at[-2] == '/';
     if (number.end - number.at > 3 || strchr(":.,", before) || strchr("%./:", after) ||
-        (before == '/' && is_digit(number.at[-2])))
+        (before == '/' && ascii_digit(number.at[-2])))
         return false;
-    return !is_unit((Span){next, skip(next, message.end, is_letter)}) &&
+    return !is_unit((Span){next, skip(next, message.end, ascii_letter)}) &&
            !is_one_of(previous, "ok line port pid id attempt retry try of seed ");
 }
 
@@ -141,7 +141,7 @@ static const char *skip_machine_path(const char *at, const char *end) {
         parts[0] = parts[1];
         parts[1] = slash + 1;
         depth++;
-        temporary |= is_one_of((Span){slash + 1, skip(slash + 1, stop, is_letter)},
+        temporary |= is_one_of((Span){slash + 1, skip(slash + 1, stop, ascii_letter)},
                                "tmp temp folders shm ") ||
                      starts(slash + 1, stop, "_temp");
     }
@@ -151,7 +151,7 @@ static const char *skip_machine_path(const char *at, const char *end) {
 }
 
 static bool is_token(char c) {
-    return is_alnum(c) || (c & 0x80);
+    return ascii_alnum(c) || (c & 0x80);
 }
 
 /* The next word from `at` on, leaving out machines' paths and UUIDs. Empty at the end. */
@@ -159,7 +159,7 @@ static Span next_word(const char *at, Span message) {
     while (at < message.end) {
         if (is_slash(*at) && (at == message.at || !is_path_character(at[-1])))
             at = skip_machine_path(at, message.end);
-        else if (message.end - at > 2 && is_upper(*at) && at[1] == ':' && is_slash(at[2]))
+        else if (message.end - at > 2 && ascii_upper(*at) && at[1] == ':' && is_slash(at[2]))
             at += 2;
         else if (!is_token(*at))
             at++;
@@ -192,12 +192,12 @@ static bool is_whereabouts(Span previous, Span word, bool in_name) {
 static bool is_stable(Span word, Span previous, Span message, bool in_name) {
     bool hyphenated = previous.end + 1 == word.at && *previous.end == '-';
 
-    if (previous.at < previous.end && is_digit(*previous.at) && is_unit(word))
+    if (previous.at < previous.end && ascii_digit(*previous.at) && is_unit(word))
         return false;
     if (is_whereabouts(previous, word, in_name) || (hyphenated && is_system(previous)) ||
         (word.end < message.end && *word.end == '-' && is_system(word)))
         return false;
-    if (is_digit(*word.at))
+    if (ascii_digit(*word.at))
         return (in_name || is_one_of(previous, "http status code error errno signal ")) &&
                is_part_of_name(word, message, previous);
     return !is_generated(word, in_name) && !is_calendar_word(word);
@@ -215,7 +215,7 @@ uint64_t fingerprint(const Line *line, bool names_test) {
     for (Span word = next_word(message.at, message); word.at < word.end && words < words_max;
          word = next_word(word.end, message)) {
         /* In "FAILED name - message" the name ends at the dash. */
-        if (starts(previous.end, message.end, " - ") && is_upper(*message.at))
+        if (starts(previous.end, message.end, " - ") && ascii_upper(*message.at))
             names_test = false;
         if (is_stable(word, previous, message, names_test)) {
             for (const char *at = word.at; at < word.end; at++)

@@ -1,17 +1,17 @@
 #include "log/line.h"
 
-#include "log/ascii.h"
+#include "log/scan.h"
 #include "log/phrases.h"
 
 #define LABEL_MAX 48
 #define EXTENSION_MAX 6
 
 static bool is_decimal(char c) {
-    return is_digit(c) || c == '.';
+    return ascii_digit(c) || c == '.';
 }
 
 static bool is_task_name(char c) {
-    return is_alnum(c) || c == '@' || c == '/' || c == '-' || c == '_' || c == ':';
+    return ascii_alnum(c) || c == '@' || c == '/' || c == '-' || c == '_' || c == ':';
 }
 
 static bool is_not_blank(char c) {
@@ -46,14 +46,14 @@ static const char *skip_label(const char *at, const char *end, Line *line) {
     }
     if (starts(at, end, "[INFO]") || starts(at, end, "[info]"))
         return at + strlen("[INFO]");
-    if (end - at > 2 && *at == '#' && is_digit(at[1])) {
-        after = skip(skip(at + 1, end, is_digit), end, is_blank);
+    if (end - at > 2 && *at == '#' && ascii_digit(at[1])) {
+        after = skip(skip(at + 1, end, ascii_digit), end, is_blank);
         return starts(after, end, "0x") ? at : skip(after, end, is_decimal);
     }
     if (starts(at, end, "│"))
         return at + strlen("│");
     after = skip(at, limit, is_task_name);
-    if (after > at && after < limit && *after == ' ' && is_letter(after[-1]) &&
+    if (after > at && after < limit && *after == ' ' && ascii_letter(after[-1]) &&
         memchr(at, '/', after - at)) {
         const char *script_end = skip(after + 1, limit, is_task_name);
 
@@ -62,14 +62,14 @@ static const char *skip_label(const char *at, const char *end, Line *line) {
                    ? script_end
                    : at;
     }
-    if (after - at > 4 && after < end && after[-1] == ':' && is_letter(after[-2])) {
+    if (after - at > 4 && after < end && after[-1] == ':' && ascii_letter(after[-2])) {
         const char *colon = memchr(at, ':', after - at - 2);
 
-        if (colon && is_letter(colon[1]))
+        if (colon && ascii_letter(colon[1]))
             return after;
     }
     after = skip(after, limit, is_blank);
-    return after > at && is_letter(*at) && after[-1] == ' ' && after[-2] != ':' &&
+    return after > at && ascii_letter(*at) && after[-1] == ' ' && after[-2] != ':' &&
                    starts(after, end, "| ")
                ? after + 1
                : at;
@@ -79,9 +79,9 @@ static const char *skip_label(const char *at, const char *end, Line *line) {
 static const char *extension_before(const char *start, const char *end) {
     const char *at = end;
 
-    while (at > start && end - at <= EXTENSION_MAX && is_alnum(at[-1]))
+    while (at > start && end - at <= EXTENSION_MAX && ascii_alnum(at[-1]))
         at--;
-    if (at == end || at - start < 2 || at[-1] != '.' || !is_letter(*at) || !is_word(at[-2]))
+    if (at == end || at - start < 2 || at[-1] != '.' || !ascii_letter(*at) || !is_word(at[-2]))
         return NULL;
     /* A host and port look just like a file and line. */
     if (end - at == 3 &&
@@ -93,11 +93,11 @@ static const char *extension_before(const char *start, const char *end) {
 /* Finds "file.c:12", "file.ts(12,3)" and "File.java:[12,3]". */
 static uint32_t place_marks(const char *body, const char *end) {
     for (const char *dot = body; (dot = memchr(dot, '.', end - dot)) != NULL; dot++) {
-        const char *after = skip(dot + 1, end, is_alnum);
+        const char *after = skip(dot + 1, end, ascii_alnum);
 
         if (end - after < 2 || (*after != ':' && *after != '('))
             continue;
-        if ((is_digit(after[1]) || starts(after, end, ":[")) && extension_before(body, after))
+        if ((ascii_digit(after[1]) || starts(after, end, ":[")) && extension_before(body, after))
             return skip(body, dot, is_not_blank) == dot && skip(after, end, is_not_blank) < end
                        ? MARK_PLACE | MARK_LOCATED
                        : MARK_PLACE;
@@ -140,11 +140,11 @@ static uint32_t symbol_marks(const char *body, const char *end) {
 
 /* What the way that a message opens says about it. */
 static uint32_t opening_marks(const char *body, const char *end) {
-    const char *number_end = skip(body, end, is_digit);
+    const char *number_end = skip(body, end, ascii_digit);
 
     if (*body & 0x80)
         return symbol_marks(body, end);
-    if ((*body == '+' || *body == '-') && end - body > 1 && is_letter(body[1]))
+    if ((*body == '+' || *body == '-') && end - body > 1 && ascii_letter(body[1]))
         return MARK_DETAIL;
     if (number_end > body)
         return starts(number_end, end, ") ") ? MARK_BULLET : 0;
@@ -204,7 +204,7 @@ static bool is_count(const Line *line, const char *body, const char *end) {
 /* A listed file or a line of quoted source, "12 | code", may hold any word. */
 static bool is_quotation(const Line *line, const char *body, const char *end) {
     const char *number = starts(body, end, "> ") ? skip(body + 1, end, is_blank) : body;
-    const char *number_end = skip(number, end, is_digit);
+    const char *number_end = skip(number, end, ascii_digit);
 
     if (number_end > number && starts(number_end, end, " |"))
         return true;

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "log/ascii.h"
+#include "log/scan.h"
 
 #define SYMBOLS 64
 #define STATES 8192

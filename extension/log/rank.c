@@ -4,7 +4,7 @@
  */
 #include "log/rank.h"
 
-#include "log/ascii.h"
+#include "log/scan.h"
 
 #define SCORE_FRAMING 250
 #define SCORE_SCRIPT 40

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "text/ascii.h"
+
 typedef struct Span {
     const char *start;
     size_t length;
@@ -13,30 +15,6 @@ typedef struct Span {
 /* A list of strings that ends in NULL. */
 typedef const char *const *Words;
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static inline bool ascii_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static inline bool ascii_upper(char c) {
-    return c >= 'A' && c <= 'Z';
-}
-
-static inline char ascii_lower(char c) {
-    return (char)(ascii_upper(c) ? c + ('a' - 'A') : c);
-}
-
-static inline bool ascii_letter(char c) {
-    return ascii_upper(c) || (c >= 'a' && c <= 'z');
-}
-
-static inline bool ascii_alnum(char c) {
-    return ascii_letter(c) || ascii_digit(c);
-}
-
-static inline bool ascii_space(char c) {
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
 
 bool ascii_among(char c, const char *set);
 

@@ -1,28 +1,14 @@
-/* Character tests that ignore the locale, so that every server reads a log the same way. */
-#ifndef SHIP_LOG_ASCII_H
-#define SHIP_LOG_ASCII_H
+/* Steps through a log's bytes. */
+#ifndef SHIP_LOG_SCAN_H
+#define SHIP_LOG_SCAN_H
 
 #include <stdbool.h>
 #include <string.h>
 
-static inline bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static inline bool is_upper(char c) {
-    return c >= 'A' && c <= 'Z';
-}
-
-static inline bool is_letter(char c) {
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
-static inline bool is_alnum(char c) {
-    return is_letter(c) || is_digit(c);
-}
+#include "text/ascii.h"
 
 static inline bool is_word(char c) {
-    return is_alnum(c) || c == '_' || (c & 0x80);
+    return ascii_alnum(c) || c == '_' || (c & 0x80);
 }
 
 static inline bool is_blank(char c) {
