@@ -88,7 +88,7 @@ static bool is_truly_ready(const Play *play) {
     bool gated = play->state.is_mission || play->limits.auto_merge;
     bool reported = world->check_count == 0;
 
-    for (int i = 0; i < world->check_count; i++) {
+    for (int i = 0; i < CHECKS && i < world->check_count; i++) {
         Fate fate = world->jobs[i].fate;
 
         if (fate == RUNNING || (fate != PASSED && !is_excused(play, i)))
@@ -104,7 +104,7 @@ static bool is_truly_ready(const Play *play) {
 }
 
 static bool deserves_agent(const World *world, const Failure *failure) {
-    for (int i = 0; i < world->check_count; i++) {
+    for (int i = 0; i < CHECKS && i < world->check_count; i++) {
         const Job *job = &world->jobs[i];
 
         if (same(failure->check, check_names[i]))
