@@ -11,7 +11,7 @@ VPATH = $(ROOT)
 NO_INSTALLCHECK = 1
 
 PG_CPPFLAGS = $(SHIP_CPPFLAGS)
-PG_CFLAGS = $(SHIP_CFLAGS) -Wno-declaration-after-statement
+PG_CFLAGS = $(SHIP_CFLAGS) -Wno-declaration-after-statement -fno-semantic-interposition
 # -Bsymbolic: a server function of the same name must never stand in for one of ours.
 SHLIB_LINK = -lyaml -lm -Wl,-Bsymbolic
 

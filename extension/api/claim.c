@@ -13,7 +13,7 @@
 #include "worker/wake.h"
 
 #define MOST_SLOTS 1024
-#define CLAIM_COLUMNS 8
+#define CLAIM_COLUMNS 9
 
 static Runner known_runner(int64 id) {
     Runner runner;

@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "commands/async.h"
+#include "miscadmin.h"
 #include "utils/fmgrprotos.h"
 
 #include "api/call.h"
@@ -13,7 +14,7 @@
 #define RECONNECT_GRACE (3 * USECS_PER_SEC)
 #define SECOND_REAPING (USECS_PER_SEC / 4)
 #define UNCLAIMED_REMINDER USECS_PER_SEC
-#define BACKLOG_PACE (20 * INT64CONST(1000))
+#define LONGEST_REST (USECS_PER_SEC / 4)
 #define SESSIONS_PER_TICK 100
 
 typedef struct Expiry {
@@ -92,6 +93,9 @@ static void expire_each(Expiry all) {
     }
 }
 
+/* Behind a backlog the runners are busy, and what falls due only joins it. So ticks thin out. */
+static TimestampTz rest_until;
+
 static TimestampTz tick(void) {
     TimestampTz now = GetCurrentTimestamp();
     Datum gone = reap_runners(now + RECONNECT_GRACE);
@@ -104,10 +108,8 @@ static TimestampTz tick(void) {
     outlook = queue_outlook(now, gone);
     if (ARR_NDIM(DatumGetArrayTypeP(gone)) > 0 && outlook.next != 0)
         outlook.next = least(outlook.next, now + SECOND_REAPING);
-    /* What falls due next only joins the backlog, so a tick for each would be wasted. */
-    if (outlook.backlog_since != 0 && outlook.backlog_since < now - BACKLOG_PACE &&
-        outlook.next != 0)
-        outlook.next = greatest(outlook.next, now + BACKLOG_PACE);
+    if (outlook.backlog_since != 0 && outlook.runner_is_up)
+        rest_until = now + least(now - outlook.backlog_since, LONGEST_REST);
     if (!outlook.work_is_due || !outlook.runner_is_up)
         return outlook.next;
     Async_Notify("ship_work", "");
@@ -120,6 +122,8 @@ Datum ship_tick(PG_FUNCTION_ARGS) {
 
     if (settings.suspended)
         PG_RETURN_NULL();
+    if (IsBackgroundWorker && GetCurrentTimestamp() < rest_until)
+        PG_RETURN_TIMESTAMPTZ(rest_until);
     SPI_connect();
     next = tick();
     SPI_finish();

@@ -8,6 +8,7 @@
 #include "engine/step.h"
 #include "store/document.h"
 #include "store/fleet.h"
+#include "store/queue.h"
 #include "worker/wake.h"
 
 /* Full probes when nothing seems to change, in units of ship.poll_interval. */
@@ -37,13 +38,13 @@ void announce_work(TimestampTz due) {
 
     if (due <= now)
         Async_Notify("ship_work", "");
-    worker_tick_by(due <= now ? now + SECOND_CALL : due);
+    worker_tick_by(due <= now ? now + SECOND_CALL : due - CLAIM_LEAD);
 }
 
 void remind_of_work(TimestampTz due) {
     TimestampTz now = GetCurrentTimestamp();
 
-    worker_tick_by(due <= now ? now + FIRST_REFUSAL : due);
+    worker_tick_by(due - CLAIM_LEAD <= now ? now + FIRST_REFUSAL : due - CLAIM_LEAD);
 }
 
 static TimestampTz polls_from(TimestampTz now, int polls) {

@@ -68,17 +68,18 @@ bool runner_find(int64 id, Runner *runner) {
     "  FROM public.ship_intents i"                                                                  \
     " WHERE i.id = c.intent_id AND c.ctid = ANY (ARRAY("                                            \
     "       SELECT ctid FROM public.ship_continuations"                                             \
-    "        WHERE lease IS NULL AND heavy = $6 AND wake_at <= $1 " which                           \
+    "        WHERE lease IS NULL AND heavy = $6 AND wake_at <= $8 " which                           \
     "        LIMIT $7 FOR UPDATE SKIP LOCKED))"                                                     \
     " RETURNING c.intent_id, c.lease, c.intent_id, c.action, i.owner, i.repo,"                      \
     "       CASE WHEN c.action <> 'probe' THEN c.args"                                              \
-    "            WHEN c.recheck_at > $1 AND c.probe_args ? 'watch'"                                 \
+    "            WHEN c.recheck_at > $8 AND c.probe_args ? 'watch'"                                 \
     "            THEN c.probe_args || '{\"unless_unchanged\": true}' ELSE c.probe_args END,"        \
-    "       c.heavy"
+    "       c.heavy, CASE WHEN c.wake_at > $1 THEN c.wake_at END"
 
 #define CLAIM_ARGUMENTS                                                                            \
     as_time(lease->now), as_time(lease->until), as_int(lease->runner.id),                          \
-        as_bool(lease->runner.signs), as_int(lease->quiet_gap), as_bool(heavy), as_int(slots)
+        as_bool(lease->runner.signs), as_int(lease->quiet_gap), as_bool(heavy), as_int(slots),     \
+        as_time(lease->now + CLAIM_LEAD)
 
 static bool dead_rows_pile_up(void) {
     Relation queue =
@@ -102,7 +103,7 @@ static Rows claim_oldest(const Lease *lease, bool heavy, int slots) {
     if (lease->now >= lanes[heavy].full_look_at) {
         from = DT_NOBEGIN;
     }
-    rows = SQL(CLAIM("AND wake_at >= $8 ORDER BY wake_at"), CLAIM_ARGUMENTS, as_time(from));
+    rows = SQL(CLAIM("AND wake_at >= $9 ORDER BY wake_at"), CLAIM_ARGUMENTS, as_time(from));
     if (rows.count < slots)
         lanes[heavy].emptied_at = lease->now;
     if (from == DT_NOBEGIN && rows.count < slots && dead_rows_pile_up())
@@ -114,15 +115,15 @@ Rows claim_actions(const Lease *lease, bool heavy, int slots) {
     if (slots <= 0)
         return (Rows){0};
     if (lease->runner.only != NULL)
-        return SQL(CLAIM("AND intent_id = $8"), CLAIM_ARGUMENTS, as_uuid(lease->runner.only));
+        return SQL(CLAIM("AND intent_id = $9"), CLAIM_ARGUMENTS, as_uuid(lease->runner.only));
     return claim_oldest(lease, heavy, slots);
 }
 
 Rows claim_tasks(const Runner *runner, int slots) {
     if (slots <= 0)
         return (Rows){0};
-    return SQL("SELECT *, false FROM ship_internal.claim_tasks($1, $2::int)", as_int(runner->id),
-               as_int(slots));
+    return SQL("SELECT *, false, NULL::timestamptz FROM ship_internal.claim_tasks($1, $2::int)",
+               as_int(runner->id), as_int(slots));
 }
 
 /* A locked row still holds its lease. The next heartbeat extends it, so nobody waits here. */
@@ -215,18 +216,23 @@ Outlook queue_outlook(TimestampTz now, Datum gone_runners) {
     Row row =
         only_row(SQL("SELECT " QUICK_DUE ", t.due OR " HEAVY_DUE " IS NOT NULL,"
                      "       EXISTS (SELECT FROM ship_internal.runners WHERE gone_at IS NULL),"
-                     "       least(t.next_at, " NEXT_WAKES ","
+                     "       least(" NEXT_WAKES "),"
+                     "       least(t.next_at,"
                      "             (SELECT min(lease_until) FROM public.ship_continuations"
                      "               WHERE lease IS NOT NULL),"
                      "             (SELECT min(deadline_at) FROM public.ship_intents"
                      "               WHERE status IN ('active', 'paused')))"
                      "  FROM ship_internal.tick_tasks($2) t",
-                     as_time(now), as_datum(INT8ARRAYOID, gone_runners)));
+                     as_time(now + CLAIM_LEAD), as_datum(INT8ARRAYOID, gone_runners)));
     Outlook outlook = {.backlog_since = next_int8(&row)};
 
     outlook.work_is_due = next_bool(&row) || outlook.backlog_since != 0;
     outlook.runner_is_up = next_bool(&row);
+    TimestampTz wake = next_int8(&row);
+
     outlook.next = next_int8(&row);
+    if (wake != 0 && (outlook.next == 0 || wake - CLAIM_LEAD < outlook.next))
+        outlook.next = wake - CLAIM_LEAD;
     return outlook;
 }
 

@@ -4,6 +4,9 @@
 
 #include "store/sql.h"
 
+/* An action can be claimed this long before it is due, so that its lease is on disk by then. */
+#define CLAIM_LEAD (10 * INT64CONST(1000))
+
 typedef struct Runner {
     int64 id;
     const pg_uuid_t *only;
@@ -19,7 +22,7 @@ typedef struct Lease {
     Millis quiet_gap;
 } Lease;
 
-/* Rows of id, lease, session, kind, owner, repo, args and heavy. */
+/* Rows of id, lease, session, kind, owner, repo, args, heavy, and due_at if it is early. */
 Rows claim_actions(const Lease *lease, bool heavy, int slots);
 Rows claim_tasks(const Runner *runner, int slots);
 

@@ -18,7 +18,8 @@ static const struct {
     const char *name;
     const char *sql;
 } statements[] = {
-    {"claim", "SELECT id, lease, session, kind, owner, repo, args, heavy, lease_ms"
+    {"claim", "SELECT id, lease, session, kind, owner, repo, args, heavy, lease_ms,"
+              " (extract(epoch FROM due_at) * 1e6)::bigint"
               " FROM public.ship_claim($1, $2, $3)"},
     {"report", "SELECT public.ship_report($1, $2, $3)"},
     {"heartbeat", HEARTBEAT},

@@ -11,6 +11,8 @@
 #include "log.h"
 
 #define USUAL_REPORT_BYTES 4000
+/* Bounds the wait for a due time, since the server's clock may differ from this one. */
+#define LONGEST_LEAD (20 * G_TIME_SPAN_MILLISECOND)
 /* The earliest time that arms a timer. */
 #define LONG_AGO 1
 
@@ -23,7 +25,8 @@ enum {
     COLUMN_REPO,
     COLUMN_ARGS,
     COLUMN_HEAVY,
-    COLUMN_LEASE_MS
+    COLUMN_LEASE_MS,
+    COLUMN_DUE_AT
 };
 
 struct Holdings {
@@ -130,14 +133,24 @@ static void hand_back(Holdings *holdings, Held *batch) {
         eventfd_write(holdings->wake_fd, 1);
 }
 
+static void wait_until_due(const Held *batch) {
+    gint64 now = g_get_real_time();
+    gint64 lead = 0;
+    for (const Held *held = batch; held; held = held->next)
+        lead = MAX(lead, held->due_at - now);
+    if (lead > 0)
+        g_usleep(MIN(lead, LONGEST_LEAD));
+}
+
 static void perform(void *first, void *context) {
     Holdings *holdings = context;
     Held *batch = first;
     Action *actions[LOOP_BATCH_MAX];
     json_t *results[LOOP_BATCH_MAX] = {0};
     size_t count = 0;
-    gint64 began_at = g_get_monotonic_time();
 
+    wait_until_due(batch);
+    gint64 began_at = g_get_monotonic_time();
     for (Held *held = batch; held; held = held->next) {
         if (begin(holdings, held))
             actions[count++] = &held->action;
@@ -215,6 +228,7 @@ static Held *hold_row(Holdings *holdings, const PGresult *claimed, int row, gint
     held->heavy = *PQgetvalue(claimed, row, COLUMN_HEAVY) == 't';
     held->lease_us = g_ascii_strtoll(PQgetvalue(claimed, row, COLUMN_LEASE_MS), NULL, 10) * 1000;
     held->expires_at = claimed_at + held->lease_us;
+    held->due_at = g_ascii_strtoll(PQgetvalue(claimed, row, COLUMN_DUE_AT), NULL, 10);
     g_hash_table_insert(holdings->by_lease, action->lease, held);
     count_slots(holdings, held, 1);
     return held;

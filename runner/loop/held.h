@@ -13,6 +13,8 @@ typedef struct Held {
     /* The rest of its batch. */
     struct Held *next;
     gint64 lease_us;
+    /* On the wall clock, or 0 if it was due when it was claimed. */
+    gint64 due_at;
     /* On the monotonic clock. The action is cancelled once this has passed. */
     gint64 expires_at;
     GString *report;

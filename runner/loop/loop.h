@@ -6,7 +6,7 @@
 #include "db/db.h"
 
 #define LOOP_BATCH_MAX 10
-#define LOOP_PROBE_SLOTS 256
+#define LOOP_PROBE_SLOTS 512
 
 /* Each lane has threads of its own, so that slow work of one sort never delays another. */
 typedef enum Lane {

@@ -12,13 +12,13 @@ GRANT EXECUTE ON FUNCTION public.ship_register TO ship_runner;
 
 CREATE FUNCTION public.ship_claim(runner bigint, quick_slots int, heavy_slots int)
     RETURNS TABLE (id uuid, lease uuid, session uuid, kind text, owner text, repo text, args jsonb,
-                   heavy boolean, lease_ms int)
+                   heavy boolean, due_at timestamptz, lease_ms int)
     LANGUAGE c STRICT SECURITY DEFINER
     SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
     SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
     AS 'MODULE_PATHNAME', 'ship_claim';
 COMMENT ON FUNCTION public.ship_claim IS
-    'For runners: leases due actions. Agent runs take heavy slots.';
+    'For runners: leases due actions. Agent runs take heavy slots. One with a due_at is given a moment early, and must not start before then.';
 GRANT EXECUTE ON FUNCTION public.ship_claim TO ship_runner;
 
 CREATE FUNCTION public.ship_heartbeat(runner bigint, ids uuid[], leases uuid[])

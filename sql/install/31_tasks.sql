@@ -210,7 +210,7 @@ END $$;
 COMMENT ON FUNCTION ship_internal.claim_tasks IS 'Leases due tasks to a runner, the most urgent first.';
 
 CREATE FUNCTION ship_internal.task_sessions(ids uuid[]) RETURNS uuid[]
-LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN ARRAY(SELECT DISTINCT t.session FROM ship_internal.tasks t
                  WHERE t.id = ANY (ids) AND t.session IS NOT NULL);
@@ -242,7 +242,7 @@ END $$;
 COMMENT ON FUNCTION ship_internal.task_failed IS 'Takes a runner''s error for a task.';
 
 CREATE FUNCTION ship_internal.report_task(id uuid, lease uuid, report jsonb) RETURNS boolean
-LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     task ship_internal.tasks;
     result jsonb := report->'result';
@@ -292,7 +292,7 @@ END $$;
 COMMENT ON FUNCTION ship_internal.renew_tasks IS 'Extends tasks'' leases, and returns those that still hold.';
 
 CREATE FUNCTION ship_internal.tick_tasks(gone_runners bigint[], OUT due boolean, OUT next_at timestamptz)
-LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     moment timestamptz := clock_timestamp();
     grace timestamptz := moment + interval '3 seconds';

@@ -18,11 +18,11 @@ CREATE FUNCTION ship_budget(jsonb) RETURNS void LANGUAGE sql AS '';
 
 CREATE FUNCTION ship_claim(runner bigint, quick_slots int, heavy_slots int)
 RETURNS TABLE (id uuid, lease uuid, session uuid, kind text, owner text, repo text, args jsonb,
-               heavy boolean, lease_ms int)
+               heavy boolean, due_at timestamptz, lease_ms int)
 LANGUAGE sql AS $$
     UPDATE actions SET claimed = true
     WHERE id IN (SELECT id FROM actions WHERE NOT claimed LIMIT heavy_slots FOR UPDATE SKIP LOCKED)
-    RETURNING id, lease, id, kind, owner, repo, args, kind = 'agent', 30000
+    RETURNING id, lease, id, kind, owner, repo, args, kind = 'agent', NULL::timestamptz, 30000
 $$;
 
 CREATE FUNCTION ship_heartbeat(runner bigint, ids uuid[], leases uuid[]) RETURNS uuid[] LANGUAGE sql
