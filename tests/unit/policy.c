@@ -2,6 +2,7 @@
  * Plays seeded random histories through the policy, and holds each decision against the truth.
  * Usage: policy [HISTORIES [FIRST_SEED]]
  */
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,11 @@ static void expect(const Play *play, Property property, bool holds) {
         properties[property].first_seed = play->seed;
 }
 
+static Text check_name(int check) {
+    assert(check < CHECKS);
+    return check_names[check];
+}
+
 static bool is_excused(const Play *play, int check) {
     const World *world = &play->world;
     const Job *job = &world->jobs[check];
@@ -79,7 +85,7 @@ static bool is_excused(const Play *play, int check) {
         return false;
     /* Nothing shows that an optional check is yet to come, if others have reported. */
     return job->fate == UNSTARTED || job->fate == GHOST ||
-           texts_have(play->limits.ignored_checks, check_names[check]) ||
+           texts_have(play->limits.ignored_checks, check_name(check)) ||
            (job->fate == CODE_FAILED && job->bug == world->base_bugs[check]);
 }
 
@@ -88,7 +94,7 @@ static bool is_truly_ready(const Play *play) {
     bool gated = play->state.is_mission || play->limits.auto_merge;
     bool reported = world->check_count == 0;
 
-    for (int i = 0; i < CHECKS && i < world->check_count; i++) {
+    for (int i = 0; i < world->check_count; i++) {
         Fate fate = world->jobs[i].fate;
 
         if (fate == RUNNING || (fate != PASSED && !is_excused(play, i)))
@@ -104,10 +110,10 @@ static bool is_truly_ready(const Play *play) {
 }
 
 static bool deserves_agent(const World *world, const Failure *failure) {
-    for (int i = 0; i < CHECKS && i < world->check_count; i++) {
+    for (int i = 0; i < world->check_count; i++) {
         const Job *job = &world->jobs[i];
 
-        if (same(failure->check, check_names[i]))
+        if (same(failure->check, check_name(i)))
             return (job->fate == CODE_FAILED && job->bug != world->base_bugs[i]) ||
                    (job->fate == INFRA_FAILED && job->attempt > 1);
     }
