@@ -114,8 +114,8 @@ SELECT bool_and(adds_up) FROM play.spend;
 -- An action is leased just before it is due, and then says when to start. A later one is left.
 SELECT play.start() AS soon, play.start() AS later \gset
 BEGIN;
-UPDATE ship_continuations SET wake_at = clock_timestamp() + interval '1 hour' WHERE intent_id = :'later';
-UPDATE ship_continuations SET wake_at = clock_timestamp() + interval '9 ms' WHERE intent_id = :'soon';
+UPDATE ship_continuations SET lease = NULL, wake_at = clock_timestamp() + interval '1 hour' WHERE intent_id = :'later';
+UPDATE ship_continuations SET lease = NULL, wake_at = clock_timestamp() + interval '9 ms' WHERE intent_id = :'soon';
 CREATE TEMP TABLE given AS SELECT c.id, c.due_at FROM play.runner, ship_claim(runner.id, 1000, 0) c;
 SELECT id = :'soon' AS soon, coalesce(due_at = wake_at, wake_at <= claimed_at) AS not_early
 FROM given JOIN ship_continuations ON intent_id = id WHERE id IN (:'soon', :'later');
