@@ -79,6 +79,9 @@ int dry_run(const Ref *subject, bool ticket) {
     }
     if (!step)
         return cli_fail_db(&error);
+    if (g_str_equal(json_text_at(step, "verdict"), "error"))
+        return cli_fail(EXIT_FAILED, "a session could not go on. It would say: %s",
+                        json_text_at(step, "detail"));
     show("Verdict", json_text_at(step, "verdict"));
     show("Would", json_text_at(step, "would"));
     show("And say", json_text_at(step, "detail"));

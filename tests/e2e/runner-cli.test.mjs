@@ -99,9 +99,11 @@ scenario(
     const ticket = await ship.cli(['run', '--dry-run', '--mission', repo.openIssue().ref]);
     assert.match(ticket.stdout, /Would .*plan/);
 
-    const missing = await ship.cli(['run', '--dry-run', 'acme/nothing#1']);
-    assert.equal(missing.code, 1);
-    assert.match(missing.stderr, /acme\/nothing/);
+    for (const [ref, cause] of Object.entries({ 'acme/nothing#1': /acme\/nothing/, 'acme/widgets#99': /of 99/ })) {
+      const missing = await ship.cli(['run', '--dry-run', ref]);
+      assert.equal(missing.code, 1);
+      assert.match(missing.stderr, cause);
+    }
     assert.deepEqual([github.writes, agent.runs], [[], []]);
     for (const table of [
       'ship_intents',
