@@ -1,4 +1,5 @@
 /* Pushes a recorded commit, only ever adding to the head that ship last saw. */
+#include "github/access.h"
 #include "git/commit.h"
 #include "git/git.h"
 
@@ -61,6 +62,7 @@ json_t *perform_push(Action *action) {
     if (!is_commit_id(argument_text(action, "commit")) || (*expected && !is_commit_id(expected)))
         return action_fail(action, "runner", "A push needs full commit ids.");
 
+    github_take_new_permissions(action);
     g_autoptr(Repository) repository = repository_open(action, "git");
     if (!repository)
         return NULL;

@@ -20,6 +20,7 @@ typedef struct Minted {
     GMutex lock;
     Credential credential;
     char *previous_token;
+    json_t *permissions; /* the installation's, at the time */
     gint64 refresh_at;
 } Minted;
 
@@ -175,10 +176,13 @@ static void keep_token(Minted *minted, json_int_t installation, const json_t *gr
                "installation:%" JSON_INTEGER_FORMAT, installation);
 }
 
+static json_t *read_installation(Action *action) {
+    return github_fetch(action, &(GithubRequest){.path = "installation", .as_app = true});
+}
+
 /* The installation is looked up each time, because a reinstall changes its id. */
 static bool mint(Action *action, Minted *minted) {
-    json_auto_t *installation =
-        github_fetch(action, &(GithubRequest){.path = "installation", .as_app = true});
+    json_auto_t *installation = read_installation(action);
     if (!installation)
         return false;
     json_int_t id = json_integer_at(installation, "id");
@@ -186,9 +190,12 @@ static bool mint(Action *action, Minted *minted) {
         request_token(action, id, json_pack("{s:[s]}", "repositories", action->repo));
     if (!grant && github_forgive(action, 422))
         grant = request_token_after_rename(action, id);
-    if (grant)
-        keep_token(minted, id, grant);
-    return grant != NULL;
+    if (!grant)
+        return false;
+    keep_token(minted, id, grant);
+    json_decref(minted->permissions);
+    minted->permissions = json_incref(json_at(installation, "permissions"));
+    return true;
 }
 
 static Minted *minted_for(const Action *action) {
@@ -228,6 +235,31 @@ bool auth_discard(const Action *action, const Credential *credential) {
     if (g_str_equal(minted->credential.token, credential->token))
         minted->refresh_at = 0;
     return true;
+}
+
+bool auth_discard_if_outdated(Action *action, const Credential *credential) {
+    if (!app_key || !*credential->name)
+        return false;
+    json_t *error = g_steal_pointer(&action->error);
+    json_auto_t *installation = read_installation(action);
+    json_decref(action->error);
+    action->error = error;
+
+    Minted *minted = minted_for(action);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&minted->lock);
+    if (!g_str_equal(minted->credential.token, credential->token))
+        return true;
+    if (!installation || json_equal(json_at(installation, "permissions"), minted->permissions))
+        return false;
+    minted->refresh_at = 0;
+    return true;
+}
+
+void github_take_new_permissions(Action *action) {
+    g_auto(Credential) credential = {0};
+    if (auth_for_repository(action, &credential))
+        auth_discard_if_outdated(action, &credential);
+    g_clear_pointer(&action->error, json_decref);
 }
 
 char *github_token(Action *action) {

@@ -28,4 +28,10 @@ bool auth_for_app(Action *action, Credential *credential);
 /* Drops a minted token that GitHub has refused. False if there is no other to be had. */
 bool auth_discard(const Action *action, const Credential *credential);
 
+/*
+ * A token keeps the permissions that it was minted with. This drops it if the installation's have
+ * changed since, and otherwise keeps it, with its ETags. It leaves action->error as it is.
+ */
+bool auth_discard_if_outdated(Action *action, const Credential *credential);
+
 #endif

@@ -155,24 +155,35 @@ static bool follow(Action *action, const GithubRequest *request, const Credentia
     }
 }
 
+/* GraphQL refuses a field with a 200. In anyone's text, these quotes would be escaped. */
+static bool lacks_permission(const GithubRequest *request, const HttpReply *http) {
+    return (http->status == 403 && strstr(http->body->str, "not accessible by")) ||
+           (g_str_equal(request->path, host_graphql_url()) &&
+            strstr(http->body->str, "\"FORBIDDEN\""));
+}
+
+/* A refused request did nothing, so even a write may go again. */
+static bool has_better_token(Action *action, const GithubRequest *request,
+                             const Credential *credential, const HttpReply *http) {
+    return http->status == 401
+               ? auth_discard(action, credential)
+               : lacks_permission(request, http) && auth_discard_if_outdated(action, credential);
+}
+
 static bool exchange(Action *action, const GithubRequest *request, HttpReply *http) {
     g_auto(Credential) credential = {0};
     if (!find_credential(action, request, &credential) ||
         (request->write && !pace_await_write(action, credential.name)) ||
         !follow(action, request, &credential, http))
         return false;
-    if (http->status == 401 && auth_discard(action, &credential) &&
+    if (has_better_token(action, request, &credential, http) &&
         !(auth_for_repository(action, &credential) && follow(action, request, &credential, http)))
         return false;
     if (http->status / 100 == 2 || http->status == 304)
         return true;
 
     fail_with_body(action, http);
-    note_reply(action, request, http);
-    /* A token keeps the permissions that it was minted with, and they may be granted next. */
-    if (http->status == 403 && !is_rate_limit(action->error))
-        auth_discard(action, &credential);
-    return false;
+    return note_reply(action, request, http);
 }
 
 static char *next_page(const HttpReply *http) {

@@ -58,6 +58,24 @@ scenario('a session outlives a reinstall of the App', async ({ github, repo, shi
   assert.equal(new Set(narrowed(github).map((request) => request.path)).size, 2);
 });
 
+scenario('a permission granted to the App counts at once, and a refusal alone costs no token', async (world) => {
+  const { github, repo, agent, ship } = world;
+  const { permissions } = github.auth;
+  Object.assign(permissions, { actions: 'read', contents: 'read' });
+  github.deny('checks');
+  agent.on('fix', { files: FIXED });
+  const pr = repo.openPr({ files: BROKEN, ci: 'lost_runner' });
+  await ship.serve({ app: true });
+  // These are refused by GraphQL, by REST and by git.
+  for (const [name, level] of Object.entries({ checks: 'read', actions: 'write', contents: 'write' })) {
+    const { detail } = await (await ship.start(pr)).reaches('human_took_over', 'permission-denied');
+    assert.match(detail, new RegExp(name === 'checks' ? name : `${name}=write`));
+    permissions[name] = level;
+  }
+  await (await ship.start(pr)).reaches(READY);
+  assert.equal(narrowed(github).length, 4);
+});
+
 for (const app of [false, true]) {
   scenario(
     `a former name of the repository works with ${app ? 'an App' : 'a token'}`,
