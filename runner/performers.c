@@ -18,6 +18,7 @@ const ActionKind performers[] = {
     {"open_pr", LANE_WRITE, perform_open_pr, NULL},
     {"dispatch", LANE_WRITE, perform_dispatch, NULL},
     {"merge", LANE_WRITE, perform_merge, NULL},
+    {"dequeue", LANE_WRITE, perform_dequeue, NULL},
     {"comment", LANE_POST, perform_comment, NULL},
     {"post", LANE_POST, perform_post, NULL},
     {"authorize", LANE_READ, perform_authorize, NULL},

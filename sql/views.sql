@@ -42,8 +42,11 @@ SELECT repo, check_name, signature, times FROM ship_flakes;
 SELECT name, up, actions, agents FROM ship_runners ORDER BY id;
 
 -- The runbook: live sessions, the week's endings, the dearest sessions, one history, repeated fixes.
-SELECT id, concat(owner, '/', repo) AS place, pr_number, status, deadline_at > now() AS in_time, spent_usd,
-    extract(epoch FROM now() - created_at)::int AS age
+RESET ROLE;
+SELECT ship_stop(ship_start('acme/widgets#6', '1 hour'));
+SET ROLE ship_reader;
+SELECT pg_typeof(id), concat(owner, '/', repo) AS place, pr_number, status, deadline_at > now() AS in_time, spent_usd,
+    created_at < now() AS older
 FROM ship_intents WHERE status IN ('active', 'paused') ORDER BY created_at;
 SELECT status, terminal_blocker_category, count(*), round(avg(spent_usd), 2) AS average
 FROM ship_intents WHERE terminated_at > now() - interval '7 days' GROUP BY 1, 2 ORDER BY 3 DESC;

@@ -30,12 +30,23 @@ Jsonb *checked_options(Jsonb *options, Texts *warnings) {
     return check(as_json(options), warnings);
 }
 
+Jsonb *over_earlier_options(Jsonb *options, Jsonb *earlier, Texts *warnings) {
+    Row row = row_at(SQL("SELECT kept <> '{}', ship_internal.merge_options(kept, $1)"
+                         "  FROM (SELECT CASE $2->'autoMerge' WHEN 'true' THEN $2 - 'autoMerge'"
+                         "               ELSE $2 END) earlier (kept)",
+                         as_jsonb(options), as_jsonb(earlier)),
+                     0);
+
+    if (next_bool(&row))
+        texts_add(warnings, "It keeps the last session's options. To drop them, abort it and "
+                            "start again.");
+    return next_jsonb(&row);
+}
+
 Jsonb *with_agents(Jsonb *options, Jsonb *agents, Texts *warnings) {
     Jsonb *layer = check(psprintf("{\"agents\": %s}", as_json(agents)), warnings);
-    Row row = row_at(SQL("SELECT $1 || jsonb_build_object('agents', ship_internal.merge_agents("
-                         "           $1->'agents', $2->'agents'))",
-                         as_jsonb(options), as_jsonb(layer)),
-                     0);
+    Row row = row_at(
+        SQL("SELECT ship_internal.merge_options($1, $2)", as_jsonb(options), as_jsonb(layer)), 0);
 
     return next_jsonb(&row);
 }

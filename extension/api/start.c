@@ -46,7 +46,7 @@ static Millis time_allowed(const Interval *asked, Texts *warnings) {
 static void inherit(Session *session, const Earlier *earlier) {
     Earlier on_pr = {0};
 
-    if (earlier->id == NULL)
+    if (earlier->id == NULL || earlier->ticket != session->ticket)
         return;
     if (session->ticket != 0 && earlier->state.pr != 0)
         on_pr = session_newest(session->owner, session->repo, earlier->state.pr);
@@ -56,6 +56,16 @@ static void inherit(Session *session, const Earlier *earlier) {
                        earlier->state.pr),
                 errhint("Let that session finish, or abort it."));
     policy_inherit(&session->state, &earlier->state);
+}
+
+/* Work that goes on keeps its checkpoints and caps. An abort or a merge is the end of it. */
+static void keep_options(Session *session, const Earlier *earlier) {
+    Status ended = earlier->state.status;
+
+    if (earlier->id != NULL && JB_ROOT_COUNT(earlier->options) > 0 && ended != STATUS_ABORTED &&
+        !status_is_merged(ended))
+        session->options =
+            over_earlier_options(session->options, earlier->options, &session->warnings);
 }
 
 static void launch_session(Session *session, const Earlier *earlier, Text actor) {
@@ -82,7 +92,14 @@ static const pg_uuid_t *begin_session(Session session, int number, Text actor, b
                     errmsg("a session is live already, and keeps its deadline and options"));
         return earlier.id;
     }
+    /* owner/repo#7 does not say what it is, but a mission that has read that ticket does. */
+    if (earlier.ticket == number && !blank(earlier.state.mission.ticket_digest)) {
+        session.ticket = number;
+        session.state.is_mission = true;
+        session.state.pr = 0;
+    }
     inherit(&session, &earlier);
+    keep_options(&session, &earlier);
     if (!session_insert(&session, actor))
         return NULL;
     launch_session(&session, &earlier, actor);

@@ -43,6 +43,15 @@ static Span line_at(Span text, size_t index) {
     return line;
 }
 
+static size_t filled_line_before(Span text, size_t limit) {
+    size_t found = limit;
+    Span line;
+    for (size_t number = 1; number < limit && span_take_line(&text, &line); number++)
+        if (span_trim(line).length > 0 && !span_starts(span_trim(line), "#"))
+            found = number;
+    return found;
+}
+
 /* What editors and pasting leave behind, which libyaml's own messages do not name. */
 static const char *stray_character(Span line) {
     if (span_like(line, WORDS(NO_BREAK_SPACE "*", "*:" NO_BREAK_SPACE "*")))
@@ -61,11 +70,12 @@ static bool fail_to_parse(const yaml_parser_t *parser, Span text, ConfigResult *
     if (parser->error == YAML_READER_ERROR)
         return config_fail(result, span_count(span_first(text, parser->problem_offset), "\n") + 1,
                            "%s; save the file as plain text in UTF-8", parser->problem);
-    /* libyaml often notices a fault on the line after it. */
-    for (size_t back = 0; back < 2 && back < line; back++) {
-        const char *cause = stray_character(line_at(text, line - 1 - back));
+    /* libyaml often notices a fault only on the next line that holds something. */
+    const size_t suspects[] = {line, filled_line_before(text, line)};
+    for (size_t i = 0; i < 2; i++) {
+        const char *cause = stray_character(line_at(text, suspects[i] - 1));
         if (cause)
-            return config_fail(result, line - back, "%s", cause);
+            return config_fail(result, suspects[i], "%s", cause);
     }
     if (parser->context)
         return config_fail(result, line, "invalid YAML: %s (%s on line %zu)", parser->problem,

@@ -61,6 +61,8 @@ static void read_inspection_result(Step *step) {
     step->artifacts = inspection.artifacts;
     if (inspection.config != NULL)
         session->config = jsonb_parse(inspection.config);
+    else if (session->state.configured && (session->state.order.needs & NEED_CONFIG))
+        session->config = jsonb_parse("{}");
     EACH (warning, inspection.warnings)
         texts_add(&session->warnings, *warning);
     session->shows_change |= inspection.warnings.count > 0;

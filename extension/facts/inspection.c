@@ -6,6 +6,7 @@
 #define WORKFLOWS ".github/workflows/"
 
 static const char *const config_names[] = {"ship.yml", "ship.yaml"};
+static const char *const misplaced_names[] = {".ship.yml", ".ship/ship.yml", ".github/ship.yml"};
 
 static Text guidance_path(Role role) {
     return psprintf(".ship/agents/%s.md", role_names[role]);
@@ -16,6 +17,8 @@ Texts config_paths(void) {
 
     for (size_t i = 0; i < lengthof(config_names); i++)
         texts_add(&paths, config_names[i]);
+    for (size_t i = 0; i < lengthof(misplaced_names); i++)
+        texts_add(&paths, misplaced_names[i]);
     for (Role role = ROLE_PLANNER; role <= ROLE_QA; role++)
         texts_add(&paths, guidance_path(role));
     return paths;
@@ -56,6 +59,11 @@ static void read_config(Json files, Inspection *inspection) {
             inspection->config = read_settings(text, config_names[i], &inspection->warnings,
                                                &inspection->evidence.config_error);
     }
+    for (size_t i = 0; i < lengthof(misplaced_names); i++)
+        if (inspection->config == NULL && !json_absent(json_member(files, misplaced_names[i])))
+            texts_add(&inspection->warnings,
+                      psprintf("%s is not read. Settings belong in ship.yml, at the root.",
+                               misplaced_names[i]));
     for (Role role = ROLE_PLANNER; role <= ROLE_QA; role++) {
         Text text = read_file(files, guidance_path(role), inspection);
 
@@ -116,9 +124,10 @@ Inspection read_inspection(Json result, const Order *asked) {
         if (strncmp(json_text(path, ""), WORKFLOWS, strlen(WORKFLOWS)) == 0)
             texts_add(&evidence->changed_workflows, json_text(path, ""));
     JSON_EACH (push, json_get(result, "pushes"))
-        *APPEND(evidence->pushes) = (Push){
-            json_text(push, "before"), json_text(push, "after"), json_text(push, "actor.login"),
-            json_equals(push, "actor.type", "Bot"), json_flag(push, "clean_merge")};
+        *APPEND(evidence->pushes) =
+            (Push){json_text(push, "before"),      json_text(push, "after"),
+                   json_text(push, "actor.login"), json_equals(push, "actor.type", "Bot"),
+                   json_flag(push, "clean_merge"), json_time(push, "at")};
     evidence->base_rules = read_rules(json_get(result, "rules.base"));
     evidence->head_rules = read_rules(json_get(result, "rules.head"));
     evidence->signs_of_ci =

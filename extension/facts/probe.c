@@ -118,6 +118,7 @@ Facts read_probe(Json result, bool has_pr) {
     Json error = json_item(json_get(result, "errors"), 0);
     Json deployment = json_get(result, "deployment");
     Facts facts = {.default_branch = json_text(repository, "defaultBranchRef.name"),
+                   .default_head = json_text(repository, "defaultBranchRef.target.oid"),
                    .can_squash = json_flag(repository, "squashMergeAllowed"),
                    .ticket_closed = json_equals(issue, "state", "CLOSED"),
                    .deployed = !json_absent(deployment),
@@ -130,7 +131,7 @@ Facts read_probe(Json result, bool has_pr) {
     } else {
         facts.openness = read_openness(issue, &facts);
         facts.base_branch = facts.default_branch;
-        facts.base = json_text(repository, "defaultBranchRef.target.oid");
+        facts.base = facts.default_head;
     }
     if (blank(facts.base))
         leave_gap(&facts, "it names no commit on the base branch.");

@@ -253,7 +253,7 @@ void take_agent_run(Turn *turn) {
 
     turn->decision.cost = policy_charge(usage_of(run), turn->limits);
     turn->decision.cost_estimated = turn->decision.cost != run->usage.cost;
-    state->spent += turn->decision.cost;
+    spend(turn);
     state->refused_hosts = run->refused_hosts;
     switch (run->ending) {
     case ENDED_QUOTA:

@@ -1,10 +1,17 @@
 /* What people tell a session. A person outranks every guard. */
 #include "policy/rules.h"
 
+/* GitHub's clock is not ours, and it may record a push a moment late. */
+#define CLOCK_MARGIN (5 * SECOND)
+
+static void adopt_branch(Turn *turn) {
+    turn->state->adopts_until = turn->now + CLOCK_MARGIN;
+}
+
 static void start(Turn *turn) {
     State *state = turn->state;
 
-    state->adopting = true;
+    adopt_branch(turn);
     if (state->is_mission && !state->mission.planned)
         state->stage = STAGE_PLAN;
     act(turn, "started", (Order){.kind = ACTION_INSPECT, .needs = NEED_CONFIG},
@@ -24,7 +31,7 @@ static void go_on(Turn *turn, Text verdict) {
     State *state = turn->state;
 
     state->granted |= state->reason == REASON_SPEND_CEILING;
-    state->adopting = true;
+    adopt_branch(turn);
     state->on_head.waiting_on = NULL;
     move(turn, verdict, REASON_WORKING, turn->decision.summary);
 }

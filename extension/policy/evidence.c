@@ -43,7 +43,10 @@ void take_evidence(Turn *turn) {
         move(turn, "invalid_config", REASON_ERROR, fresh->config_error);
         return;
     }
-    turn->state->configured |= (asked->needs & NEED_CONFIG) != 0;
+    if (asked->needs & NEED_CONFIG) {
+        turn->state->configured = true;
+        kept->config_head = asked->base;
+    }
     if (asked->needs & NEED_CI)
         refresh_ci(turn, &kept->ci, fresh->ci, asked->ci_key);
     if (asked->needs & NEED_BASE_CI)

@@ -57,12 +57,14 @@ typedef struct Person {
 typedef struct Push {
     Text before, after, actor;
     bool by_bot, clean_merge;
+    Millis at;
 } Push;
 
 typedef MANY(Push) Pushes; /* newest first */
 
 typedef struct Evidence {
     Text config_error;
+    Text config_head; /* ship.yml was read at this commit or a later one; blank at the start */
     CiEvidence ci, base_ci;
     Text files_head;
     Texts changed_workflows;

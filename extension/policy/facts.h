@@ -86,7 +86,7 @@ typedef struct Memory {
 typedef struct Facts {
     Text gap;          /* why the reply is partial; blank if it is whole */
     Openness openness; /* the ticket's, until a mission has a pull request */
-    Text head, branch, base, base_branch, default_branch;
+    Text head, branch, base, base_branch, default_branch, default_head;
     Text ticket_digest;
     bool ticket_closed;
     bool fork, draft, has_queue, in_queue;

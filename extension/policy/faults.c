@@ -83,7 +83,7 @@ void take_loss(Turn *turn) {
     if (turn->finished.kind == ACTION_AGENT) {
         turn->decision.cost = least(turn->limits->unpriced_run_usd, turn->finished.budget);
         turn->decision.cost_estimated = true;
-        state->spent += turn->decision.cost;
+        spend(turn);
         state->rounds += lost;
     } else if (lost && keeps_killing_runners(turn)) {
         return;

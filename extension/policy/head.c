@@ -44,9 +44,29 @@ void land_pending(Turn *turn) {
 }
 
 static bool hand_back(Turn *turn, Text who) {
-    return move(
-        turn, "human_push", REASON_PERSON_PUSHED,
-        textf("%s pushed %s to %s.", who, short_sha(turn->facts->head), turn->facts->branch));
+    return move(turn, "human_push", REASON_PERSON_PUSHED,
+                textf("%s pushed %s to %s.", blank(who) ? "Someone" : who,
+                      short_sha(turn->facts->head), turn->facts->branch));
+}
+
+/* ship may share a person's login, so its own push is known by the commit. */
+static bool takes_over(const State *state, const Push *push) {
+    return !push->by_bot && !push->clean_merge && !same(push->after, state->pending.commit);
+}
+
+/* With no runner up, the first look comes long after the start or the resume. */
+static bool judge_late_pushes(Turn *turn) {
+    const State *state = turn->state;
+    Millis pushed_by = turn->facts->pushed_at != 0 ? turn->facts->pushed_at : turn->now;
+
+    if (least(pushed_by, turn->now) <= state->adopts_until)
+        return false;
+    if (!same(state->evidence.pushes_head, turn->facts->head))
+        return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
+    EACH (push, state->evidence.pushes)
+        if (push->at > state->adopts_until && takes_over(state, push))
+            return hand_back(turn, push->actor);
+    return false;
 }
 
 /* The pushes from the head that ship knew to the present one, or none if the record is broken. */
@@ -76,10 +96,9 @@ static bool judge_pushes(Turn *turn) {
     if (!same(state->evidence.pushes_head, turn->facts->head))
         return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
     EACH (push, chain) {
-        if (same(push->after, state->pending.commit))
-            own_landed = true;
-        else if (!push->by_bot && !push->clean_merge)
-            return hand_back(turn, blank(push->actor) ? "Someone" : push->actor);
+        if (takes_over(state, push))
+            return hand_back(turn, push->actor);
+        own_landed |= same(push->after, state->pending.commit);
     }
     if (chain.count > 0) {
         /* A push with a workflow's own token starts no workflow. */
@@ -105,6 +124,9 @@ bool follow_head(Turn *turn) {
     State *state = turn->state;
     const Facts *facts = turn->facts;
 
+    /* Against another base, the same commit is another change. */
+    if (!same(state->base_branch, facts->base_branch))
+        state->on_head.reviewed = state->on_head.qa_passed = false;
     state->base_branch = facts->base_branch;
     if (state->pr == 0)
         return false;
@@ -119,19 +141,22 @@ bool follow_head(Turn *turn) {
                         (Wait){"pending_checks", REASON_WAITING, AWAIT_PUSH,
                                next_look(turn, state->on_head.since)},
                         textf("Waiting for GitHub to show %s.", short_sha(state->head)));
-    } else if (state->adopting) {
+    } else if (state->adopts_until != 0) {
+        if (judge_late_pushes(turn))
+            return true;
         accept_foreign_head(turn);
         if (facts->pushed_at != 0)
             state->on_head.since = least(turn->now, facts->pushed_at);
     } else if (judge_pushes(turn)) {
         return true;
     }
-    state->adopting = false;
+    state->adopts_until = 0;
     /* GitHub starts no pull_request workflow while there is a conflict. */
     if (facts->merge_state != MERGE_CONFLICTING &&
         turn->now >= state->on_head.since + turn->limits->check_grace)
         state->on_head.check_count = facts->checks.count;
     state->had_checks |= facts->checks.count > 0;
+    state->was_undrafted |= !facts->draft;
     return false;
 }
 

@@ -4,8 +4,12 @@
 #define SMALLEST_BUDGET (DOLLAR / 100)
 #define GRANTS_PER_CEILING 4
 
+bool instruction_waits(const State *state) {
+    return state->instructions_given > state->instructions_done;
+}
+
 bool instructed(const State *state, Role role) {
-    return state->instructions_given > state->instructions_done && state->instructed_role == role;
+    return instruction_waits(state) && state->instructed_role == role;
 }
 
 Attempts *attempts_on(const State *state, Text signature) {
@@ -151,6 +155,12 @@ static bool reserve_budget(Turn *turn, Text verdict, Order *order) {
     return false;
 }
 
+/* A grant is for one run's money, so a run that paid and was then cut short has used it. */
+void spend(Turn *turn) {
+    turn->state->spent += turn->decision.cost;
+    turn->state->granted &= turn->decision.cost == 0;
+}
+
 bool launch(Turn *turn, Text verdict, Order order, Text detail) {
     State *state = turn->state;
     Role role = task_role(order.task);
@@ -159,7 +169,8 @@ bool launch(Turn *turn, Text verdict, Order order, Text detail) {
     order.base = turn->facts->base;
     order.head = blank(state->head) ? turn->facts->base : state->head;
     order.instructions_known = state->instructions_given;
-    if (instructed(state, role))
+    /* A run on conflicts sees an instruction, but may change nothing else, so it stays to do. */
+    if (instructed(state, role) && order.task != TASK_RESOLVE)
         order.instructions = state->instructions_given;
     else if (gives_up(turn, verdict, &order))
         return true;

@@ -4,6 +4,7 @@
 static void inherit_pull_request(State *state, const State *earlier) {
     state->pr = earlier->pr;
     state->head = earlier->head;
+    state->base_branch = earlier->base_branch;
     state->had_checks = earlier->had_checks;
     state->conversations = earlier->conversations;
     state->history = earlier->history;
@@ -20,11 +21,11 @@ static bool left_work(const State *earlier) {
     if (earlier->pr == 0)
         return earlier->status == STATUS_HUMAN_TOOK_OVER ||
                earlier->status == STATUS_DEADLINE_EXCEEDED;
-    return earlier->status != STATUS_MERGED_EXTERNALLY && earlier->status != STATUS_AUTO_MERGED;
+    return !status_is_merged(earlier->status);
 }
 
 void policy_inherit(State *state, const State *earlier) {
-    if (!left_work(earlier) || state->is_mission != earlier->is_mission)
+    if (!left_work(earlier))
         return;
     state->restarted = true;
     state->mission = earlier->mission;
@@ -138,8 +139,11 @@ bool pass_gates(Turn *turn) {
     const OnHead *on_head = &state->on_head;
     bool asked_again = instructed(state, ROLE_REVIEWER);
 
-    if (!state->is_mission && !turn->limits->auto_merge)
-        return false;
+    if (!state->is_mission && !turn->limits->auto_merge) {
+        /* Auto-merge was turned off, and the reviewer went with it. */
+        state->instructed_role = ROLE_BUILDER;
+        return asked_again && mend_failures(turn);
+    }
     /* CI is green, so its next failure is not one in a row. */
     state->history.ci = (Streak){0};
     if (on_head->rejected_by != ROLE_NONE && !asked_again) {

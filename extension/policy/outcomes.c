@@ -95,18 +95,21 @@ void take_result(Turn *turn) {
         break;
     case ACTION_MARK_READY:
         record_undrafting(turn);
-        state->on_head.undrafted = true;
+        state->was_undrafted = true;
         look_again(turn, "marked_ready", "Marked the draft ready for review.");
         break;
     case ACTION_OPEN_PR:
         state->pr = done->pr;
-        state->adopting = false;
+        state->adopts_until = 0;
         state->on_head.since = turn->now;
         look_again(turn, "opened", textf("Opened pull request #%d.", done->pr));
         break;
     case ACTION_DISPATCH:
         state->on_head.dispatched_at = turn->now;
         look_again(turn, "dispatched", "Started the preview workflow.");
+        break;
+    case ACTION_DEQUEUE:
+        look_again(turn, "left_queue", "Left the merge queue.");
         break;
     default:
         take_merge(turn, done);

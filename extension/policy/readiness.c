@@ -9,10 +9,11 @@ bool leave_draft(Turn *turn) {
 
     if (!facts->draft)
         return false;
-    /* Doing it again and again would fight the person who made it a draft once more. */
-    if (turn->state->on_head.undrafted)
+    /* Whoever made it a draft during the session does not want it merged yet. */
+    if (turn->state->was_undrafted)
         return wait_for(turn, (Wait){"draft", REASON_MERGE_BLOCKED, AWAIT_PUSH, 0},
-                        "The pull request was made a draft again, and a draft cannot merge.");
+                        "Someone made the pull request a draft. ship goes on once it is marked "
+                        "ready for review.");
     return act(turn, "draft", (Order){.kind = ACTION_MARK_READY, .run_count = facts->run_count},
                "Marking the draft ready for review.");
 }
@@ -154,6 +155,10 @@ static bool auto_merge(Turn *turn) {
     if (on_head->queued)
         return wait_for(turn, (Wait){"dequeued", REASON_QUEUE_FAILED, AWAIT_PUSH, 0},
                         textf("The merge queue dropped %s.", short_sha(turn->facts->head)));
+    /* The project may have turned auto-merge off since the session began. */
+    if (!same(turn->state->evidence.config_head, turn->facts->default_head))
+        return inspect(turn, "ready",
+                       (Order){.needs = NEED_CONFIG, .base = turn->facts->default_head});
     /* Without a squash, the rulesets decide between a merge commit and a rebase. */
     if (!turn->facts->can_squash && rules_are_stale(turn))
         return inspect(turn, "ready", (Order){.needs = NEED_RULES});

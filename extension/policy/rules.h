@@ -27,10 +27,12 @@ void take_loss(Turn *turn);
 
 /* launch.c */
 bool launch(Turn *turn, Text verdict, Order order, Text detail);
+void spend(Turn *turn);
 bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail);
 bool resolve_with_agent(Turn *turn);
 bool may_merge_base(const Turn *turn);
 bool rules_are_stale(const Turn *turn);
+bool instruction_waits(const State *state);
 bool instructed(const State *state, Role role);
 bool is_retry(const State *state, Task task);
 Attempts *attempts_on(const State *state, Text signature);

@@ -5,8 +5,8 @@ const char *const task_names[] = {"",         "plan",        "build",  "fix", "r
                                   "feedback", "instruction", "review", "qa",  NULL};
 const char *const stage_names[] = {"ci", "plan", "build", "review", "qa", "accept", NULL};
 const char *const action_names[] = {
-    "probe",          "inspect",    "agent",   "merge_base", "push",  "rerun", "reply",
-    "request_review", "mark_ready", "open_pr", "dispatch",   "merge", NULL};
+    "probe",          "inspect",    "agent",   "merge_base", "push",  "rerun",   "reply",
+    "request_review", "mark_ready", "open_pr", "dispatch",   "merge", "dequeue", NULL};
 
 Role task_role(Task task) {
     switch (task) {

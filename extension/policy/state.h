@@ -46,7 +46,8 @@ typedef enum ActionKind {
     ACTION_MARK_READY,
     ACTION_OPEN_PR,
     ACTION_DISPATCH,
-    ACTION_MERGE
+    ACTION_MERGE,
+    ACTION_DEQUEUE
 } ActionKind;
 
 typedef enum MergePurpose {
@@ -95,7 +96,7 @@ typedef struct Order {
     int instructions;       /* how many it was given; 0 if none was for it */
     int instructions_known; /* how many there were at its launch, for any role */
     MergePurpose purpose;   /* merge_base */
-    Text base;              /* merge_base, agent */
+    Text base;              /* merge_base, agent, inspect */
     int64_t run;            /* rerun */
     int attempt;            /* rerun */
     int run_count;          /* mark_ready */
@@ -162,7 +163,7 @@ typedef struct OnHead {
     Text merged_base;     /* a base that the head is known to hold */
     Text conflicting_base;
     Texts conflicts;
-    bool review_asked, reviewed, qa_passed, undrafted, queued;
+    bool review_asked, reviewed, qa_passed, queued;
     Role rejected_by;
     Millis undrafted_at, dispatched_at, dispatch_tried_at, merge_sent_at;
     int runs_as_draft;
@@ -190,12 +191,13 @@ typedef struct State {
     Stage stage;
     Order order;
     bool configured;
-    bool adopting;  /* the next head seen is accepted, whoever pushed it */
+    Millis adopts_until; /* if not 0, the next head seen is accepted if it was pushed by then */
     bool restarted; /* it holds an earlier session's results, not yet checked against the facts */
     Text head, branch, base_branch;
     Text prior_head; /* the head before ship's own push, which GitHub may still show */
     int prior_check_count;
     bool had_checks;
+    bool was_undrafted; /* this session has seen it open for review */
     OnHead on_head;
     Evidence evidence;
     Pending pending;

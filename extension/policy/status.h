@@ -49,6 +49,10 @@ static inline bool status_is_live(Status status) {
     return status == STATUS_ACTIVE || status == STATUS_PAUSED;
 }
 
+static inline bool status_is_merged(Status status) {
+    return status == STATUS_MERGED_EXTERNALLY || status == STATUS_AUTO_MERGED;
+}
+
 /* Nothing is amiss: the session is on its way. */
 static inline bool reason_is_ordinary(Reason reason) {
     return reason <= REASON_WAITING;

@@ -60,6 +60,9 @@ static bool refuse(Turn *turn) {
 static bool wait_in_queue(Turn *turn) {
     if (!turn->facts->in_queue)
         return false;
+    if (instruction_waits(turn->state))
+        return act(turn, "instruction", (Order){.kind = ACTION_DEQUEUE},
+                   "Leaving the merge queue, to follow the instruction.");
     turn->state->on_head.queued = true;
     return wait_for(turn, (Wait){"queued", REASON_WAITING, AWAIT_PUSH, 0},
                     "Waiting for the merge queue.");

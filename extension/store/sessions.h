@@ -63,6 +63,7 @@ Session *session_among(Sessions sessions, const pg_uuid_t *id);
 typedef struct Earlier {
     const pg_uuid_t *id;
     int ticket;
+    Jsonb *options;
     State state; /* whole only if the session has ended */
 } Earlier;
 

@@ -5,7 +5,8 @@
 #include "store/shape.h"
 
 #define NEWEST(column)                                                                             \
-    "SELECT id, status, pr_number, issue_number, final_state, created_at FROM public.ship_intents" \
+    "SELECT id, status, pr_number, issue_number, options, final_state, created_at"                 \
+    "  FROM public.ship_intents"                                                                   \
     " WHERE owner = $1 AND repo = $2 AND " column " = $3::int ORDER BY created_at DESC LIMIT 1"
 
 /* GitHub numbers pull requests and tickets from one counter, so a number names at most one. */
@@ -24,6 +25,7 @@ Earlier session_newest(Text owner, Text repo, int number) {
     earlier.state.status = enum_named(status_names, next_text(&row));
     earlier.state.pr = next_int4(&row);
     earlier.ticket = next_int4(&row);
+    earlier.options = next_jsonb(&row);
     earlier.state.is_mission = earlier.ticket != 0;
     shape_decode(state_shape, json_of(next_jsonb(&row)), &earlier.state);
     return earlier;

@@ -77,6 +77,7 @@ static const Field facts_shape[] = {TEXT(gap),
                                     TEXT(base),
                                     TEXT(base_branch),
                                     TEXT(default_branch),
+                                    TEXT(default_head),
                                     TEXT(ticket_digest),
                                     TEXT(red_digest),
                                     ENUM(openness, openness_names),
@@ -138,12 +139,13 @@ static const Field person_shape[] = {TEXT(login), FLAG(can_write), INT64(at), EN
 #undef OF
 
 #define OF Push
-static const Field push_shape[] = {TEXT(before), TEXT(after),       TEXT(actor),
-                                   FLAG(by_bot), FLAG(clean_merge), END};
+static const Field push_shape[] = {TEXT(before),      TEXT(after), TEXT(actor), FLAG(by_bot),
+                                   FLAG(clean_merge), INT64(at),   END};
 #undef OF
 
 #define OF Evidence
 static const Field evidence_shape[] = {TEXT(config_error),
+                                       TEXT(config_head),
                                        TEXT(files_head),
                                        TEXT(pushes_head),
                                        TEXT(signs_head),
@@ -252,7 +254,6 @@ static const Field on_head_shape[] = {INT64(since),
                                       FLAG(review_asked),
                                       FLAG(reviewed),
                                       FLAG(qa_passed),
-                                      FLAG(undrafted),
                                       FLAG(queued),
                                       ENUM(rejected_by, role_names),
                                       END};
@@ -287,9 +288,10 @@ const Field state_shape[] = {ENUM(reason, reason_codes),
                              ITEMS(unsent, answer_shape),
                              ITEMS(conversations, conversation_shape),
                              FLAG(configured),
-                             FLAG(adopting),
+                             INT64(adopts_until),
                              FLAG(restarted),
                              FLAG(had_checks),
+                             FLAG(was_undrafted),
                              FLAG(retested_on_base),
                              FLAG(looking),
                              FLAG(granted),

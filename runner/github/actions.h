@@ -14,6 +14,7 @@ json_t *perform_rerun(Action *action);
 json_t *perform_reply(Action *action);
 json_t *perform_request_review(Action *action);
 json_t *perform_mark_ready(Action *action);
+json_t *perform_dequeue(Action *action);
 json_t *perform_open_pr(Action *action);
 json_t *perform_dispatch(Action *action);
 json_t *perform_merge(Action *action);

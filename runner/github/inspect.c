@@ -212,10 +212,11 @@ static json_t *inspect_pushes(Action *action, const json_t *argument) {
             git_is_clean_merge(action, branch, before, after, json_text_at(argument, "base"));
         if (action->error)
             return NULL;
-        json_array_append_new(
-            pushes, json_pack("{s:s, s:s, s:{s:s, s:s}, s:b}", "before", before, "after", after,
-                              "actor", "login", json_text_at(item, "actor.login"), "type",
-                              json_text_at(item, "actor.type"), "clean_merge", clean));
+        json_array_append_new(pushes,
+                              json_pack("{s:s, s:s, s:s, s:{s:s, s:s}, s:b}", "before", before,
+                                        "after", after, "at", json_text_at(item, "timestamp"),
+                                        "actor", "login", json_text_at(item, "actor.login"), "type",
+                                        json_text_at(item, "actor.type"), "clean_merge", clean));
     }
     return json_incref(pushes);
 }

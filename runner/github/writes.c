@@ -149,11 +149,26 @@ static json_t *merge_now(Action *action) {
         "pulls/" ID "/merge", json_integer_at(action->args, "pr"));
 }
 
-json_t *perform_merge(Action *action) {
-    json_auto_t *data = github_query(
+static json_t *read_merge_progress(Action *action) {
+    return github_query(
         action,
         "query($id: ID!) { node(id: $id) { ... on PullRequest { state mergeQueueEntry { state } } } }",
         json_pack("{s:s}", "id", json_text_at(action->args, "node")));
+}
+
+json_t *perform_dequeue(Action *action) {
+    json_auto_t *data = read_merge_progress(action);
+    if (!data)
+        return NULL;
+    if (!json_is_object(json_at(data, "node.mergeQueueEntry")))
+        return json_object();
+    return done(github_mutate(
+        action, "mutation($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }",
+        json_pack("{s:s}", "id", json_text_at(action->args, "node"))));
+}
+
+json_t *perform_merge(Action *action) {
+    json_auto_t *data = read_merge_progress(action);
     if (!data)
         return NULL;
     if (g_str_equal(json_text_at(data, "node.state"), "MERGED"))

@@ -59,7 +59,7 @@ COMMENT ON COLUMN public.ship_intents.detail IS 'The evidence for reason, as pla
 COMMENT ON COLUMN public.ship_intents.hold_role IS 'The role whose checkpoint is holding.';
 COMMENT ON COLUMN public.ship_intents.notes IS 'What the verdict leaves out, such as ignored checks.';
 COMMENT ON COLUMN public.ship_intents.warnings IS 'About the deadline, ship.yml and the options.';
-COMMENT ON COLUMN public.ship_intents.config IS 'What ship.yml set when the session began.';
+COMMENT ON COLUMN public.ship_intents.config IS 'What ship.yml set when the session began, or just before an auto-merge.';
 COMMENT ON COLUMN public.ship_intents.options IS 'The mission''s options and overrides, which outrank config.';
 COMMENT ON COLUMN public.ship_intents.final_state IS 'What an ended session knew, for a restart to reuse.';
 

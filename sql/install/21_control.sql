@@ -39,6 +39,17 @@ COMMENT ON FUNCTION ship_internal.merge_agents IS
     'Merges agents'' settings per role and per field.';
 GRANT EXECUTE ON FUNCTION ship_internal.merge_agents TO ship_reader;
 
+CREATE FUNCTION ship_internal.merge_options(below jsonb, above jsonb)
+    RETURNS jsonb
+    LANGUAGE sql IMMUTABLE
+    RETURN (SELECT coalesce(jsonb_object_agg(key, CASE
+                WHEN key = 'agents' THEN ship_internal.merge_agents(below->key, above->key)
+                WHEN key IN ('retries', 'limits') THEN coalesce(below->key, '{}') || coalesce(above->key, '{}')
+                ELSE value END), '{}')
+            FROM jsonb_each(below || above));
+COMMENT ON FUNCTION ship_internal.merge_options IS
+    'Lays one set of options over another, field by field.';
+
 CREATE FUNCTION ship_internal.agents_in_force(id uuid)
     RETURNS jsonb
     LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$

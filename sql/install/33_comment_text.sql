@@ -77,6 +77,7 @@ RETURN CASE action
     WHEN 'rerun' THEN 're-running failed jobs'
     WHEN 'reply' THEN 'replying to review feedback'
     WHEN 'request_review' THEN 'asking for review'
+    WHEN 'dequeue' THEN 'leaving the merge queue'
     WHEN 'mark_ready' THEN 'marking the draft ready for review'
     WHEN 'open_pr' THEN 'opening the pull request'
     WHEN 'dispatch' THEN 'starting the preview workflow'

@@ -18,13 +18,13 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.was_lost IS 'Whether this iteration records that its runner was lost.';
 
-CREATE FUNCTION ship_internal.command_for(status text, advice text, ref text) RETURNS text
+CREATE FUNCTION ship_internal.command_for(status text, advice text, ref text, mission boolean) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN status = 'paused' THEN 'ship resume ' || ref
     WHEN status = 'active' THEN
         CASE WHEN advice LIKE '%an instruction%' THEN 'ship instruct ' || ref || ' ''what to do''' END
-    WHEN status NOT LIKE '%merge%' THEN 'ship run ' || ref END;
+    WHEN status NOT LIKE '%merge%' THEN 'ship run ' || CASE WHEN mission THEN '--mission ' ELSE '' END || ref END;
 
 COMMENT ON FUNCTION ship_internal.command_for IS 'The command line that follows a reason''s advice, if one does.';
 
@@ -58,9 +58,11 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
     END || coalesce(' ' || nullif(array_to_string(i.notes, ' '), ''), '') AS detail,
     CASE
         WHEN found.branch = 'reason'
-            THEN r.next_step || coalesce(' Command: ' || ship_internal.command_for(i.status, r.next_step, own.ref), '')
+            THEN r.next_step || coalesce(' Command: ' || ship_internal.command_for(
+                i.status, r.next_step, own.ref, i.issue_number IS NOT NULL), '')
         WHEN found.branch = 'suspended'
-            THEN format('Run: ALTER DATABASE %I RESET ship.suspended;', current_database())
+            THEN format('Run: ALTER DATABASE %I RESET ship.suspended; then reconnect, and restart the runners.',
+                        current_database())
         WHEN NOT own.served THEN 'Start a runner: ship serve, or ship run ' || own.ref
         ELSE 'Nothing: ship goes on by itself. To follow it: ship watch'
     END AS next_step,

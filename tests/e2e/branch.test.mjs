@@ -74,3 +74,21 @@ scenario(
     assert.ok(repo.bare.isAncestor(tip, pr.head));
   },
 );
+
+scenario('what is pushed after a start or a resume is judged, however late a runner comes', async (world) => {
+  const { repo, ship, until } = world;
+  const [started, resumed, formatted, untouched] = repo.openPrs(4);
+  untouched.push({ 'early.txt': 'Just before the start.\n' }, { by: 'bob' });
+  const sessions = new Map();
+  for (const pr of [started, resumed, formatted, untouched]) sessions.set(pr, await ship.start(pr));
+  await sessions.get(resumed).stop();
+  await sessions.get(resumed).resume();
+  const since = Date.now();
+  await until("the allowance for GitHub's clock has passed", () => Date.now() > since + 6000);
+  started.push({ 'mine.txt': 'Mine.\n' }, { by: 'bob' });
+  resumed.push({ 'mine.txt': 'Mine.\n' }, { by: 'bob' });
+  formatted.push({ 'format.txt': 'Formatted.\n' }, { by: 'formatter[bot]' });
+  await ship.serve();
+  for (const pr of [started, resumed]) await sessions.get(pr).diagnosed('manual-push-detected', /bob pushed/);
+  for (const pr of [formatted, untouched]) await sessions.get(pr).reaches(READY);
+});

@@ -63,6 +63,7 @@ static const struct { const char *yaml; int line; const char *cause; } invalid[]
     {"deployments:\n  preview:\n    workflow: p.yml", 3, "needs envName"},
     {"version:\xC2\xA0" "1\nagents:", 1, "no-break space"},
     {"agents:\n\xC2\xA0 planner: {checkpoint: true}", 2, "no-break space"},
+    {"version:\xC2\xA0" "1\n\nagents:", 1, "no-break space"},
     {"```yaml\nversion: 1\n```", 1, "code fence"},
     {"agents: {qa: {harness: codex.}}", 1, "full stop"},
     {"agents: *nowhere", 1, "undefined alias"},

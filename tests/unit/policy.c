@@ -169,7 +169,7 @@ static void apply(Play *play, Event event) {
     Decision decision = policy_step(state, &event, &play->limits, play->world.now);
 
     play->adopts |= was_paused && state->status == STATUS_ACTIVE;
-    if (event.kind == EVENT_FACTS && play->adopts && !state->adopting) {
+    if (event.kind == EVENT_FACTS && play->adopts && state->adopts_until == 0) {
         play->adopted = play->world.head;
         play->adopts = false;
     }

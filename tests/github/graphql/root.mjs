@@ -47,6 +47,10 @@ export function root(github, request) {
       pr.markReady({ by });
       return { clientMutationId: null, pullRequest: nodes.pullRequest(pr) };
     },
+    dequeuePullRequest({ input }) {
+      lookUp(input.id, 'contents=write').leaveQueue({ merge: false });
+      return { clientMutationId: null };
+    },
     enqueuePullRequest({ input }) {
       const pr = lookUp(input.pullRequestId, 'contents=write');
       pr.checkMergeable(input.expectedHeadOid);
