@@ -42,12 +42,6 @@ static void end_if_overdue(Turn *turn) {
                blank(state->detail) ? "" : state->detail));
 }
 
-/* After any other ending, the next session takes the instruction up. */
-static void admit_missed_instruction(Turn *turn) {
-    if (status_is_merged(turn->state->status) && instruction_waits(turn->state))
-        note(turn, "It was merged before ship had followed the last instruction.");
-}
-
 /* Whatever stopped this session's agent, the sessions that waited for it go on. */
 static void release_peers(Turn *turn, bool was_looking) {
     State *state = turn->state;
@@ -92,7 +86,6 @@ Decision policy_step(State *state, const Event *event, const Limits *limits, Mil
         forget_setbacks(&turn);
     }
     end_if_overdue(&turn);
-    admit_missed_instruction(&turn);
     release_peers(&turn, was_looking);
     return turn.decision;
 }

@@ -190,14 +190,14 @@ typedef struct State {
 
     Stage stage;
     Order order;
-    bool configured;
     Millis adopts_until; /* if not 0, the next head seen is accepted if it was pushed by then */
+    bool configured;
     bool restarted; /* it holds an earlier session's results, not yet checked against the facts */
-    Text head, branch, base_branch;
-    Text prior_head; /* the head before ship's own push, which GitHub may still show */
-    int prior_check_count;
     bool had_checks;
     bool was_undrafted; /* this session has seen it open for review */
+    int prior_check_count;
+    Text head, branch, base_branch;
+    Text prior_head; /* the head before ship's own push, which GitHub may still show */
     OnHead on_head;
     Evidence evidence;
     Pending pending;

@@ -202,7 +202,7 @@ scenario('an instruction that a merge overtook is owned up to', PROJECT, async (
   await session.instruct('Add a greeting first.');
   pr.merge();
   await session.resume();
-  await session.says(/merged before ship had followed the last instruction/);
+  await session.says(/An instruction was not carried out/);
 });
 
 scenario("a mission's refusal of auto-merge outlives it", PROJECT, async (world) => {

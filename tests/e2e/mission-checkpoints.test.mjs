@@ -15,14 +15,14 @@ scenario(
   async (world) => {
     const { mission } = await startMission(world, { options: checkpoints('planner', 'builder', 'reviewer') });
     const parked = {
-      planner: 'Build the change',
-      builder: 'Review the change',
-      reviewer: 'Check the acceptance list',
+      planner: 'build the change',
+      builder: 'review the change',
+      reviewer: 'check the acceptance list',
     };
     for (const [index, [role, next]] of Object.entries(parked).entries()) {
       await holdsAfter(mission, role);
       await mission.diagnosed('checkpoint', new RegExp(role));
-      await mission.says(new RegExp(`Holding after the ${role}[^]*Once resumed: ${next}`));
+      await mission.says(new RegExp(`Holding after the ${role}[^]*nce resumed, .*${next}`));
       assert.deepEqual(world.agent.tasks, PIPELINE.slice(0, index + 1));
       await world.db.rows('SELECT ship_resume($1), ship_resume($1)', mission.id);
     }

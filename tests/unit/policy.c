@@ -110,7 +110,7 @@ static bool is_truly_ready(const Play *play) {
 }
 
 static bool deserves_agent(const World *world, const Failure *failure) {
-    for (int i = 0; i < world->check_count; i++) {
+    for (int i = 0; i < CHECKS && i < world->check_count; i++) {
         const Job *job = &world->jobs[i];
 
         if (same(failure->check, check_name(i)))
