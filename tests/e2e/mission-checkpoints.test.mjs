@@ -22,7 +22,7 @@ scenario(
     for (const [index, [role, next]] of Object.entries(parked).entries()) {
       await holdsAfter(mission, role);
       await mission.diagnosed('checkpoint', new RegExp(role));
-      await mission.says(new RegExp(`Holding after the ${role}[^]*nce resumed, .*${next}`));
+      await mission.says(new RegExp(`Holding after the ${role}[^]*once resumed, .*${next}`));
       assert.deepEqual(world.agent.tasks, PIPELINE.slice(0, index + 1));
       await world.db.rows('SELECT ship_resume($1), ship_resume($1)', mission.id);
     }

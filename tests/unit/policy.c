@@ -81,6 +81,7 @@ static bool is_excused(const Play *play, int check) {
     const World *world = &play->world;
     const Job *job = &world->jobs[check];
 
+    assert(check < CHECKS);
     if (world->required[check])
         return false;
     /* Nothing shows that an optional check is yet to come, if others have reported. */
