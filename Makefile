@@ -1,7 +1,7 @@
 # make            build the extension and the runner, under build/
 # make install    install both; honours DESTDIR, PREFIX and PG_CONFIG
 # make run        shepherd PR=<url>, or play the demo (MISSION=1: from a ticket); make stop ends its server
-# make test       every suite; or test-unit, test-sql, test-isolation, test-e2e with T=<name>
+# make test       every suite; or test-unit, test-seeds, test-sql, test-isolation, test-e2e with T=<name>
 # make lint, format, fuzz, deb, clean
 
 PG_CONFIG ?= pg_config
@@ -18,7 +18,7 @@ MAKEFLAGS += --no-print-directory
 all: extension runner
 
 ROOT := .
-include mk/common.mk mk/runner.mk mk/check.mk mk/corpus.mk mk/bench.mk mk/chaos.mk
+include mk/common.mk mk/runner.mk mk/check.mk mk/corpus.mk mk/bench.mk mk/chaos.mk mk/fuzz.mk
 
 # PGXS brings its own flags and rules, so it gets a make of its own, and a folder per major version.
 PG_MAJOR = $(shell $(PG_CONFIG) --version | grep -oE '[0-9]+' | head -n 1)
