@@ -4,7 +4,7 @@
 .SECONDARY:
 
 PURE_SOURCES := $(call sources,extension/policy) $(SHARED_SOURCES)
-SERVER_HEADERS = -isystem $(shell $(PG_CONFIG) --includedir-server)
+SERVER_HEADERS = $(addprefix -isystem ,$(shell $(PG_CONFIG) --includedir-server --includedir))
 chosen = $(or $(basename $(notdir $(T))),$(basename $(notdir $(wildcard $(1)/*.c))))
 
 # From an archive, a program takes only what it uses: the policy needs an allocator from its host.
