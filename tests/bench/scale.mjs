@@ -1,6 +1,8 @@
 // Usage: make bench-scale [QUICK=1]
 // Times each function, view, runbook query and API route with 10,000 live and 1,000,000 finished sessions.
 import { readFileSync } from 'node:fs';
+import { Agent, request } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { freePort } from '../e2e/harness/ship.mjs';
 import { QUICK, REPOS, now, printTable, quantile, range, until, withDatabase } from './common.mjs';
 import { launchServer, whileRunning } from './processes.mjs';
@@ -8,7 +10,7 @@ import { checkEvent, ingest, makeWaitingSessions } from './waiting.mjs';
 
 const LIVE = 10_000;
 const FINISHED = QUICK ? 100_000 : 1_000_000;
-const ONE = { goal: 2, calls: 41 };
+const ONE = { goal: 2, calls: 101 };
 const MANY = { goal: 100, calls: 7 };
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
@@ -56,10 +58,14 @@ async function timeSql(db) {
 
 async function timeApi(db, origin) {
   const headers = { authorization: `Bearer ${await db.value(`SELECT ship_create_token('bench', 'operator')`)}` };
+  const agent = new Agent({ keepAlive: true });
+  // fetch() would add about a millisecond of its own.
   async function send(method, path, body) {
-    const reply = await fetch(origin + path, { method, headers, body: JSON.stringify(body) });
-    const text = await reply.text();
-    if (!reply.ok) throw new Error(`${method} ${path}: ${text}`);
+    const reply = await new Promise((resolve, reject) =>
+      request(origin + path, { method, headers, agent }, resolve).on('error', reject).end(JSON.stringify(body)),
+    );
+    const said = await text(reply);
+    if (reply.statusCode >= 300) throw new Error(`${method} ${path}: ${said}`);
   }
   await until('the runner listens', () => send('GET', '/healthz').then(() => true, () => false), 20);
   const lists = ['', '?status=human_took_over', '?status=auto_merged', '?repo=acme/r7', '?q=nowhere'];
