@@ -10,24 +10,24 @@ COMMENT ON VIEW public.ship_sessions IS 'What is going on: live sessions and tho
 CREATE INDEX ship_intents_by_outcome ON public.ship_intents (status, terminated_at)
     WHERE status NOT IN ('active', 'paused');
 
-CREATE VIEW ship_internal.stuck AS
-SELECT * FROM ship_internal.diagnoses WHERE live AND needs_person
-UNION ALL
+CREATE VIEW ship_internal.given_up AS
 SELECT * FROM ship_internal.diagnoses d
 WHERE status IN ('human_took_over', 'deadline_exceeded') AND terminated_at > now() - interval '4 days'
   AND NOT EXISTS (SELECT FROM public.ship_intents n
                   WHERE (n.owner, n.repo, n.pr_number) = (d.owner, d.repo, d.pr_number)
                     AND n.created_at > d.created_at)
-  AND NOT EXISTS (SELECT FROM public.ship_intents n
-                  WHERE (n.owner, n.repo, n.issue_number) = (d.owner, d.repo, d.issue_number)
-                    AND n.created_at > d.created_at);
+  AND (d.issue_number IS NULL OR NOT EXISTS (
+      SELECT FROM public.ship_intents n
+      WHERE (n.owner, n.repo, n.issue_number) = (d.owner, d.repo, d.issue_number)
+        AND n.created_at > d.created_at));
 
-COMMENT ON VIEW ship_internal.stuck IS 'The rows of diagnoses that ship_stuck lists.';
+COMMENT ON VIEW ship_internal.given_up IS 'The rows of diagnoses that have ended and still need a person.';
 
 CREATE VIEW public.ship_stuck AS
 SELECT id, ref, diagnosis, detail, next_step, title, status, owner, repo, pr_number, issue_number,
     coalesce(terminated_at, held_at, updated_at) AS since
-FROM ship_internal.stuck;
+FROM (SELECT * FROM ship_internal.diagnoses WHERE live AND needs_person
+      UNION ALL SELECT * FROM ship_internal.given_up) stuck;
 
 COMMENT ON VIEW public.ship_stuck IS 'Sessions that need a person: live ones that cannot go on by themselves, and the last four days'' hand-overs and missed deadlines that no newer session has replaced.';
 
@@ -87,6 +87,6 @@ WHERE r.gone_at IS NULL OR r.gone_at > now() - interval '1 hour';
 
 COMMENT ON VIEW public.ship_runners IS 'Runners that are up or left in the last hour, and how many sessions'' actions each holds.';
 
-GRANT SELECT ON public.ship_sessions, ship_internal.stuck, public.ship_stuck, public.ship_outcomes,
+GRANT SELECT ON public.ship_sessions, ship_internal.given_up, public.ship_stuck, public.ship_outcomes,
     public.ship_spend, public.ship_savings, public.ship_fix_heatmap, public.ship_flakes,
     public.ship_runners TO ship_reader;

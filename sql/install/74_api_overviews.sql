@@ -9,8 +9,8 @@ BEGIN
                                        'parameter');
     RETURN (
         WITH given_up AS (
-            SELECT id, terminated_at FROM ship_internal.stuck
-            WHERE NOT live AND ship_internal.matches_search(ref, title, search)
+            SELECT id, terminated_at FROM ship_internal.given_up
+            WHERE ship_internal.matches_search(ref, title, search)
         ), placed (lane, id, moment) AS (
             SELECT CASE WHEN needs_person THEN 'needs_you'
                         WHEN working_on <> 'probe' THEN 'running' ELSE 'waiting' END, id, updated_at

@@ -32,7 +32,7 @@ GROUP BY status
 UNION ALL SELECT 'ship_live_sessions', ship_internal.metric_label('diagnosis', diagnosis), sum(n)
 FROM live GROUP BY diagnosis
 UNION ALL SELECT 'ship_stuck_sessions', NULL,
-    coalesce(sum(n), 0) + (SELECT count(*) FROM ship_internal.stuck WHERE NOT live)
+    coalesce(sum(n), 0) + (SELECT count(*) FROM ship_internal.given_up)
 FROM live WHERE needs_person
 UNION ALL SELECT 'ship_queue_length', labels, n FROM queues
 UNION ALL SELECT 'ship_queue_lag_seconds', labels, lag FROM queues
