@@ -43,7 +43,7 @@ scenario("CI that never starts for ship's commit is reported", SOON, async ({ re
   agent.on('fix', { files: FIXED });
   const session = await shepherd(ship, repo.openPr({ files: BROKEN, ci: ['real', 'none'] }));
   await session.diagnosed('checks-missing');
-  await session.says(/credential may trigger/);
+  await session.says(/credential triggers CI/);
 });
 
 scenario('a check that passed on its re-run is green', async ({ repo, ship }) => {
