@@ -96,6 +96,15 @@ SELECT play.claim(:'id') IS NULL;
 SELECT play.stands(:'id');
 DELETE FROM ship_internal.gates;
 
+-- Where GitHub names no time, the wait is a minute, and doubles while the limit lasts.
+SELECT play.start() AS id, '{"error": {"source": "github", "status": 403, "message": "a secondary rate limit"}}' AS limited \gset
+PREPARE lift AS WITH lifted AS (DELETE FROM ship_internal.gates)
+    SELECT round(extract(epoch FROM wake_at - decided_at)) FROM ship_continuations WHERE intent_id = :'id';
+SELECT play.send(:'id', :'limited');
+EXECUTE lift;
+SELECT play.send(:'id', :'limited');
+EXECUTE lift;
+
 -- An event during a probe is not lost: what that probe saw is not acted on.
 SELECT play.start() AS id \gset
 SELECT play.claim(:'id') IS NOT NULL, ship_internal.wake(ARRAY[:'id'::uuid]);

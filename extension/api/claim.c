@@ -92,8 +92,10 @@ static void defer(const pg_uuid_t *id, const ClosedGate *gate) {
     if (session == NULL)
         return;
     step = step_begin(session, EVENT_FAULT);
-    step.event.fault = (Fault){FAULT_GATE, gate->reason,
-                               millis_of(gate->until) - millis_of(step.now) + 1, gate->detail};
+    step.event.fault = (Fault){.kind = FAULT_GATE,
+                               .gate_reason = gate->reason,
+                               .wait = millis_of(gate->until) - millis_of(step.now) + 1,
+                               .detail = gate->detail};
     step_take(&step);
     session_save(session);
     /* Others may be due behind it, and this runner was given none of them. */

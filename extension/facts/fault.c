@@ -80,14 +80,16 @@ static FaultKind github_kind(Json error, Text message) {
     return FAULT_REJECTED;
 }
 
-static Millis limit_wait(Json error, Millis now) {
+static void read_limit_wait(Json error, Millis now, Fault *fault) {
     Millis wait = MINUTE;
 
     if (json_integer(error, "retry_after") > 0)
         wait = least(json_integer(error, "retry_after"), LONGEST_LIMIT) * SECOND;
     else if (quota_is_spent(error) && json_integer(error, "reset") > 0)
         wait = least(json_integer(error, "reset"), now) * SECOND - now;
-    return greatest(SECOND, least(wait, LONGEST_LIMIT));
+    else
+        fault->wait_is_guess = true;
+    fault->wait = greatest(SECOND, least(wait, LONGEST_LIMIT));
 }
 
 /* Where GitHub sends no header that names it: git, and GraphQL. */
@@ -141,7 +143,7 @@ Fault read_fault(Json error, Millis now) {
     else if (json_equals(error, "source", "git"))
         fault.kind = git_kind(message);
     if (fault.kind == FAULT_RATE_LIMIT)
-        fault.wait = limit_wait(error, now);
+        read_limit_wait(error, now, &fault);
     fault.detail = describe(error, fault.kind, message);
     return fault;
 }
@@ -154,6 +156,7 @@ bool read_probe_fault(Json result, Fault *fault) {
     if (json_equals(error, "type", "RATE_LIMITED"))
         *fault = (Fault){.kind = FAULT_RATE_LIMIT,
                          .wait = MINUTE,
+                         .wait_is_guess = true,
                          .detail = describe(error, FAULT_RATE_LIMIT, message)};
     else if (json_equals(error, "type", "FORBIDDEN"))
         *fault = (Fault){

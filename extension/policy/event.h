@@ -87,6 +87,7 @@ typedef struct Fault {
     Reason gate_reason;
     Millis wait;
     Text detail;
+    bool wait_is_guess; /* GitHub named no time */
 } Fault;
 
 typedef struct Event {

@@ -4,6 +4,7 @@
 #define ERRORS_IN_A_ROW 5
 #define LOSSES_IN_A_ROW 10
 #define MISSES_IN_A_ROW 2
+#define LONGEST_GUESS (16 * MINUTE)
 #define LONGEST_RETRY 30 /* in units of ship.retry_delay */
 
 static void retry(Turn *turn, Text verdict, Reason reason, Text detail) {
@@ -35,6 +36,8 @@ void take_fault(Turn *turn) {
         break;
     case FAULT_RATE_LIMIT:
         turn->decision.closes = GATE_GITHUB;
+        if (fault->wait_is_guess)
+            until = back_off(turn, fault->wait, LONGEST_GUESS);
         wait_for(turn, (Wait){"rate_limited", REASON_GITHUB_LIMIT, 0, until}, fault->detail);
         break;
     case FAULT_GATE:

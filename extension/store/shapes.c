@@ -349,8 +349,12 @@ static const Field done_shape[] = {TEXT(commit), TEXTS(conflicts), FLAG(pushed),
 #undef OF
 
 #define OF Fault
-static const Field fault_shape[] = {ENUM(kind, fault_names), ENUM(gate_reason, reason_codes),
-                                    INT64(wait), TEXT(detail), END};
+static const Field fault_shape[] = {ENUM(kind, fault_names),
+                                    ENUM(gate_reason, reason_codes),
+                                    INT64(wait),
+                                    FLAG(wait_is_guess),
+                                    TEXT(detail),
+                                    END};
 #undef OF
 
 #define OF Event
