@@ -91,6 +91,39 @@ SELECT play.age(:'id', '{on_head,waiting_since}', '11 min');
 SELECT play.answer(:'id', :'partial');
 SELECT play.answer(:'id', play.probe(ARRAY[play.job('cla', 'SUCCESS', 3), play.job('test', 'SUCCESS', 4)], head => 2));
 
+-- A log that GitHub has yet to publish is waited for, but not for long.
+SET ship.check_grace = '30s';
+SELECT play.probe(ARRAY[play.job('test', 'FAILURE', 1, 9)]) AS red, ARRAY[play.rest_job(1, 'test', 'failure')] AS jobs \gset
+SELECT play.start() AS id, jsonb_build_object('ci', play.ci(:'jobs', '{"1": null}')) AS logless,
+       play.ci(:'jobs', jsonb_build_object(1, play.log('fatal: Could not resolve host: a'))) AS outage \gset
+SELECT play.answer(:'id', :'red', :'logless', :'red');
+SELECT play.age(:'id', '{evidence,ci,at}', '5s');
+SELECT play.answer(:'id', :'red', jsonb_build_object('ci', :'outage'::jsonb), :'red');
+SELECT play.start() AS id \gset
+SELECT play.answer(:'id', :'red', :'logless'), play.age(:'id', '{evidence,ci,since}', '31s');
+SELECT play.answer(:'id', :'red', '{"up_to_date": true}', :'red');
+SET ship.check_grace = 0;
+-- So is the base's.
+SELECT play.based(:'red', 'base', 'FAILURE') AS probe \gset
+SELECT play.answer(play.start(), :'probe', jsonb_build_object('ci', :'broken'::jsonb),
+                   :'probe', jsonb_build_object('base_ci', :'logless'::jsonb->'ci'), :'probe');
+
+-- A report that a job posts as a check waits for that job's re-run, but alone it is a failure.
+\set report '{"check_runs": [{"id": 2, "name": "report", "status": "completed", "conclusion": "failure"}]}'
+SELECT play.triage(play.probe(ARRAY[play.job('test', 'FAILURE', 1, 9), play.job('report', 'FAILURE', 2, 9)]),
+                   :'outage'::jsonb || :'report');
+SELECT play.triage(play.probe(ARRAY[play.job('test', 'FAILURE', 1, 9), play.job('report', 'FAILURE', 2, 10)]),
+                   :'outage'::jsonb || :'report');
+
+-- Another app's green check does not stand in for workflows that ship's push did not start.
+SELECT play.start() AS id, play.probe(pr => '{"mergeStateStatus": "BEHIND"}') AS behind,
+       play.probe(ARRAY['{"__typename": "StatusContext", "context": "cla", "state": "SUCCESS"}'::jsonb], head => 2) AS bare \gset
+SELECT play.answer(:'id', :'behind', '{}', :'behind', jsonb_build_object('commit', play.sha(2)), :'behind', '{"pushed": true}', :'bare');
+SELECT play.age(:'id', '{on_head,waiting_since}', '11 min');
+SELECT play.answer(:'id', :'bare');
+SELECT FROM ship_instruct(:'id', 'No workflow runs on that commit.');
+SELECT play.answer(:'id', :'bare', '{"outcome": "done", "result": {"outcome": "no_change"}}', :'bare');
+
 -- A thousand checks, of which one fails.
 SELECT play.triage(play.probe(array_agg(play.job('shard ' || n, CASE n WHEN 1 THEN 'FAILURE' ELSE 'SUCCESS' END, n, 9))),
                    play.ci(ARRAY[play.rest_job(1, 'shard 1', 'failure')]))

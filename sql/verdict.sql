@@ -78,6 +78,15 @@ SELECT play.verdict(play.green('{"mergeStateStatus": "UNSTABLE"}'));
 SELECT play.verdict(:blocked, '{}', :blocked);
 SELECT play.verdict(:blocked, '{"rules": {"base": [{"type": "required_signatures"}]}}', :blocked);
 
+-- When a person ends a draft, the checks that skipped it get time to start.
+SET ship.check_grace = '30s';
+SELECT play.start() AS id, ARRAY[play.job('test', 'SKIPPED', 1)] AS skipped \gset
+SELECT play.answer(:'id', play.probe(:'skipped', '{"mergeable": "UNKNOWN"}'), play.probe(:'skipped', '{"isDraft": true}'));
+SELECT play.answer(:'id', play.probe(:'skipped'));
+SELECT play.age(:'id', '{on_head,undrafted_at}', '31s');
+SELECT play.answer(:'id', play.probe(:'skipped'));
+SET ship.check_grace = 0;
+
 -- Refusals.
 SELECT play.verdict(play.green('{"isCrossRepository": true}'));
 SELECT play.verdict(play.green('{"headRefName": "main", "baseRefName": "stable"}'));

@@ -10,6 +10,12 @@ static bool remembered(const Facts *facts, MemoryKind kind, const Finding *findi
     return false;
 }
 
+/* GitHub can take a moment to publish a finished job's log. Without it, nothing is recognised. */
+static bool lacks_log(const Finding *finding) {
+    return finding->subject == SUBJECT_JOB && finding->judgement == JUDGED_FAILED &&
+           !finding->log_read && !finding->relays && finding->cause == LOG_CAUSE_CODE;
+}
+
 static void blame_base(Turn *turn, Red *red) {
     const Finding *finding = &red->finding;
     Text base = turn->facts->base_branch;
@@ -40,7 +46,8 @@ static OnBase find_on_base(const CiEvidence *base, const Finding *failure) {
         found.fails_alike |=
             finding->judgement == JUDGED_FAILED && same(finding->signature, failure->signature);
         if (finding->subject != SUBJECT_RUN) {
-            found.job_is_going |= pending && same(finding->name, failure->name);
+            found.job_is_going |=
+                (pending || lacks_log(finding)) && same(finding->name, failure->name);
         } else if (!blank(failure->workflow) && same(finding->workflow, failure->workflow)) {
             found.workflow_passed |= finding->judgement == JUDGED_PASSED;
             found.workflow_is_going |= pending;
@@ -131,7 +138,13 @@ bool sort_by_silence(Sorter *sorter, Red *red) {
 void sort_failed(Sorter *sorter, Red *red) {
     const Turn *turn = sorter->turn;
     const Finding *finding = &red->finding;
+    const CiEvidence *ci = &turn->state->evidence.ci;
 
+    if (lacks_log(finding) &&
+        watch_until(sorter, ci, NEED_CI, ci->since + turn->limits->check_grace)) {
+        prescribe(red, REMEDY_TIME, NULL, textf("Waiting for the log of %s.", finding->name));
+        return;
+    }
     if (finding->cause == LOG_CAUSE_CONFIG) {
         if (red->required || !sort_against_base(sorter, red))
             ask_person(red, REASON_CI_CONFIG, "config",
@@ -156,7 +169,7 @@ void sort_failed(Sorter *sorter, Red *red) {
     if (!sort_by_silence(sorter, red) && finding->specific &&
         remembered(turn->facts, MEMORY_LOOKING, finding)) {
         red->awaits = AWAIT_PEER;
-        look_again_by(sorter, next_look(turn, turn->state->evidence.ci.since));
+        look_again_by(sorter, next_look(turn, ci->since));
         prescribe(red, REMEDY_TIME, NULL,
                   textf("Waiting for the agent on another pull request, where %s fails the "
                         "same way.",

@@ -120,6 +120,19 @@ static bool judge_pushes(Turn *turn) {
                          : "Waiting for GitHub to say who pushed.");
 }
 
+/* Whoever ends a draft, the workflows and review bots that this starts need time to show. */
+static void follow_draft(Turn *turn) {
+    OnHead *on_head = &turn->state->on_head;
+    const Facts *facts = turn->facts;
+
+    if (facts->draft)
+        on_head->runs_as_draft = facts->run_count;
+    else if (on_head->draft)
+        on_head->undrafted_at = turn->now;
+    on_head->draft = facts->draft;
+    turn->state->was_undrafted |= !facts->draft;
+}
+
 bool follow_head(Turn *turn) {
     State *state = turn->state;
     const Facts *facts = turn->facts;
@@ -156,7 +169,8 @@ bool follow_head(Turn *turn) {
         turn->now >= state->on_head.since + turn->limits->check_grace)
         state->on_head.check_count = facts->checks.count;
     state->had_checks |= facts->checks.count > 0;
-    state->was_undrafted |= !facts->draft;
+    state->history.had_jobs |= has_actions_job(facts);
+    follow_draft(turn);
     return false;
 }
 

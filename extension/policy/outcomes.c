@@ -67,6 +67,7 @@ static void take_merge(Turn *turn, const Done *done) {
 static void record_undrafting(Turn *turn) {
     turn->state->on_head.undrafted_at = turn->now;
     turn->state->on_head.runs_as_draft = turn->finished.run_count;
+    turn->state->on_head.draft = false;
 }
 
 void take_result(Turn *turn) {

@@ -148,7 +148,26 @@ static bool wait_for_any(Turn *turn) {
                           textf("The repository has CI, but no check ever started on %s.", head));
 }
 
+bool has_actions_job(const Facts *facts) {
+    EACH (check, facts->checks)
+        if (check->run != 0)
+            return true;
+    return false;
+}
+
+/* Other apps report even on a push that starts no workflow, such as one with a workflow's token. */
+static bool wait_for_actions(Turn *turn) {
+    const Facts *facts = turn->facts;
+    Text head = short_sha(facts->head);
+
+    return turn->state->history.had_jobs && !facts->draft && !has_actions_job(facts) &&
+           wait_for_start(turn, textf("Waiting for GitHub Actions to start on %s.", head),
+                          textf("GitHub Actions ran on an earlier commit, but never started on "
+                                "%s. If that is right, say so in an instruction.",
+                                head));
+}
+
 bool wait_for_checks(Turn *turn) {
     return wait_for_running(turn) || wait_for_latecomers(turn) || wait_for_required(turn) ||
-           wait_for_any(turn) || wait_for_proof(turn);
+           wait_for_any(turn) || wait_for_proof(turn) || wait_for_actions(turn);
 }

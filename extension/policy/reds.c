@@ -125,6 +125,7 @@ Reds collect_reds(const Turn *turn) {
     EACH (check, facts->checks)
         if (check->colour == COLOUR_RED && !check_is_ignored(turn, check))
             *APPEND(reds) = (Red){.finding = explain_check(turn, check),
+                                  .listed_in = check->run,
                                   .required = check_is_required(facts, check)};
     EACH (run, facts->runs)
         if (run->colour == COLOUR_RED && !run_has_red_check(facts, run) &&

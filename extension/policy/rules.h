@@ -62,6 +62,7 @@ bool wait_for_checks(Turn *turn);
 bool wait_while_running(Turn *turn, Wait wait, Text detail, Text stalled);
 /* An agent is given these failures, so their checks must report again. */
 void expect_again(Turn *turn, Failures failures);
+bool has_actions_job(const Facts *facts);
 bool check_is_required(const Facts *facts, const Check *check);
 bool check_is_ignored(const Turn *turn, const Check *check);
 

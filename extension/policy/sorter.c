@@ -16,9 +16,8 @@ void ask_person(Red *red, Reason reason, Text saving, Text detail) {
     prescribe(red, REMEDY_PERSON, saving, detail);
 }
 
-bool keep_watching(Sorter *sorter, const CiEvidence *evidence, Need need, Millis since) {
+bool watch_until(Sorter *sorter, const CiEvidence *evidence, Need need, Millis limit) {
     const Turn *turn = sorter->turn;
-    Millis limit = since + turn->limits->stall_after;
     Millis again =
         evidence->at + greatest(turn->limits->retry_delay, evidence->at - evidence->since);
 
@@ -28,6 +27,10 @@ bool keep_watching(Sorter *sorter, const CiEvidence *evidence, Need need, Millis
         sorter->result.needs.needs |= (int)need;
     look_again_by(sorter, least(again, limit));
     return true;
+}
+
+bool keep_watching(Sorter *sorter, const CiEvidence *evidence, Need need, Millis since) {
+    return watch_until(sorter, evidence, need, since + sorter->turn->limits->stall_after);
 }
 
 bool workflow_is_going(const Facts *facts, int64_t run) {

@@ -17,7 +17,9 @@ typedef struct Sorter {
 void prescribe(Red *red, Remedy remedy, Text saving, Text detail);
 void ask_person(Red *red, Reason reason, Text saving, Text detail);
 void look_again_by(Sorter *sorter, Millis when);
-/* For a change that no probe shows: inspect again at doubling gaps. False once it has stalled. */
+/* For a change that no probe shows: inspect again at doubling gaps. False from `limit` on. */
+bool watch_until(Sorter *sorter, const CiEvidence *evidence, Need need, Millis limit);
+/* The same, until it has stalled. */
 bool keep_watching(Sorter *sorter, const CiEvidence *evidence, Need need, Millis since);
 /* This run, or the same workflow for another event, which a re-run could cancel. */
 bool workflow_is_going(const Facts *facts, int64_t run);

@@ -146,6 +146,7 @@ typedef struct History {
     MANY(Attempts) ledger;
     MANY(Silence) silences;
     Texts unproven; /* checks that failed and must run again, until they pass */
+    bool had_jobs;  /* GitHub Actions has run a job on one of the session's heads */
     Streak ci, review, qa;
     int retries, agent_failures, bot_rounds;
     Text agent_failure; /* why the last run failed, while agent_failures is above 0 */
@@ -166,6 +167,7 @@ typedef struct OnHead {
     bool review_asked, reviewed, qa_passed, queued;
     Role rejected_by;
     Millis undrafted_at, dispatched_at, dispatch_tried_at, merge_sent_at;
+    bool draft; /* at the last look */
     int runs_as_draft;
     Text waiting_on;
     Millis waiting_since;

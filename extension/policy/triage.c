@@ -79,6 +79,16 @@ static void sort_red(Sorter *sorter, Red *red) {
     }
 }
 
+/* A job may post its test report as a check, which has no log. It waits while the job does. */
+static void defer_report(Reds reds, Red *report) {
+    if (report->finding.subject != SUBJECT_CHECK || report->remedy != REMEDY_AGENT)
+        return;
+    EACH (red, reds)
+        if (red->finding.subject == SUBJECT_JOB && red->finding.run == report->listed_in &&
+            (red->remedy == REMEDY_RERUN || red->remedy == REMEDY_TIME))
+            prescribe(report, REMEDY_TIME, NULL, red->detail);
+}
+
 Triage triage(Turn *turn) {
     const Facts *facts = turn->facts;
     Sorter sorter = {.turn = turn};
@@ -95,5 +105,7 @@ Triage triage(Turn *turn) {
     }
     EACH (red, sorter.result.reds)
         sort_red(&sorter, red);
+    EACH (red, sorter.result.reds)
+        defer_report(sorter.result.reds, red);
     return sorter.result;
 }

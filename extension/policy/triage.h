@@ -15,6 +15,7 @@ typedef enum Remedy {
 
 typedef struct Red {
     Finding finding;
+    int64_t listed_in; /* the run that GitHub lists its check under */
     bool required;
     Remedy remedy;
     Reason reason; /* for REMEDY_PERSON */
