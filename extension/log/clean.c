@@ -138,6 +138,9 @@ size_t line_clean(const char *raw, size_t length, char *clean) {
             out += 8;
             at = stop;
         }
+        /* Digits and punctuation, which often end a line, need no closer look. */
+        while (at < stop && *at >= ' ' && *at < '[')
+            *out++ = *at++;
         for (; at < stop; at = copy_character(at, end, clean, &out))
             binary_bytes += is_binary(*at);
         if (binary_bytes >= BINARY_BYTES_MAX) {

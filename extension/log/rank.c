@@ -82,7 +82,7 @@ static uint32_t ending_of(const Line *line) {
 }
 
 /* How many times this shape has been seen before, up to a few. */
-static int repeats_of(Ranking *ranking, uint32_t shape, Kind kind) {
+static inline int repeats_of(Ranking *ranking, uint32_t shape, Kind kind) {
     uint32_t key = (shape + kind + ranking->salt) * UINT32_C(2654435761);
     uint32_t slot = key / (UINT32_MAX / SHAPE_SLOTS + 1);
 
@@ -96,7 +96,7 @@ static int repeats_of(Ranking *ranking, uint32_t shape, Kind kind) {
 }
 
 /* Returns the score given. A repeat is worth less, and takes little from its kind's share. */
-static int award(Ranking *ranking, Line *line, Kind kind, int penalty) {
+static inline int award(Ranking *ranking, Line *line, Kind kind, int penalty) {
     int repeats =
         repeats_of(ranking, kind == KIND_DIAGNOSTIC ? ending_of(line) : line->shape, kind);
     int charge = line->length < CHARGE_MAX ? line->length + 1 : CHARGE_MAX;
@@ -118,7 +118,7 @@ static bool is_noise(const Line *line) {
 }
 
 /* The line before an error often names its file or its task. */
-static void lift_lead_in(const Step *step, Line *line, int score) {
+static inline void lift_lead_in(const Step *step, Line *line, int score) {
     for (int back = 1; back <= 3 && line - back >= step->output.begin; back++)
         if (!is_noise(line - back))
             lift(line - back,

@@ -75,7 +75,8 @@ static int cut_off(Lines log, size_t *room) {
 static bool repeats_last_line(const LogCutter *cutter, const char *text, size_t length) {
     const Line *last = cutter->line_count ? &cutter->lines[cutter->line_count - 1] : NULL;
 
-    return last && last->length == length && memcmp(last->text, text, length) == 0;
+    return last && last->length == length && last->text[length - 1] == text[length - 1] &&
+           memcmp(last->text, text, length) == 0;
 }
 
 static void thin(LogCutter *cutter) {

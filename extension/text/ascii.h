@@ -17,7 +17,7 @@ static inline char ascii_lower(char c) {
 }
 
 static inline bool ascii_letter(char c) {
-    return ascii_upper(c) || (c >= 'a' && c <= 'z');
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
 static inline bool ascii_alnum(char c) {
