@@ -1,11 +1,8 @@
 #include <locale.h>
-#include <malloc.h>
 #include <openssl/crypto.h>
 
 #include "cli/commands.h"
 #include "log.h"
-
-#define RETURN_TO_SYSTEM_BYTES (1 << 20)
 
 static const Command commands[] = {
     {"run", "REF", "Take one pull request or ticket to merge-ready, in the foreground", cli_run},
@@ -54,10 +51,6 @@ static int run_command(int argc, char **argv) {
 int main(int argc, char **argv) {
     /* The character set alone: numbers and messages must not vary with the locale. */
     (void)setlocale(LC_CTYPE, "");
-    /* Otherwise one large log would raise this threshold, and its memory would stay for good. */
-    mallopt(M_MMAP_THRESHOLD, RETURN_TO_SYSTEM_BYTES);
-    /* The threads mostly wait, and an arena for each would only hold on to more. */
-    mallopt(M_ARENA_MAX, 2);
     /* OpenSSL must not be torn down at exit under pool threads that are still ending. */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
 

@@ -1,5 +1,6 @@
 #include "cli/work.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -13,11 +14,20 @@
 
 /* Past the loop's own bounds, for when a frozen database keeps it from seeing them. */
 #define LAST_RESORT_S 15
+#define RETURN_TO_SYSTEM_BYTES (1 << 20)
 
 static atomic_int signals;
 static int drain_seconds;
 
+static void keep_memory_small(void) {
+    /* Otherwise one large log would raise this threshold, and its memory would stay for good. */
+    mallopt(M_MMAP_THRESHOLD, RETURN_TO_SYSTEM_BYTES);
+    /* The threads mostly wait, and an arena for each would only hold on to more. */
+    mallopt(M_ARENA_MAX, 2);
+}
+
 const char *work_prepare(LoopOptions *options) {
+    keep_memory_small();
     *options = (LoopOptions){
         .kinds = performers, .probe_slots = LOOP_PROBE_SLOTS, .take_budgets = pace_take_budgets};
     const char *fault = github_setup();
