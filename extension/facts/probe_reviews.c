@@ -90,12 +90,29 @@ static Texts read_opinions(Json pr, Facts *facts) {
     return approvers;
 }
 
+/* GitHub wraps each reply in a review of the head, though a bot's "thanks" reviews nothing. */
+static bool only_wraps_bots_reply(Json pr, Json review) {
+    Remark wrapper = read_remark(review);
+
+    if (!wrapper.by_bot || !json_equals(review, "state", "COMMENTED"))
+        return false;
+    JSON_EACH (thread, json_get(pr, "reviewThreads.nodes")) {
+        Json comments = json_get(thread, "comments.nodes");
+
+        for (int i = 1; i < json_count(comments); i++)
+            if (json_integer(json_item(comments, i), "pullRequestReview.fullDatabaseId") ==
+                wrapper.id)
+                return true;
+    }
+    return false;
+}
+
 static void read_reviewers(Json pr, Texts not_to_ask, Facts *facts) {
     Json reviews = json_get(pr, "reviews.nodes");
 
     texts_add(&not_to_ask, json_text(pr, "author.login"));
     JSON_EACH (review, reviews)
-        if (json_equals(review, "commit.oid", facts->head))
+        if (json_equals(review, "commit.oid", facts->head) && !only_wraps_bots_reply(pr, review))
             texts_add(&facts->head_reviewers, json_text(review, "author.login"));
     JSON_EACH (review, reviews) {
         Remark reviewer = read_remark(review);

@@ -49,6 +49,10 @@ scenario('a repository with no CI can be ready, and says so', { files: { [WORKFL
 
 scenario('a listed review bot gets its say', { settings: { review_bots: 'Critic[bot]' } }, async (world) => {
   const pr = world.repo.openPr({ files: HARMLESS });
+  // A reply in a thread is no review.
+  const thread = pr.thread('Why?');
+  thread.reply('It is needed.', { by: 'critic[bot]' });
+  thread.resolve();
   const session = await shepherd(world.ship, pr);
   await session.diagnosed('waiting', /Critic to review/);
   pr.review('COMMENTED', { by: 'critic[bot]' });

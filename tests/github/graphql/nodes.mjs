@@ -74,7 +74,11 @@ export function thread(subject) {
   return {
     __typename: 'PullRequestReviewThread',
     ...fields,
-    comments: list(comments, (comment) => ({ ...post(comment), state: 'SUBMITTED' })),
+    comments: list(comments, (comment) => ({
+      ...post(comment),
+      state: 'SUBMITTED',
+      pullRequestReview: () => review(pr.reviews.find(({ id }) => id === comment.reviewId)),
+    })),
     pullRequest: () => pullRequest(pr),
   };
 }
