@@ -58,6 +58,15 @@ SELECT play.verdict(jsonb_set(play.probe(), '{pullRequest,baseRef,rules,nodes}',
     '[{"parameters": {"requiredStatusChecks": [{"context": "test", "integrationId": 1}]}}]'));
 SELECT play.verdict(jsonb_set(play.probe(), '{pullRequest,baseRef,rules,nodes}', '[{"parameters": {"requiredApprovingReviewCount": 1}}]'));
 
+-- An App that GitHub hides stops nothing, hides no other error, and is not taken for another.
+CREATE FUNCTION play.by_hidden_app(conclusion text, id bigint) RETURNS jsonb LANGUAGE sql
+RETURN play.job('scan', conclusion, id) || jsonb_build_object('checkSuite', jsonb_build_object('databaseId', id, 'app', NULL));
+\set hidden '{"type": "FORBIDDEN", "path": ["repository", "pullRequest", "checkSuite", "app"]}'
+SELECT play.verdict(jsonb_set(play.probe(ARRAY[play.by_hidden_app('SUCCESS', 1)]), '{pullRequest,baseRef,rules,nodes}',
+    '[{"parameters": {"requiredStatusChecks": [{"context": "scan", "integrationId": 1}]}}]') || jsonb_build_object('errors', ARRAY[:'hidden'::jsonb]));
+SELECT play.verdict(play.probe() || jsonb_build_object('errors', ARRAY[:'hidden'::jsonb, '{"message": "Timeout on a field"}']));
+SELECT play.verdict(play.probe(ARRAY[play.by_hidden_app('FAILURE', 1), play.by_hidden_app('SUCCESS', 2)]));
+
 -- A setting can ignore an optional check, which is then named, but never a required one.
 SET ship.ignored_checks = ' lint , Cover* ';
 SELECT play.start() AS id \gset

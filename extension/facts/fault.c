@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "facts/fault.h"
+#include "facts/probe.h"
 
 #define LONGEST_LIMIT (61 * MINUTE)
 #define MESSAGE_BYTES 600
@@ -149,7 +150,7 @@ Fault read_fault(Json error, Millis now) {
 }
 
 bool read_probe_fault(Json result, Fault *fault) {
-    Json error = json_item(json_get(result, "errors"), 0);
+    Json error = probe_error(result);
     Json path = json_get(error, "path");
     Text message = json_clipped(error, "message", MESSAGE_BYTES);
 

@@ -19,6 +19,21 @@ Json whole_list(Json connection, const char *what, Facts *facts) {
     return nodes;
 }
 
+/* GitHub hides another's private App, and one whose owner has an IP allow list. Its checks show. */
+static bool only_hides_app(Json error) {
+    JSON_EACH (step, json_get(error, "path"))
+        if (json_equals(step, "", "app"))
+            return json_equals(error, "type", "FORBIDDEN");
+    return false;
+}
+
+Json probe_error(Json result) {
+    JSON_EACH (error, json_get(result, "errors"))
+        if (!only_hides_app(error))
+            return error;
+    return NULL;
+}
+
 static Openness read_openness(Json item, Facts *facts) {
     if (json_equals(item, "state", "OPEN"))
         return PR_OPEN;
@@ -115,7 +130,7 @@ static void read_pull_request(Json pr, Facts *facts) {
 Facts read_probe(Json result, bool has_pr) {
     Json repository = json_get(result, "repository");
     Json issue = json_get(result, "issue");
-    Json error = json_item(json_get(result, "errors"), 0);
+    Json error = probe_error(result);
     Json deployment = json_get(result, "deployment");
     Facts facts = {.default_branch = json_text(repository, "defaultBranchRef.name"),
                    .default_head = json_text(repository, "defaultBranchRef.target.oid"),

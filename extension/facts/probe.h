@@ -6,6 +6,8 @@
 #include "policy/facts.h"
 
 Facts read_probe(Json result, bool has_pr);
+/* The first GraphQL error that leaves out something that ship needs, if any. */
+Json probe_error(Json result);
 
 /* probe_checks.c and probe_reviews.c */
 void read_checks(Json commit, Facts *facts);

@@ -111,9 +111,10 @@ static void keep_newest(Facts *facts, Check check) {
 static void read_check_run(Json node, Latests latests, Facts *facts) {
     Json suite = json_get(node, "checkSuite");
     Json run = json_get(suite, "workflowRun");
+    int64 app = json_integer(suite, "app.databaseId");
     Check check = {json_text(node, "name"), json_integer(node, "databaseId"),
-                   json_integer(run, "databaseId"), json_integer(suite, "app.databaseId"),
-                   colour_of(node)};
+                   json_integer(run, "databaseId"),
+                   app != 0 ? app : -json_integer(suite, "databaseId"), colour_of(node)};
 
     if (check.run != 0 && is_replaced(latests, run, check.run))
         facts->replaced_red |= check.colour == COLOUR_RED;

@@ -41,7 +41,7 @@ typedef struct Check {
     Text name;
     int64_t id; /* 0 for a commit status */
     int64_t run;
-    int64_t app;
+    int64_t app; /* 0 for a status. Hidden Apps are told apart by their suites' ids, negated. */
     Colour colour;
 } Check;
 

@@ -5,9 +5,10 @@
 /* Builds can be long, so running checks get this many times ship.stall_after. */
 #define RUNNING_PATIENCE 12
 
+/* Where the App is unknown the name decides, and GitHub blocks the merge if that is wrong. */
 static bool satisfies(const Check *check, const Requirement *requirement) {
     return same(check->name, requirement->name) &&
-           (requirement->app == 0 || check->id == 0 || check->app == requirement->app);
+           (requirement->app == 0 || check->app <= 0 || check->app == requirement->app);
 }
 
 bool check_is_required(const Facts *facts, const Check *check) {
