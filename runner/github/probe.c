@@ -16,8 +16,9 @@ EMBED(pull_request_fragments, "runner/github/queries/pull_request.graphql");
 #define REPOSITORY_FIELDS                                                                          \
     "databaseId nameWithOwner squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed "           \
     "defaultBranchRef { name target { oid } }"
-#define HEAD_COMMIT(fields) "commits(last: 1) { nodes { commit { oid " fields " } } }"
 #define HEAD_PATH "commits.nodes.0.commit"
+#define SUITES "checkSuites(first: 100, after: $after) { ...Suites }"
+#define CHECKS "statusCheckRollup { contexts(first: 100, after: $after) { ...Checks } }"
 
 /* What a probe may ask for: its argument, the field, and the selection. */
 static const struct {
@@ -29,15 +30,17 @@ static const struct {
     {"ticket", "issue", "number title body state author { login }"},
 };
 
-/* The lists of a pull request that may run to more pages. */
-static const struct {
+/* A list of a pull request, or of its head commit, that may run to more pages. */
+typedef struct List {
+    bool of_head;
     const char *path;
     const char *selection;
-} lists[] = {
-    {"reviewThreads", "reviewThreads(first: 50, after: $after) { ...Threads }"},
-    {HEAD_PATH ".checkSuites", HEAD_COMMIT("checkSuites(first: 100, after: $after) { ...Suites }")},
-    {HEAD_PATH ".statusCheckRollup.contexts",
-     HEAD_COMMIT("statusCheckRollup { contexts(first: 100, after: $after) { ...Checks } }")},
+} List;
+
+static const List lists[] = {
+    {false, "reviewThreads", "reviewThreads(first: 50, after: $after) { ...Threads }"},
+    {true, "checkSuites", SUITES},
+    {true, "statusCheckRollup.contexts", CHECKS},
 };
 
 typedef struct Probe {
@@ -45,7 +48,7 @@ typedef struct Probe {
     json_t *result;
 } Probe;
 
-/* Shrinks when GitHub times out on a batch, and grows back. */
+/* Shrinks when GitHub gives up on a batch, and grows back. */
 static atomic_size_t batch_limit = LOOP_BATCH_MAX;
 
 /* Appends the fragments that the query spreads, and theirs. GraphQL refuses an unused one. */
@@ -126,14 +129,27 @@ static json_t *ask(Probe **probes, size_t count) {
     return json_incref(reply);
 }
 
-static bool has_later_pages(const json_t *part) {
-    static const char key[] = "\"hasNextPage\"";
-    for (const char *at = json_sealed_text(part); at && (at = strstr(at, key));) {
-        at += strlen(key);
-        if (at[strspn(at, ": \t\r\n")] == 't')
-            return true;
+/* Where the next value under a quoted key starts, past any quote. Quotes in text are escaped. */
+static const char *value_of(const char *text, const char *key) {
+    while (text && (text = strstr(text, key))) {
+        text += strlen(key);
+        if (text[strspn(text, " \t\r\n")] == ':')
+            return text + strspn(text, ":\" \t\r\n");
     }
+    return NULL;
+}
+
+static bool has_later_pages(const char *text) {
+    while ((text = value_of(text, "\"hasNextPage\"")))
+        if (*text == 't')
+            return true;
     return false;
+}
+
+static bool lists_another_commit(const char *text) {
+    const char *head = value_of(text, "\"headRefOid\"");
+    const char *last = value_of(value_of(text, "\"commits\""), "\"oid\"");
+    return head && last && strncmp(head, last, strcspn(head, "\"")) != 0;
 }
 
 /* Moves one probe's part out of the reply. Its errors' paths name the field, not the alias. */
@@ -146,7 +162,7 @@ static void take_part(json_t *result, size_t position, json_t *repository, json_
         if (!part)
             continue;
         json_object_set(result, subjects[subject].field, part);
-        if (has_later_pages(part))
+        if (has_later_pages(json_sealed_text(part)) || lists_another_commit(json_sealed_text(part)))
             json_unseal(result, subjects[subject].field);
         json_object_del(repository, alias);
         for (size_t index = 0; index < json_array_size(errors);) {
@@ -178,13 +194,26 @@ static void fail_alike(Probe **probes, size_t count, const Action *failed) {
         probes[i]->action->error = json_deep_copy(failed->error);
 }
 
+/* GitHub gives up on a query that takes too long, or that uses too much. Clears that failure. */
+static bool was_too_large(Action *action, const json_t *reply) {
+    static const char exceeded[] = "RESOURCE_LIMITS_EXCEEDED";
+    size_t index;
+    json_t *error;
+    json_array_foreach (json_at(reply, "errors"), index, error)
+        if (g_str_equal(json_text_at(error, "type"), exceeded))
+            return true;
+    return github_forgive(action, 502) || github_forgive(action, 504) ||
+           (g_str_equal(json_text_at(action->error, "type"), exceeded) &&
+            github_forgive(action, 200));
+}
+
 static void ask_in_batches(Probe **probes, size_t count) {
     while (count > 0) {
         size_t limit = batch_limit;
         size_t size = MIN(count, limit);
         Action *first = probes[0]->action;
         json_auto_t *reply = ask(probes, size);
-        if (!reply && size > 1 && (github_forgive(first, 502) || github_forgive(first, 504))) {
+        if (size > 1 && was_too_large(first, reply)) {
             batch_limit = size / 2;
             continue;
         }
@@ -202,35 +231,56 @@ static void ask_in_batches(Probe **probes, size_t count) {
     }
 }
 
-static json_t *ask_page(Probe *probe, const char *selection, const char *cursor) {
+/* More of the pull request, or of its head commit. JSON null if GitHub does not find that. */
+static json_t *ask_more(Probe *probe, bool of_head, const char *selection, const char *cursor) {
     g_autoptr(GString) query = g_string_new(NULL);
     g_string_printf(query,
-                    "query($owner: String!, $repo: String!, $pr: Int!, $after: String!) { "
-                    "repository(owner: $owner, name: $repo) { pullRequest(number: $pr) { %s } } }",
+                    "query($owner: String!, $repo: String!, $key: %s!, $after: String) { "
+                    "repository(owner: $owner, name: $repo) { part: %s { %s } } } }",
+                    of_head ? "GitObjectID" : "Int",
+                    of_head ? "object(oid: $key) { ... on Commit"
+                            : "pullRequest(number: $key) { ... on PullRequest",
                     selection);
     append_fragments(query);
     json_t *variables = repository_variables(probe->action);
-    json_object_set(variables, "pr", json_at(probe->action->args, "pr"));
-    json_object_set_new(variables, "after", json_string(cursor));
-    return github_query_partial(probe->action, query->str, variables);
+    json_object_set(variables, "key",
+                    of_head ? json_at(probe->result, "pullRequest.headRefOid")
+                            : json_at(probe->action->args, "pr"));
+    json_object_set_new(variables, "after", cursor ? json_string(cursor) : json_null());
+    json_auto_t *reply = github_query_partial(probe->action, query->str, variables);
+    if (!reply)
+        return NULL;
+    json_array_extend(json_at(probe->result, "errors"), json_at(reply, "errors"));
+    json_unseal(json_at(reply, "data.repository"), "part");
+    json_t *part = json_at(reply, "data.repository.part");
+    return part ? json_incref(part) : json_null();
+}
+
+/* GitHub does not always list the head last, as after a change of the base branch. */
+static bool read_head(Probe *probe) {
+    const json_t *pull_request = json_at(probe->result, "pullRequest");
+    const json_t *last = json_at(pull_request, HEAD_PATH ".oid");
+    if (!last || json_equal(last, json_at(pull_request, "headRefOid")))
+        return true;
+    json_auto_t *head = ask_more(probe, true, "oid " SUITES " " CHECKS, NULL);
+    if (json_is_object(head))
+        json_object_set(json_at(pull_request, "commits.nodes.0"), "commit", head);
+    return head != NULL;
 }
 
 /* A list that cannot be read to its end keeps hasNextPage, which tells the extension so. */
-static bool read_later_pages(Probe *probe, const char *path, const char *selection) {
-    const json_t *pull_request = json_at(probe->result, "pullRequest");
-    json_t *list = json_at(pull_request, path);
+static bool read_later_pages(Probe *probe, const List *kind) {
+    const json_t *holder =
+        json_at(probe->result, kind->of_head ? "pullRequest." HEAD_PATH : "pullRequest");
+    json_t *list = json_at(holder, kind->path);
     for (int pages = 0;
          pages < MAX_LATER_PAGES && json_is_true(json_at(list, "pageInfo.hasNextPage")); pages++) {
-        json_auto_t *reply = ask_page(probe, selection, json_text_at(list, "pageInfo.endCursor"));
-        if (!reply)
+        json_auto_t *later = ask_more(probe, kind->of_head, kind->selection,
+                                      json_text_at(list, "pageInfo.endCursor"));
+        if (!later)
             return false;
-        json_array_extend(json_at(probe->result, "errors"), json_at(reply, "errors"));
-        json_unseal(json_at(reply, "data.repository"), "pullRequest");
-        const json_t *later = json_at(reply, "data.repository.pullRequest");
-        const json_t *page = json_at(later, path);
-        const json_t *head = json_at(later, HEAD_PATH ".oid");
-        if (!json_is_object(page) ||
-            (head && !json_equal(head, json_at(pull_request, HEAD_PATH ".oid"))))
+        const json_t *page = json_at(later, kind->path);
+        if (!json_is_object(page))
             break;
         json_array_extend(json_at(list, "nodes"), json_at(page, "nodes"));
         json_object_set(list, "pageInfo", json_at(page, "pageInfo"));
@@ -253,8 +303,10 @@ static json_t *newest_deployment(Action *action, const char *sha, const char *en
 }
 
 static void complete(Probe *probe) {
+    if (!read_head(probe))
+        return;
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        if (!read_later_pages(probe, lists[i].path, lists[i].selection))
+        if (!read_later_pages(probe, &lists[i]))
             return;
     const char *environment = json_text_at(probe->action->args, "environment");
     if (!*environment)

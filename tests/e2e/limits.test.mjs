@@ -31,13 +31,16 @@ scenario('probes that are due together share a query, and keep their own errors'
   assert.equal(Math.max(...batches(github)), 10);
 });
 
-scenario('a batch that times out is split', async (world) => {
+scenario('a batch that times out, or uses too much, is split', async (world) => {
   const { github, repo, ship } = world;
-  github.fault((request) => batchSize(request) > 2, { status: 504, times: Infinity });
+  const errors = [{ type: 'RESOURCE_LIMITS_EXCEEDED', message: 'Resource limits for this query exceeded.' }];
+  github.fault((request) => batchSize(request) === 10, { status: 200, body: { data: { repository: {} }, errors } });
+  github.fault((request) => batchSize(request) === 5, { status: 200, body: { data: null, errors } });
+  github.fault((request) => batchSize(request) === 2, { status: 504 });
   const sessions = await dueTogether(world, repo.openPrs(10));
   const runner = await ship.serve();
   for (const session of sessions) await session.reaches(READY);
-  assert.deepEqual(batches(github).slice(0, 3), [10, 5, 2]);
+  assert.deepEqual(batches(github).slice(0, 4), [10, 5, 2, 1]);
   assert.doesNotMatch(runner.log, /level=warn/);
 });
 
@@ -55,6 +58,18 @@ scenario('a pending check and an open thread on later pages are seen', async ({ 
   await session.diagnosed('waiting', /the last/);
   assert.equal(thread.comments.length, 2);
   repo.ci.status(pr.head, 'the last', 'success');
+  await session.reaches(READY);
+});
+
+scenario("the head's checks are read when GitHub lists another commit last", async ({ repo, ship }) => {
+  const pr = repo.openPr({ title: 'commits', ci: 'pass' });
+  repo.ci.status(pr.head, 'slow', 'pending');
+  const checkSuites = { pageInfo: { hasNextPage: false, endCursor: null }, nodes: [] };
+  pr.forced.commits = { nodes: [{ commit: { oid: repo.head('main'), checkSuites, statusCheckRollup: null } }] };
+  await ship.serve();
+  const session = await ship.start(pr);
+  await session.diagnosed('waiting', /slow/);
+  repo.ci.status(pr.head, 'slow', 'success');
   await session.reaches(READY);
 });
 
