@@ -35,9 +35,9 @@ static char **with_remote(char **environment, Action *action) {
         environment, helper,
         "!f() { printf 'username=x-access-token\\npassword=%s\\n' \"$SHIP_GIT_TOKEN\"; }; f");
     environment = g_environ_setenv(environment, "SHIP_GIT_TOKEN", token, TRUE);
-    return environment_inherit(environment,
-                               WORDS("https_proxy", "HTTPS_PROXY", "http_proxy", "no_proxy",
-                                     "NO_PROXY", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH"));
+    return environment_inherit(environment, WORDS("https_proxy", "HTTPS_PROXY", "http_proxy",
+                                                  "no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY",
+                                                  "GIT_SSL_CAINFO", "GIT_SSL_CAPATH"));
 }
 
 static char **environment_for(Repository *repository, const GitOptions *options) {
@@ -91,6 +91,15 @@ GString *git_output(Repository *repository, GitOptions options, const char *cons
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) err = g_string_new(NULL);
     int code = process_run(&command, limits, out, err);
+    while (options.remote && code != 0 && strstr(err->str, "error: 403")) {
+        Action *action = repository->action;
+        int wait = github_token_retry_wait(action);
+        if (wait == 0)
+            break;
+        if (!action_sleep(action, wait) || (*action->lease && !action_confirm(action)))
+            return NULL;
+        code = process_run(&command, limits, g_string_truncate(out, 0), g_string_truncate(err, 0));
+    }
     if (options.code)
         *options.code = code;
     if (code == 0 || (options.code && (code == 1 || code == PROCESS_TOO_MUCH_OUTPUT)))

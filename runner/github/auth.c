@@ -14,6 +14,8 @@
 #define JWT_LIFETIME_S 540
 /* Time for a git transfer that starts with the token to finish. */
 #define REFRESH_MARGIN (10 * G_TIME_SPAN_MINUTE)
+#define NEW_TOKEN_MS 5000
+#define SHORTEST_RETRY_MS 500
 
 /* A repository's installation token. */
 typedef struct Minted {
@@ -171,6 +173,7 @@ static void keep_token(Minted *minted, json_int_t installation, const json_t *gr
     g_free(minted->previous_token);
     minted->previous_token = minted->credential.token;
     minted->credential.token = g_strdup(json_text_at(grant, "token"));
+    minted->credential.minted_at = g_get_monotonic_time();
     secret_remember(minted->credential.token);
     g_snprintf(minted->credential.name, sizeof minted->credential.name,
                "installation:%" JSON_INTEGER_FORMAT, installation);
@@ -227,6 +230,13 @@ bool auth_for_repository(Action *action, Credential *credential) {
     return true;
 }
 
+int auth_retry_wait(const Credential *credential) {
+    gint64 age = (g_get_monotonic_time() - credential->minted_at) / G_TIME_SPAN_MILLISECOND;
+    if (!credential->minted_at || age >= NEW_TOKEN_MS)
+        return 0;
+    return (int)MIN(MAX(age, SHORTEST_RETRY_MS), NEW_TOKEN_MS - age);
+}
+
 bool auth_discard(const Action *action, const Credential *credential) {
     if (!app_key || !*credential->name)
         return false;
@@ -266,4 +276,9 @@ char *github_token(Action *action) {
     Credential credential = {0};
     auth_for_repository(action, &credential);
     return credential.token;
+}
+
+int github_token_retry_wait(Action *action) {
+    g_auto(Credential) credential = {0};
+    return auth_for_repository(action, &credential) ? auth_retry_wait(&credential) : 0;
 }

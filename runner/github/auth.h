@@ -10,6 +10,7 @@ typedef struct Credential {
     char *token;
     /* Names the rate limit that it draws on. No secret. Empty for the App's own key. */
     char name[48];
+    gint64 minted_at; /* on the monotonic clock; 0 unless it is an installation's token */
 } Credential;
 
 void credential_clear(Credential *credential);
@@ -24,6 +25,12 @@ const char *auth_holder(void);
 /* These set action->error on failure. */
 bool auth_for_repository(Action *action, Credential *credential);
 bool auth_for_app(Action *action, Credential *credential);
+
+/*
+ * A new token takes some seconds to reach all of GitHub, and until then may get 401 or 403.
+ * Milliseconds to wait before trying it again, or 0 if it is old enough for a refusal to stand.
+ */
+int auth_retry_wait(const Credential *credential);
 
 /* Drops a minted token that GitHub has refused. False if there is no other to be had. */
 bool auth_discard(const Action *action, const Credential *credential);

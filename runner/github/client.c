@@ -100,6 +100,7 @@ bool github_forgive(Action *action, long status) {
 static bool find_credential(Action *action, const GithubRequest *request, Credential *credential) {
     if (request->token) {
         credential->token = g_strdup(request->token);
+        credential->minted_at = g_get_monotonic_time();
         return true;
     }
     return request->as_app ? auth_for_app(action, credential)
@@ -170,14 +171,27 @@ static bool has_better_token(Action *action, const GithubRequest *request,
                : lacks_permission(request, http) && auth_discard_if_outdated(action, credential);
 }
 
+static bool follow_patiently(Action *action, const GithubRequest *request,
+                             const Credential *credential, HttpReply *http) {
+    while (follow(action, request, credential, http)) {
+        int wait = auth_retry_wait(credential);
+        if (wait == 0 || (http->status != 401 && !lacks_permission(request, http)))
+            return true;
+        if (!action_sleep(action, wait))
+            break;
+    }
+    return false;
+}
+
 static bool exchange(Action *action, const GithubRequest *request, HttpReply *http) {
     g_auto(Credential) credential = {0};
     if (!find_credential(action, request, &credential) ||
         (request->write && !pace_await_write(action, credential.name)) ||
-        !follow(action, request, &credential, http))
+        !follow_patiently(action, request, &credential, http))
         return false;
     if (has_better_token(action, request, &credential, http) &&
-        !(auth_for_repository(action, &credential) && follow(action, request, &credential, http)))
+        !(auth_for_repository(action, &credential) &&
+          follow_patiently(action, request, &credential, http)))
         return false;
     if (http->status / 100 == 2 || http->status == 304)
         return true;

@@ -20,7 +20,7 @@ typedef struct GithubRequest {
     const char *etags; /* makes it conditional: the last reply's, or "" the first time */
     bool write;        /* waits its turn, confirms the lease, and is never sent twice */
     bool as_app;       /* signs with the App's own key, as /app and /repos/O/R/installation need */
-    const char *token; /* in place of the repository's */
+    const char *token; /* one just minted, in place of the repository's */
     bool sealed;       /* leaves the reply's deeper objects unparsed: see json_sealed.h */
     BodySink sink;     /* streams a download, which may come from another host */
     void *sink_context;

@@ -47,6 +47,24 @@ scenario('an installation token is replaced before it expires', async ({ github,
   );
 });
 
+scenario('a token that is too new for GitHub is tried again', async ({ github, repo, agent, ship }) => {
+  const message = 'Resource not accessible by integration';
+  github.fault('graphql', { status: 401 });
+  github.fault('graphql', { status: 403, message });
+  github.fault('git-fetch', { status: 403, message });
+  // With so short a life, the token is always new.
+  github.auth.tokenLifeMs = 6000;
+  agent.on('fix', { files: FIXED });
+  const pr = repo.openPr({ files: BROKEN });
+  await ship.serve({ app: true });
+  await (await ship.start(pr)).reaches(READY);
+  const refused = github.requests.filter((request) => request.status === 403);
+  assert.deepEqual(
+    refused.map((request) => request.operation),
+    ['graphql', 'git-fetch'],
+  );
+});
+
 scenario('a session outlives a reinstall of the App', async ({ github, repo, ship }) => {
   const pr = repo.openPr({ ci: 'hold' });
   await ship.serve({ app: true });
