@@ -1,5 +1,6 @@
 -- The words that ship posts. Text from GitHub, logs or an agent always passes through inert(), and
--- no line begins with a command.
+-- no line begins with a command. What cannot be inlined is PL/pgSQL, which keeps its plans: a
+-- comment is written inside a claim, and the probes in that claim wait for it.
 
 CREATE FUNCTION ship_internal.inert_line(words text, max_bytes int) RETURNS text
 LANGUAGE sql STABLE
@@ -24,8 +25,10 @@ RETURN format('%s/%s#%s', session.owner, session.repo, coalesce(session.issue_nu
 COMMENT ON FUNCTION ship_internal.short_ref IS 'Where a session''s tracking comment is: owner/repo#12.';
 
 CREATE FUNCTION ship_internal.advice(session public.ship_intents) RETURNS text
-LANGUAGE sql STABLE
-RETURN (SELECT r.next_step FROM ship_internal.reasons() r WHERE r.code = session.reason);
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT r.next_step FROM ship_internal.reasons() r WHERE r.code = session.reason);
+END $$;
 
 COMMENT ON FUNCTION ship_internal.advice IS 'The next step for a session''s reason.';
 
@@ -97,51 +100,58 @@ RETURN CASE action
 COMMENT ON FUNCTION ship_internal.action_text IS 'An action as it reads after "has been".';
 
 CREATE FUNCTION ship_internal.next_action_text(session public.ship_intents) RETURNS text
-LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN session.status = 'paused' THEN 'once resumed, ' ELSE '' END || CASE
-        WHEN c.action NOT IN ('probe', 'inspect') THEN ship_internal.action_text(c.action, c.args)
-        -- Reading and waiting are one thing here, or each probe would cost an edit.
-        WHEN session.hold_role IN ('planner', 'builder', 'reviewer') THEN
-            ship_internal.action_text('agent', jsonb_build_object('task', CASE session.hold_role
-                WHEN 'planner' THEN 'build' WHEN 'builder' THEN 'review' ELSE 'qa' END))
-        ELSE 'watching for changes' END
-    FROM public.ship_continuations c WHERE c.intent_id = session.id;
-$$;
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT CASE WHEN session.status = 'paused' THEN 'once resumed, ' ELSE '' END || CASE
+            WHEN c.action NOT IN ('probe', 'inspect') THEN ship_internal.action_text(c.action, c.args)
+            -- Reading and waiting are one thing here, or each probe would cost an edit.
+            WHEN session.hold_role IN ('planner', 'builder', 'reviewer') THEN
+                ship_internal.action_text('agent', jsonb_build_object('task', CASE session.hold_role
+                    WHEN 'planner' THEN 'build' WHEN 'builder' THEN 'review' ELSE 'qa' END))
+            ELSE 'watching for changes' END
+        FROM public.ship_continuations c WHERE c.intent_id = session.id);
+END $$;
 
 COMMENT ON FUNCTION ship_internal.next_action_text IS 'A live session''s next action in words; NULL once it has ended.';
 
 CREATE FUNCTION ship_internal.bullets(heading text, items text[]) RETURNS text
-LANGUAGE sql STABLE AS $$
-    SELECT format(E'**%s**\n\n', heading)
-           || string_agg('- ' || ship_internal.inert_line(item, 400), E'\n' ORDER BY n)
-           || CASE WHEN cardinality(items) > 40 THEN format(E'\n- and %s more', cardinality(items) - 40)
-                   ELSE '' END
-    FROM unnest(items[1:40]) WITH ORDINALITY AS listed (item, n);
-$$;
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT format(E'**%s**\n\n', heading)
+               || string_agg('- ' || ship_internal.inert_line(item, 400), E'\n' ORDER BY n)
+               || CASE WHEN cardinality(items) > 40 THEN format(E'\n- and %s more', cardinality(items) - 40)
+                       ELSE '' END
+        FROM unnest(items[1:40]) WITH ORDINALITY AS listed (item, n));
+END $$;
 
 COMMENT ON FUNCTION ship_internal.bullets IS 'A list of other people''s lines under a heading; NULL if it is empty.';
 
 CREATE FUNCTION ship_internal.comment_text(session public.ship_intents) RETURNS text
-LANGUAGE sql STABLE RETURN concat_ws(E'\n\n',
-    ship_internal.first_line(session),
-    nullif(ship_internal.inert_line(session.detail, 4000), ''),
-    concat_ws(E'\n',
-        concat('- **Status:** `', session.status, '`', ' (`' || nullif(session.reason, session.status) || '`)'),
-        CASE WHEN session.issue_number IS NOT NULL THEN
-            concat('- **Stage:** ', session.stage, ', pull request #' || session.pr_number) END,
-        '- **Last action:** ' || nullif(ship_internal.inert_line(session.last_action, 1000), ''),
-        '- **Next action:** ' || ship_internal.next_action_text(session),
-        '- **Commit:** ' || nullif(ship_internal.inert_line(left(session.head_sha, 7), 7), ''),
-        format('- **Rounds:** %s', session.rounds),
-        format('- **Spend:** $%s', round(session.spent_usd, 2)),
-        '- **Deadline:** ' || ship_internal.utc_text(session.deadline_at)),
-    ship_internal.bullets('Notes', session.notes),
-    ship_internal.bullets('Warnings', session.warnings),
-    format('<sub>ship session `%s`, started by %s.%s</sub>', session.id,
-           ship_internal.inert_line(session.created_by_user, 100),
-           CASE WHEN session.status = 'active' THEN format(' Comment %s, %s or %s to steer it.',
-               ship_internal.command_text('pause'), ship_internal.command_text('abort'),
-               ship_internal.command_text('<what to do>')) END));
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN concat_ws(E'\n\n',
+        ship_internal.first_line(session),
+        nullif(ship_internal.inert_line(session.detail, 4000), ''),
+        concat_ws(E'\n',
+            concat('- **Status:** `', session.status, '`', ' (`' || nullif(session.reason, session.status) || '`)'),
+            CASE WHEN session.issue_number IS NOT NULL THEN
+                concat('- **Stage:** ', session.stage, ', pull request #' || session.pr_number) END,
+            '- **Last action:** ' || nullif(ship_internal.inert_line(session.last_action, 1000), ''),
+            '- **Next action:** ' || ship_internal.next_action_text(session),
+            '- **Commit:** ' || nullif(ship_internal.inert_line(left(session.head_sha, 7), 7), ''),
+            format('- **Rounds:** %s', session.rounds),
+            format('- **Spend:** $%s', round(session.spent_usd, 2)),
+            '- **Deadline:** ' || ship_internal.utc_text(session.deadline_at)),
+        ship_internal.bullets('Notes', session.notes),
+        ship_internal.bullets('Warnings', session.warnings),
+        format('<sub>ship session `%s`, started by %s.%s</sub>', session.id,
+               ship_internal.inert_line(session.created_by_user, 100),
+               CASE WHEN session.status = 'active' THEN format(' Comment %s, %s or %s to steer it.',
+                   ship_internal.command_text('pause'), ship_internal.command_text('abort'),
+                   ship_internal.command_text('<what to do>')) END));
+END $$;
 
 COMMENT ON FUNCTION ship_internal.comment_text IS 'A session''s tracking comment, without its marker.';
 

@@ -16,9 +16,10 @@ $$;
 COMMENT ON FUNCTION ship_internal.queue_post IS 'Has a comment posted once.';
 
 CREATE FUNCTION ship_internal.finish_post(result jsonb) RETURNS void
-LANGUAGE sql AS $$
+LANGUAGE plpgsql AS $$
+BEGIN
     INSERT INTO ship_internal.own_posts (id) VALUES ((result->>'id')::bigint) ON CONFLICT DO NOTHING;
-$$;
+END $$;
 
 COMMENT ON FUNCTION ship_internal.finish_post IS 'Remembers a comment as ship''s own.';
 
