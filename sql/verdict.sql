@@ -67,6 +67,11 @@ SELECT play.verdict(jsonb_set(play.probe(ARRAY[play.by_hidden_app('SUCCESS', 1)]
 SELECT play.verdict(play.probe() || jsonb_build_object('errors', ARRAY[:'hidden'::jsonb, '{"message": "Timeout on a field"}']));
 SELECT play.verdict(play.probe(ARRAY[play.by_hidden_app('FAILURE', 1), play.by_hidden_app('SUCCESS', 2)]));
 
+-- A plan without rulesets has none to miss. Any other refusal to show them ends the session.
+SELECT play.verdict(jsonb_set(play.probe(), '{pullRequest,baseRef,rules}', 'null') || jsonb_build_object('errors', ARRAY[
+    '{"type": "FORBIDDEN", "path": ["repository", "pullRequest", "baseRef", "rules"]}' || jsonb_build_object('message', said)]))
+FROM unnest(ARRAY['Upgrade to GitHub Pro or make this repository public.', 'Resource not accessible.']) said;
+
 -- A setting can ignore an optional check, which is then named, but never a required one.
 SET ship.ignored_checks = ' lint , Cover* ';
 SELECT play.start() AS id \gset

@@ -19,17 +19,27 @@ Json whole_list(Json connection, const char *what, Facts *facts) {
     return nodes;
 }
 
+static bool is_about(Json error, const char *field) {
+    JSON_EACH (step, json_get(error, "path"))
+        if (json_equals(step, "", field))
+            return true;
+    return false;
+}
+
 /* GitHub hides another's private App, and one whose owner has an IP allow list. Its checks show. */
 static bool only_hides_app(Json error) {
-    JSON_EACH (step, json_get(error, "path"))
-        if (json_equals(step, "", "app"))
-            return json_equals(error, "type", "FORBIDDEN");
-    return false;
+    return is_about(error, "app") && json_equals(error, "type", "FORBIDDEN");
+}
+
+/* A private repository on the free plan cannot have rulesets. */
+static bool only_offers_rulesets(Json error) {
+    return is_about(error, "rules") &&
+           strstr(json_text(error, "message"), "Upgrade to GitHub") != NULL;
 }
 
 Json probe_error(Json result) {
     JSON_EACH (error, json_get(result, "errors"))
-        if (!only_hides_app(error))
+        if (!only_hides_app(error) && !only_offers_rulesets(error))
             return error;
     return NULL;
 }
