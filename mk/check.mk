@@ -56,4 +56,4 @@ tidy/%:
 		{ echo "$$found"; exit 1; }
 
 format:
-	@clang-format -i $(or $(F),$(shell find extension runner tests -name node_modules -prune -o -name '*.[ch]' -print))
+	@find $(or $(F),extension runner tests) -name node_modules -prune -o -name '*.[ch]' -exec clang-format -i {} +
