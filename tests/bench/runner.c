@@ -106,5 +106,6 @@ int main(void) {
     if (!loop)
         g_error("%s", error.message);
     loop_run(loop);
+    json_decref(options.info);
     return 0;
 }
