@@ -122,7 +122,7 @@ Datum ship_tick(PG_FUNCTION_ARGS) {
 
     if (settings.suspended)
         PG_RETURN_NULL();
-    if (IsBackgroundWorker && GetCurrentTimestamp() < rest_until)
+    if (MyBackendType == B_BG_WORKER && GetCurrentTimestamp() < rest_until)
         PG_RETURN_TIMESTAMPTZ(rest_until);
     SPI_connect();
     next = tick();
