@@ -20,11 +20,21 @@ static void start(Turn *turn) {
     turn->decision.summary = textf("Started by %s.", turn->event->actor);
 }
 
+/* A halted session writes nothing, so it cannot leave the merge queue. */
+static void halt(Turn *turn, Text verdict, Reason reason, Text done) {
+    const State *state = turn->state;
+    bool queued = state->on_head.queued && state->reason != REASON_QUEUE_FAILED;
+
+    turn->decision.summary = textf("%s by %s.", done, turn->event->actor);
+    move(turn, verdict, reason,
+         queued ? textf("%s The merge queue may still merge it: take it out on GitHub.",
+                        turn->decision.summary)
+                : turn->decision.summary);
+}
+
 static void stop(Turn *turn) {
-    if (turn->state->status == STATUS_PAUSED)
-        return;
-    turn->decision.summary = textf("Paused by %s.", turn->event->actor);
-    move(turn, "stopped", REASON_PAUSED, turn->decision.summary);
+    if (turn->state->status != STATUS_PAUSED)
+        halt(turn, "stopped", REASON_PAUSED, "Paused");
 }
 
 static void go_on(Turn *turn, Text verdict) {
@@ -107,7 +117,6 @@ void obey(Turn *turn) {
         turn->decision.summary = textf("%s changed the agents.", turn->event->actor);
         break;
     default:
-        turn->decision.summary = textf("Aborted by %s.", turn->event->actor);
-        move(turn, "aborted", REASON_ABORTED, turn->decision.summary);
+        halt(turn, "aborted", REASON_ABORTED, "Aborted");
     }
 }

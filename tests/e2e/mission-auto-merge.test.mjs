@@ -196,6 +196,16 @@ scenario('an instruction takes the pull request out of the merge queue', PROJECT
   assert.equal(repo.read('main', 'greeting.txt'), 'Hello\n');
 });
 
+scenario('a pause or an abort says that the merge queue goes on', PROJECT, async (world) => {
+  world.repo.ruleset({ queue: true });
+  const { session } = await startSession(world);
+  await session.diagnosed('waiting', /merge queue/);
+  await session.stop();
+  await session.says(/Paused by [^]*may still merge/);
+  await session.abort();
+  await session.says(/Aborted by [^]*may still merge/);
+});
+
 scenario('an instruction that a merge overtook is owned up to', PROJECT, async (world) => {
   const { pr, session } = await awaitingApproval(world);
   await session.stop();
