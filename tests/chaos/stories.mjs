@@ -124,12 +124,15 @@ export const STORIES = {
   queue: {
     files: { 'ship.yml': 'autoMerge: true\n' },
     ends: 'auto_merged',
-    writes: { post: 2, enqueue: 1 },
-    async play({ repo, start, until }) {
+    writes: { post: 5, enqueue: 2, dequeue: 1, push: 1 },
+    async play({ repo, start, diagnosed, until }) {
       repo.ruleset({ queue: true });
-      const pr = repo.openPr();
+      const pr = repo.openPr({ files: { 'greeting.txt': 'Hi\n' } });
+      const { head } = pr;
       await start(pr);
-      await until('it joins the queue', () => pr.queued);
+      await diagnosed('waiting', /merge queue/);
+      pr.comment('@ship add another greeting first');
+      await until('it joins the queue again', () => pr.queued && pr.head !== head);
       pr.leaveQueue();
     },
   },

@@ -12,6 +12,7 @@ const KINDS = {
   'actions/create-workflow-dispatch': 'dispatch',
   'pulls/merge': 'merge',
   enqueuePullRequest: 'enqueue',
+  dequeuePullRequest: 'dequeue',
   'issues/remove-label': 'label removal',
 };
 
