@@ -99,6 +99,10 @@ SELECT play.answer(:'id', play.probe(:'skipped', '{"mergeable": "UNKNOWN"}'), pl
 SELECT play.answer(:'id', play.probe(:'skipped'));
 SELECT play.age(:'id', '{on_head,undrafted_at}', '31s');
 SELECT play.answer(:'id', play.probe(:'skipped'));
+-- So they do when it ended before the first look.
+SELECT ago, play.verdict(play.probe(:'skipped', jsonb_build_object('timelineItems', jsonb_build_object('nodes',
+    jsonb_build_array(jsonb_build_object('createdAt', (now() - ago * interval '1 s') AT TIME ZONE 'UTC'))))))
+FROM unnest('{1, 31}'::int[]) ago;
 SET ship.check_grace = 0;
 
 -- Refusals.

@@ -125,6 +125,7 @@ static void read_pull_request(Json pr, Facts *facts) {
     facts->base_branch = json_text(pr, "baseRefName");
     facts->fork = json_flag(pr, "isCrossRepository");
     facts->draft = json_flag(pr, "isDraft");
+    facts->undrafted_at = json_time(json_item(json_get(pr, "timelineItems.nodes"), 0), "createdAt");
     facts->has_queue = json_flag(pr, "isMergeQueueEnabled");
     facts->in_queue = !json_absent(json_get(pr, "mergeQueueEntry"));
     facts->merge_state = read_merge_state(pr);

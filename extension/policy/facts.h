@@ -91,7 +91,8 @@ typedef struct Facts {
     bool ticket_closed;
     bool fork, draft, has_queue, in_queue;
     MergeState merge_state;
-    Millis pushed_at; /* when CI first heard of the head in this pull request; 0 if it has not */
+    Millis pushed_at;    /* when CI first heard of the head in this pull request; 0 if it has not */
+    Millis undrafted_at; /* when it was last marked ready for review; 0 if never */
 
     MANY(Check) checks;
     MANY(Run) runs;

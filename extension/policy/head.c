@@ -125,10 +125,15 @@ static void follow_draft(Turn *turn) {
     OnHead *on_head = &turn->state->on_head;
     const Facts *facts = turn->facts;
 
-    if (facts->draft)
+    if (facts->draft) {
         on_head->runs_as_draft = facts->run_count;
-    else if (on_head->draft)
+    } else if (on_head->draft) {
         on_head->undrafted_at = turn->now;
+    } else if (facts->undrafted_at > on_head->undrafted_at) {
+        /* No look saw this draft, so any of the runs may be the draft's. */
+        on_head->undrafted_at = least(turn->now, facts->undrafted_at);
+        on_head->runs_as_draft = facts->run_count;
+    }
     on_head->draft = facts->draft;
     turn->state->was_undrafted |= !facts->draft;
 }

@@ -46,6 +46,7 @@ const pullRequest = (finished) => ({
   isMergeQueueEnabled: false,
   mergeQueueEntry: null,
   author: { __typename: 'User', login: 'alice' },
+  timelineItems: { nodes: [] },
   headRef: { refUpdateRule: null },
   baseRef: {
     target: { oid: BASE, statusCheckRollup: { state: 'SUCCESS' } },

@@ -177,6 +177,21 @@ scenario(
   },
 );
 
+scenario(
+  'waits for the checks of a draft that ended just before the start',
+  { files: AFTER_DRAFT, settings: { check_grace: '20s' } },
+  async ({ repo, ship, until }) => {
+    const pr = repo.openPr({ draft: true, ci: ['pass', 'hold'] });
+    await until('the draft passes', () => pr.runs[0]?.conclusion);
+    pr.createdAt = pr.runs[0].createdAt = '2020-01-01T00:00:00Z';
+    await ship.serve();
+    repo.ci.lagMs = 2000;
+    pr.markReady();
+    const session = await ship.start(pr);
+    await session.diagnosed('waiting', /checks: full/);
+  },
+);
+
 scenario('waits out unknown mergeability', async ({ repo, ship }) => {
   const pr = repo.openPr({ ci: 'pass' });
   pr.forced = { mergeable: 'UNKNOWN', mergeStateStatus: 'UNKNOWN' };

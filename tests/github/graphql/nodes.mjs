@@ -211,6 +211,11 @@ function issue(subject) {
   };
 }
 
+function timeline(pr, { itemTypes, ...page }) {
+  const events = pr.repo.events.filter(({ issue, event }) => issue === pr && itemTypes.includes(upper(`${event}_event`)));
+  return connection(events, ({ event, at }) => ({ __typename: camelCase(`_${event}_event`), createdAt: at }), page);
+}
+
 export function pullRequest(pr) {
   const { repo } = pr;
   return {
@@ -230,6 +235,7 @@ export function pullRequest(pr) {
     headRef: () => (pr.fork ? null : ref(repo, pr.branch)),
     baseRef: () => ref(repo, pr.base),
     latestOpinionatedReviews: (args) => connection(opinions(pr, args.writersOnly), review, args),
+    timelineItems: (args) => timeline(pr, args),
     reviews: list(pr.reviews, review),
     reviewThreads: list(pr.threads, thread),
     files: (args) => connection(pr.comparison.files, ({ path }) => ({ path }), args),
