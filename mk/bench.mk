@@ -10,6 +10,10 @@ build/bench-runner: build/release/tests/bench/runner.o \
 	@echo '  LINK  $@'
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(RUNNER_LIBS) -o $@
 
+build/asan/bench-runner: build/asan/tests/bench/runner.o \
+		$(filter-out %/runner/main.o,$(RUNNER_SOURCES:%.c=build/asan/%.o))
+	@$(CC) $(SANITIZE) $^ $(RUNNER_LIBS) -o $@
+
 bench: all build/bench-runner
 	@scripts/deps server bench
 	@$(BENCH_NODE) tests/bench/peers.mjs $(T)

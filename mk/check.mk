@@ -21,7 +21,7 @@ build/unit/%: build/asan/tests/unit/%.o build/asan/pure.a
 
 build/unit/github_host: build/asan/runner/github/host.o
 
-test-programs: unit-programs seed-programs extension build/asan/ship
+test-programs: unit-programs seed-programs extension build/asan/ship build/asan/bench-runner
 
 test:
 	@scripts/deps build server sandbox test
@@ -38,7 +38,7 @@ test-extension: extension
 test-unit: unit-programs
 test-seeds: seed-programs
 test-sql test-isolation: extension
-test-e2e: extension build/asan/ship tests/node_modules
+test-e2e: extension build/asan/ship build/asan/bench-runner tests/node_modules
 test-unit test-seeds test-sql test-isolation test-e2e:
 	@T='$(T)' scripts/test $(@:test-%=%)
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QUICK, range, startSessions, until, withDatabase } from './common.mjs';
 import { launchPeer, launchRunner, threadTimes, whileRunning } from './processes.mjs';
-import { WORKLOADS } from './step.mjs';
+import { WORKLOADS, sampleRow } from './step.mjs';
 
 const SESSIONS = Number(process.env.SESSIONS ?? 10_000);
 const SECONDS = Number(process.env.STEP_SECONDS ?? (QUICK ? 4 : 6));
@@ -38,15 +38,6 @@ async function measure(db, history, processes, begun) {
   return { steps: count / seconds, cpu: used / count };
 }
 
-/** A history row, with its numbers and the head commit masked, for comparing ship's with a peer's. */
-async function sampleRow(db, history) {
-  const row = await db.value(
-    `SELECT jsonb_build_array(kind, verdict_json, inputs::jsonb)::text FROM ${history}
-     WHERE verdict_json->>'detail' LIKE '%: typecheck,%' AND inputs::jsonb#>>'{state,detail}' LIKE '%: lint,%' LIMIT 1`,
-  );
-  return row?.replace(/\be+\d*"/g, 'HEAD"').replace(/[\d.]*\d/g, '0');
-}
-
 let shipsRow;
 
 export const shipSteps = (runners) =>
@@ -59,6 +50,7 @@ export const shipSteps = (runners) =>
     const rate = await measure(db, 'ship_iterations', processes, 'SELECT min(last_iteration) > 3 FROM ship_continuations');
     assert(await db.value(`SELECT bool_and(detail LIKE 'Waiting for checks: %') FROM ship_intents`));
     shipsRow = await sampleRow(db, 'ship_iterations');
+    assert(shipsRow, 'ship stored no row to compare');
     return rate;
   });
 
@@ -73,7 +65,7 @@ export const peerSteps = (name, workloadName, workers) =>
     await db.rows('VACUUM ANALYZE');
     await db.rows('CHECKPOINT');
     const rate = await measure(db, 'history', range(workers).map(() => launchPeer(name, db, 'steps', workloadName)), 'SELECT EXISTS (SELECT FROM history)');
-    const row = workloadName === 'equal' && (await sampleRow(db, 'history'));
-    if (row && shipsRow) assert.equal(row, shipsRow, `${name} does not store what ship stores: update step.mjs`);
+    if (shipsRow && workloadName === 'equal')
+      assert.equal(await sampleRow(db, 'history'), shipsRow, `${name} does not store what ship stores: update step.mjs`);
     return rate;
   });

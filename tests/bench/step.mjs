@@ -4,6 +4,8 @@ import { HEAD, PULL_REQUESTS, headOf } from './reply.mjs';
 
 const replies = PULL_REQUESTS.map((text) => text.split(HEAD));
 
+const SETTLED = { configured: true, had_checks: true, was_undrafted: true, history: { had_jobs: true } };
+
 const LIMITS = {
   max_ship_iterations: 50,
   fix_attempts_per_signature_cap: 3,
@@ -28,6 +30,7 @@ function readFacts(pr) {
     base: pr.baseRef.target.oid,
     base_branch: pr.baseRefName,
     default_branch: 'main',
+    default_head: pr.baseRef.target.oid,
     openness: pr.state.toLowerCase(),
     merge_state: pr.mergeStateStatus.toLowerCase(),
     base_colour: 'green',
@@ -73,7 +76,7 @@ function decide({ id, pr, n, state, deadline }) {
       pr,
       deadline,
       n: n + 1,
-      state: { reason: 'waiting', detail, head, branch, base_branch, on_head, configured: true, had_checks: true },
+      state: { reason: 'waiting', detail, head, branch, base_branch, on_head, ...SETTLED },
       watch: paths.map((path) => ({ path, etag: String(n) })),
     },
   };
@@ -137,6 +140,15 @@ export const WORKLOADS = {
     }),
   },
 };
+
+/** The history row of a step that sees a second check finish, with its numbers and the head commit masked. */
+export async function sampleRow(db, history) {
+  const row = await db.value(
+    `SELECT jsonb_build_array(kind, verdict_json, inputs::jsonb)::text FROM ${history}
+     WHERE verdict_json->>'detail' LIKE '%: build,%' AND inputs::jsonb#>>'{state,detail}' LIKE '%: typecheck,%' LIMIT 1`,
+  );
+  return row?.replace(/\be+\d*"/g, 'HEAD"').replace(/[\d.]*\d/g, '0');
+}
 
 /** Lets the handlers that run in one turn of the event loop share a commit. */
 export function sharingCommits(most, commit) {
