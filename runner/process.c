@@ -52,7 +52,7 @@ static bool fail_with_errno(GError **error, const char *what) {
 
 bool process_start(Process *process, const Invocation *command, GError **error) {
     static const char *const empty[] = {NULL};
-    static const int third = 3;
+    static const int extra_targets[] = {3, 4};
     pid_t parent = getpid();
     Process child = {0};
     /* Found before the child changes folder, where a relative entry of PATH means something else.
@@ -74,8 +74,8 @@ bool process_start(Process *process, const Invocation *command, GError **error) 
         command->directory, (const char *const *)argv,
         command->environment ? command->environment : empty,
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child, &parent, input, -1, -1,
-        &command->third_fd, &third, command->third_fd ? 1 : 0, &child.pid, NULL, &child.out,
-        &child.err, error);
+        command->extra_fds, extra_targets, command->extra_fds ? G_N_ELEMENTS(extra_targets) : 0,
+        &child.pid, NULL, &child.out, &child.err, error);
     close(input);
     if (!started)
         return false;

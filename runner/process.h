@@ -14,7 +14,7 @@ typedef struct Invocation {
     const char *directory;
     const char *input;
     size_t input_length;
-    int third_fd; /* if not 0, the child has it as descriptor 3 */
+    const int *extra_fds; /* NULL, or two that the child has as descriptors 3 and 4 */
 } Invocation;
 
 typedef struct Process {

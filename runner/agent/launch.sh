@@ -1,10 +1,16 @@
 #!/bin/sh
 # The first program in a sandbox: launch.sh PROCESSES RELAY_PORT PROXY_PORT LOCAL_HOSTS COMMAND...
 
+# A bridge left behind would keep the sandbox alive.
+bridges=
+trap 'for pid in $bridges; do kill -KILL "$pid"; done 2>/dev/null' EXIT
+trap 'exit 127' PIPE
+
 # Leads a port of the sandbox's own loopback to a socat address.
 bridge() {
     socat -lf/dev/null "TCP4-LISTEN:$1,bind=127.0.0.1,fork,backlog=128,nodelay" "$2" \
-        </dev/null >/dev/null &
+        </dev/null >/dev/null 4<&- &
+    bridges="$bridges $!"
     until grep -q "$(printf ':%04X 00000000:0000 0A' "$1")" /proc/net/tcp; do
         kill -0 $! 2>/dev/null || exit 127
         sleep 0.002
@@ -20,7 +26,8 @@ for host in $4; do
 done
 shift 4
 
-# Tells the runner that the sandbox stands. It fails if the runner died too early for bubblewrap
-# to notice.
+# Bubblewrap misses a runner's death until the sandbox stands. So say that it does, and go on only
+# if the runner answers.
 printf . || exit
-exec "$@"
+read -r _ <&4 || exit
+exec "$@" 4<&-

@@ -19,6 +19,7 @@ typedef struct Watch {
     Process bwrap;
     int info_fd;
     GString *info;
+    int go_fd; /* launch.sh waits for a line from it */
     GPid init; /* the sandbox's process 1, whose death is that of all in it */
     int init_fd;
     bool started;
@@ -49,7 +50,7 @@ static size_t read_output(Watch *watch) {
     g_autoptr(GString) err = g_string_new(NULL);
     size_t length = process_read(&watch->bwrap.out, out) + process_read(&watch->bwrap.err, err);
     if (out->len && !watch->started) {
-        watch->started = true;
+        watch->started = write(watch->go_fd, "\n", 1) == 1;
         g_string_erase(out, 0, 1);
     }
     transcript_add_output(transcript, out);
@@ -140,13 +141,24 @@ static void finish(Watch *watch) {
 Ending supervise(const Supervision *supervision, Invocation command) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) info = g_string_new(NULL);
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+    int info_ends[2];
+    int go_ends[2];
+    if (pipe2(info_ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return (Ending){.cause = ENDED_UNSTARTED};
-    Watch watch = {.supervision = supervision, .info_fd = ends[0], .info = info, .init_fd = -1};
-    command.third_fd = ends[1];
+    if (pipe2(go_ends, O_CLOEXEC) != 0) {
+        close(info_ends[0]);
+        close(info_ends[1]);
+        return (Ending){.cause = ENDED_UNSTARTED};
+    }
+    Watch watch = {.supervision = supervision,
+                   .info_fd = info_ends[0],
+                   .info = info,
+                   .go_fd = go_ends[1],
+                   .init_fd = -1};
+    command.extra_fds = (const int[]){info_ends[1], go_ends[0]};
     bool running = process_start(&watch.bwrap, &command, &error);
-    close(ends[1]);
+    close(info_ends[1]);
+    close(go_ends[0]);
     if (running) {
         watch.publisher = g_thread_pool_new(send_progress, supervision->action, 1, FALSE, NULL);
         while (attend(&watch))
@@ -155,6 +167,7 @@ Ending supervise(const Supervision *supervision, Invocation command) {
         g_thread_pool_free(watch.publisher, FALSE, TRUE);
     } else
         transcript_add_text(supervision->transcript, error->message, strlen(error->message));
+    close(watch.go_fd);
     if (watch.info_fd >= 0)
         close(watch.info_fd);
     if (!watch.started && watch.ending.cause == ENDED_ITSELF)

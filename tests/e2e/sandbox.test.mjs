@@ -1,5 +1,6 @@
 // What an agent can see and do, and what comes of the files that it leaves.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
@@ -239,6 +240,33 @@ actionScenario('no agent outlives its runner, or its own end', async ({ actions,
   await serve();
   await actions.done('test ! -e work');
 });
+
+// Bubblewrap asks to die with its parent only once the sandbox stands, and so misses an earlier death.
+// The script holds a sandbox back until its runner is dead, and leaves out the request.
+for (const [when, redirection] of [['has closed', ''], ['has yet to close', '>/dev/null']])
+  actionScenario(`a sandbox starts no agent and ends, if its runner died first and ${when} its pipe`, async (world) => {
+    const { actions, serve, until, dir, t } = world;
+    const bin = join(dir, 'bin');
+    const script = `#!/bin/bash
+      PATH='${process.env.PATH}'
+      [[ $* == *--info-fd* ]] || exec bwrap "$@"
+      for word; do [[ $word == --die-with-parent ]] || words+=("$word"); done
+      (touch ${bin}/held; while [ ! -e ${bin}/dead ]; do sleep 0.01; done
+       bwrap "\${words[@]}" 3>/dev/null ${redirection}; touch ${bin}/ended) &
+      wait`;
+    mkdirSync(bin);
+    writeFileSync(join(bin, 'bwrap'), script, { mode: 0o755 });
+    const seconds = uniqueSleep();
+    t.after(() => processesWith(seconds).forEach((pid) => spawnSync('kill', ['-KILL', pid])));
+
+    const runner = await serve({ PATH: `${bin}:${process.env.PATH}`, SHIP_AGENT_COMMAND: `sleep ${seconds}` });
+    await actions.begin('agent', { prompt: 'Work.' });
+    await until('the sandbox is held', () => existsSync(join(bin, 'held')));
+    await runner.kill();
+    writeFileSync(join(bin, 'dead'), '');
+    await until('its first program has ended', () => existsSync(join(bin, 'ended')));
+    await until('nothing of it is left', () => !processesWith(seconds).length);
+  });
 
 actionScenario('reaches only the listed hosts, and reports the others', async ({ actions, serve, t }) => {
   const hits = [];
