@@ -2,8 +2,12 @@
 # The first program in a sandbox: launch.sh PROCESSES RELAY_PORT PROXY_PORT LOCAL_HOSTS COMMAND...
 
 # A bridge left behind would keep the sandbox alive.
+end_bridges() {
+    for pid in $bridges; do kill -KILL "$pid" 2>/dev/null; done
+}
+
 bridges=
-trap 'for pid in $bridges; do kill -KILL "$pid"; done 2>/dev/null' EXIT
+trap end_bridges EXIT
 trap 'exit 127' PIPE
 
 # Leads a port of the sandbox's own loopback to a socat address.
