@@ -54,12 +54,15 @@ static bool takes_over(const State *state, const Push *push) {
     return !push->by_bot && !push->clean_merge && !same(push->after, state->pending.commit);
 }
 
+static Millis latest_push_time(const Turn *turn) {
+    return turn->facts->pushed_at != 0 ? least(turn->now, turn->facts->pushed_at) : turn->now;
+}
+
 /* With no runner up, the first look comes long after the start or the resume. */
 static bool judge_late_pushes(Turn *turn) {
     const State *state = turn->state;
-    Millis pushed_by = turn->facts->pushed_at != 0 ? turn->facts->pushed_at : turn->now;
 
-    if (least(pushed_by, turn->now) <= state->adopts_until)
+    if (latest_push_time(turn) <= state->adopts_until)
         return false;
     if (!same(state->evidence.pushes_head, turn->facts->head))
         return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
@@ -163,8 +166,7 @@ bool follow_head(Turn *turn) {
         if (judge_late_pushes(turn))
             return true;
         accept_foreign_head(turn);
-        if (facts->pushed_at != 0)
-            state->on_head.since = least(turn->now, facts->pushed_at);
+        state->on_head.since = latest_push_time(turn);
     } else if (judge_pushes(turn)) {
         return true;
     }

@@ -4,10 +4,6 @@
 #define SMALLEST_BUDGET (DOLLAR / 100)
 #define GRANTS_PER_CEILING 4
 
-bool instruction_waits(const State *state) {
-    return state->instructions_given > state->instructions_done;
-}
-
 bool instructed(const State *state, Role role) {
     return instruction_waits(state) && state->instructed_role == role;
 }

@@ -32,7 +32,6 @@ bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail);
 bool resolve_with_agent(Turn *turn);
 bool may_merge_base(const Turn *turn);
 bool rules_are_stale(const Turn *turn);
-bool instruction_waits(const State *state);
 bool instructed(const State *state, Role role);
 bool is_retry(const State *state, Task task);
 Attempts *attempts_on(const State *state, Text signature);

@@ -225,4 +225,8 @@ typedef struct State {
     int second_looks;
 } State;
 
+static inline bool instruction_waits(const State *state) {
+    return state->instructions_given > state->instructions_done;
+}
+
 #endif

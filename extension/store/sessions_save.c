@@ -77,7 +77,7 @@ static Texts notes_of(const State *state) {
         texts_add(&notes, textf("The sandbox refused %s. To allow it, add SHIP_ALLOW_HOSTS=%s to "
                                 "the runner's environment.",
                                 texts_listed(state->refused_hosts), state->refused_hosts.items[0]));
-    if (!status_is_live(state->status) && state->instructions_given > state->instructions_done)
+    if (!status_is_live(state->status) && instruction_waits(state))
         texts_add(&notes, "An instruction was not carried out before the end.");
     return notes;
 }
