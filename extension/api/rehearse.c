@@ -80,11 +80,9 @@ PG_FUNCTION_INFO_V1(ship_rehearse);
 Datum ship_rehearse(PG_FUNCTION_ARGS) {
     static const pg_uuid_t nobody;
     Ref ref = ref_argument(fcinfo, 0);
-    bool is_mission = ref.kind == REF_TICKET;
     Session session = {.id = &nobody,
                        .owner = ref.owner,
                        .repo = ref.repo,
-                       .ticket = is_mission ? ref.number : 0,
                        .runner_signs = !PG_ARGISNULL(3) && PG_GETARG_BOOL(3)};
     Step step = step_begin(&session, EVENT_START);
     Datum result = 0;
@@ -97,8 +95,7 @@ Datum ship_rehearse(PG_FUNCTION_ARGS) {
     }
     session.state.status = STATUS_ACTIVE;
     session.state.deadline = PG_INT64_MAX;
-    session.state.is_mission = is_mission;
-    session.state.pr = is_mission ? 0 : ref.number;
+    session_set_subject(&session, ref.number, ref.kind == REF_TICKET);
     step.limits = session_limits(&session);
     step.decision = policy_step(&session.state, &step.event, &step.limits, millis_of(step.now));
     result = keep_varlena(describe_rehearsal(&step));

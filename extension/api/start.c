@@ -93,11 +93,8 @@ static const pg_uuid_t *begin_session(Session session, int number, Text actor, b
         return earlier.id;
     }
     /* owner/repo#7 does not say what it is, but a mission that has read that ticket does. */
-    if (earlier.ticket == number && !blank(earlier.state.mission.ticket_digest)) {
-        session.ticket = number;
-        session.state.is_mission = true;
-        session.state.pr = 0;
-    }
+    if (earlier.ticket == number && !blank(earlier.state.mission.ticket_digest))
+        session_set_subject(&session, number, true);
     inherit(&session, &earlier);
     keep_options(&session, &earlier);
     if (!session_insert(&session, actor))
@@ -112,15 +109,13 @@ Datum ship_begin_session(PG_FUNCTION_ARGS) {
     bool is_mission = !PG_ARGISNULL(1) && PG_GETARG_BOOL(1);
     const Interval *deadline = PG_ARGISNULL(2) ? NULL : PG_GETARG_INTERVAL_P(2);
     Text actor = text_argument(fcinfo, 4, "actor");
-    Session session = {.owner = ref.owner,
-                       .repo = ref.repo,
-                       .ticket = is_mission ? ref.number : 0,
-                       .state = {.is_mission = is_mission, .pr = is_mission ? 0 : ref.number}};
+    Session session = {.owner = ref.owner, .repo = ref.repo};
     const pg_uuid_t *id = NULL;
     Datum result = 0;
 
     worker_require_preload();
     check_kind(&ref, is_mission);
+    session_set_subject(&session, ref.number, is_mission);
     session.options =
         checked_options(PG_ARGISNULL(3) ? NULL : PG_GETARG_JSONB_P(3), &session.warnings);
     session.state.deadline =

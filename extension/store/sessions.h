@@ -68,6 +68,8 @@ typedef struct Earlier {
 } Earlier;
 
 Earlier session_newest(Text owner, Text repo, int number);
+/* Makes it a mission on that ticket, or a plain session on that pull request. */
+void session_set_subject(Session *session, int number, bool is_mission);
 /* Sets the id. False if its pull request or ticket has a live session. */
 bool session_insert(Session *session, Text actor);
 Text session_status(const pg_uuid_t *id); /* NULL if there is no such session */

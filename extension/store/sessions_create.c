@@ -26,9 +26,14 @@ Earlier session_newest(Text owner, Text repo, int number) {
     earlier.state.pr = next_int4(&row);
     earlier.ticket = next_int4(&row);
     earlier.options = next_jsonb(&row);
-    earlier.state.is_mission = earlier.ticket != 0;
     shape_decode(state_shape, json_of(next_jsonb(&row)), &earlier.state);
     return earlier;
+}
+
+void session_set_subject(Session *session, int number, bool is_mission) {
+    session->ticket = is_mission ? number : 0;
+    session->state.pr = is_mission ? 0 : number;
+    session->state.is_mission = is_mission;
 }
 
 /* Another transaction's session on the same subject makes the insert wait, then do nothing. */
