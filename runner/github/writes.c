@@ -73,6 +73,10 @@ json_t *perform_request_review(Action *action) {
                              json_integer_at(action->args, "pr")));
 }
 
+static json_t *node_variable(const Action *action) {
+    return json_pack("{s:s}", "id", json_text_at(action->args, "node"));
+}
+
 json_t *perform_mark_ready(Action *action) {
     json_auto_t *pull_request = read_pull_request(action);
     if (!pull_request)
@@ -83,7 +87,7 @@ json_t *perform_mark_ready(Action *action) {
         action,
         "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id})"
         " { pullRequest { id } } }",
-        json_pack("{s:s}", "id", json_text_at(action->args, "node"))));
+        node_variable(action)));
 }
 
 static json_t *create_pull_request(Action *action, bool draft) {
@@ -153,7 +157,7 @@ static json_t *read_merge_progress(Action *action) {
     return github_query(
         action,
         "query($id: ID!) { node(id: $id) { ... on PullRequest { state mergeQueueEntry { state } } } }",
-        json_pack("{s:s}", "id", json_text_at(action->args, "node")));
+        node_variable(action));
 }
 
 json_t *perform_dequeue(Action *action) {
@@ -164,7 +168,7 @@ json_t *perform_dequeue(Action *action) {
         return json_object();
     return done(github_mutate(
         action, "mutation($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }",
-        json_pack("{s:s}", "id", json_text_at(action->args, "node"))));
+        node_variable(action)));
 }
 
 json_t *perform_merge(Action *action) {
