@@ -5,14 +5,9 @@ STAND_IN_BENCHES = bench-sessions bench-github bench-agent-start
 
 BENCH_NODE = SHIP_BIN='$(CURDIR)/build/ship' scripts/cluster with tests/bench/durably node
 
-build/bench-runner: build/release/tests/bench/runner.o \
-		$(filter-out %/runner/main.o,$(RUNNER_SOURCES:%.c=build/release/%.o))
-	@echo '  LINK  $@'
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(RUNNER_LIBS) -o $@
-
-build/asan/bench-runner: build/asan/tests/bench/runner.o \
-		$(filter-out %/runner/main.o,$(RUNNER_SOURCES:%.c=build/asan/%.o))
-	@$(CC) $(SANITIZE) $^ $(RUNNER_LIBS) -o $@
+BENCH_RUNNER_SOURCES := tests/bench/runner.c $(filter-out runner/main.c,$(RUNNER_SOURCES))
+build/bench-runner: $(BENCH_RUNNER_SOURCES:%.c=build/release/%.o)
+build/asan/bench-runner: $(BENCH_RUNNER_SOURCES:%.c=build/asan/%.o)
 
 bench: all build/bench-runner
 	@scripts/deps server bench

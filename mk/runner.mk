@@ -14,10 +14,12 @@ RUNNER_SOURCES := $(call sources,runner) $(SHARED_SOURCES)
 runner: build/ship
 
 build/ship: $(RUNNER_SOURCES:%.c=build/release/%.o)
+build/ship build/bench-runner:
 	@echo '  LINK  $@'
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(RUNNER_LIBS) -o $@
 
 build/asan/ship: $(RUNNER_SOURCES:%.c=build/asan/%.o)
+build/asan/ship build/asan/bench-runner:
 	@echo '  LINK  $@'
 	@$(CC) $(SANITIZE) $^ $(RUNNER_LIBS) -o $@
 
