@@ -3,9 +3,12 @@
 .PHONY: installcheck test test-programs test-extension test-unit test-seeds test-sql test-isolation test-e2e unit-programs lint format
 .SECONDARY:
 
-PURE_SOURCES := $(call sources,extension/policy) $(SHARED_SOURCES)
+PURE_SOURCES := $(call sources,common $(addprefix extension/,policy comments guard workflows))
 SERVER_HEADERS = $(addprefix -isystem ,$(shell $(PG_CONFIG) --includedir-server --includedir))
 chosen = $(or $(basename $(notdir $(T))),$(basename $(notdir $(wildcard $(1)/*.c))))
+
+# The runner cannot see the extension's headers. Its tests can.
+$(foreach folder,extension tests,build/asan/$(folder)/% build/fuzz/$(folder)/% build/release/$(folder)/% tidy/$(folder)/%): RUNNER_CPPFLAGS += -Iextension
 
 # From an archive, a program takes only what it uses: the policy needs an allocator from its host.
 build/asan/pure.a: $(PURE_SOURCES:%.c=build/asan/%.o)
@@ -56,4 +59,4 @@ tidy/%:
 		{ echo "$$found"; exit 1; }
 
 format:
-	@find $(or $(F),extension runner tests) -name node_modules -prune -o -name '*.[ch]' -exec clang-format -i {} +
+	@find $(or $(F),common extension runner tests) -name node_modules -prune -o -name '*.[ch]' -exec clang-format -i {} +

@@ -2,7 +2,7 @@
 
 SHIP_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(ROOT)/ship.control)
 
-SHIP_CPPFLAGS = -I$(ROOT)/extension -D_GNU_SOURCE -DSHIP_VERSION='"$(SHIP_VERSION)"'
+SHIP_CPPFLAGS = -I$(ROOT)/common -D_GNU_SOURCE -DSHIP_VERSION='"$(SHIP_VERSION)"'
 SHIP_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter $(if $(WERROR),-Werror)
 
 ifeq ($(origin CC),default)

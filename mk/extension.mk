@@ -4,13 +4,13 @@ ROOT := ../..
 include $(ROOT)/mk/common.mk
 
 MODULE_big = ship
-OBJS := $(patsubst %.c,%.o,$(call sources,extension))
+OBJS := $(patsubst %.c,%.o,$(call sources,extension common))
 EXTENSION = ship
 DATA_built = ship--$(SHIP_VERSION).sql
 VPATH = $(ROOT)
 NO_INSTALLCHECK = 1
 
-PG_CPPFLAGS = $(SHIP_CPPFLAGS)
+PG_CPPFLAGS = $(SHIP_CPPFLAGS) -I$(ROOT)/extension
 PG_CFLAGS = $(SHIP_CFLAGS) -Wno-declaration-after-statement -fno-semantic-interposition
 # -Bsymbolic: a server function of the same name must never stand in for one of ours.
 SHLIB_LINK = -lyaml -lm -Wl,-Bsymbolic

@@ -8,8 +8,7 @@ PACKAGE_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKA
 RUNNER_CPPFLAGS = $(SHIP_CPPFLAGS) -Irunner $(PACKAGE_CPPFLAGS)
 RUNNER_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 
-SHARED_SOURCES := $(call sources,extension/log extension/text extension/config)
-RUNNER_SOURCES := $(call sources,runner) $(SHARED_SOURCES)
+RUNNER_SOURCES := $(call sources,runner common)
 
 runner: build/ship
 

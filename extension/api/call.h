@@ -5,7 +5,7 @@
 #include "fmgr.h"
 
 #include "store/sql.h"
-#include "text/ref.h"
+#include "input/ref.h"
 
 /* These outlive SPI_finish. */
 Datum keep_text(Text text);

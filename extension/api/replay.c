@@ -10,7 +10,7 @@
 #include "engine/step.h"
 #include "store/records.h"
 #include "store/shape.h"
-#include "text/duration.h"
+#include "input/duration.h"
 
 #define WALL_CLOCK "max_wall_clock_per_ship_run"
 

@@ -8,10 +8,10 @@
 #include "utils/guc.h"
 #include "utils/timestamp.h"
 
-#include "text/command.h"
-#include "text/duration.h"
-#include "text/inert.h"
-#include "text/ref.h"
+#include "comments/command.h"
+#include "input/duration.h"
+#include "comments/inert.h"
+#include "input/ref.h"
 
 PG_FUNCTION_INFO_V1(ship_read_command);
 PG_FUNCTION_INFO_V1(ship_parse_ref);

@@ -10,7 +10,7 @@
 #include "facts/probe.h"
 #include "store/document.h"
 #include "store/records.h"
-#include "text/inert.h"
+#include "comments/inert.h"
 
 #define POST_BYTES 16000
 #define SUBJECT_BYTES 200

@@ -8,7 +8,7 @@
 #include "facts/probe.h"
 #include "store/fleet.h"
 #include "store/records.h"
-#include "text/ref.h"
+#include "input/ref.h"
 
 #define TITLE_BYTES 1024
 

@@ -6,7 +6,7 @@
 
 #include "facts/agent_report.h"
 #include "facts/digest.h"
-#include "text/diff_guard.h"
+#include "guard/diff_guard.h"
 
 #define SUMMARY_BYTES 2000
 #define MOST_DOLLARS 1e6

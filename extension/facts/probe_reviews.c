@@ -4,7 +4,7 @@
 #include "utils/guc.h"
 
 #include "facts/probe.h"
-#include "text/command.h"
+#include "comments/command.h"
 
 /* A longer comment says more than its command. */
 #define BARE_COMMAND_BYTES 32

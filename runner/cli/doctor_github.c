@@ -7,7 +7,7 @@
 #include "json_text.h"
 #include "secrets.h"
 #include "text/embed.h"
-#include "text/ref.h"
+#include "input/ref.h"
 
 EMBED(app_manifest, "docs/github-app.json");
 

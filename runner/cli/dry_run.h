@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "text/ref.h"
+#include "input/ref.h"
 
 /* Returns the exit code. */
 int dry_run(const Ref *subject, bool ticket);

@@ -4,8 +4,8 @@
 #include "cli/dry_run.h"
 #include "cli/progress.h"
 #include "cli/work.h"
-#include "text/duration.h"
-#include "text/ref.h"
+#include "input/duration.h"
+#include "input/ref.h"
 
 static char *start_session(const char *ref, bool mission, const char *deadline, DbError *error) {
     if (mission)

@@ -63,7 +63,7 @@ scenario('the state diagram is the transition table', ({ db }) => {
 test('every link and every named source file exists', () => {
   for (const page of PAGES) {
     const links = [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, to]) => join(dirname(page), to));
-    const files = [...read(page).matchAll(/`((?:extension|runner|scripts)\/[\w./-]+)`/g)].map(([, to]) => to);
+    const files = [...read(page).matchAll(/`((?:common|extension|runner|scripts)\/[\w./-]+)`/g)].map(([, to]) => to);
     assert.deepEqual([...links, ...files].filter((path) => !existsSync(join(ROOT, path))), [], page);
   }
 });

@@ -1,10 +1,10 @@
-#include "text/command.h"
+#include "comments/command.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "text/duration.h"
+#include "input/duration.h"
 
 static void check(ChatCommand command) {
     bool instructs = command.verb && strcmp(command.verb, "instruct") == 0;

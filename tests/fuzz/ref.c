@@ -1,4 +1,4 @@
-#include "text/ref.h"
+#include "input/ref.h"
 
 #include <assert.h>
 #include <stdint.h>

@@ -1,11 +1,11 @@
-#include "text/command.h"
+#include "comments/command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "report.h"
 #include "text/buffer.h"
-#include "text/duration.h"
+#include "input/duration.h"
 
 typedef struct Case {
     const char *text;

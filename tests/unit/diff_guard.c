@@ -1,4 +1,4 @@
-#include "text/diff_guard.h"
+#include "guard/diff_guard.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "text/inert.h"
+#include "comments/inert.h"
 
 #include "inert_properties.h"
 #include "report.h"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "text/command.h"
+#include "comments/command.h"
 
 static inline const char *active_syntax(const char *text) {
     static const char *const patterns[] = {

@@ -1,6 +1,6 @@
 /* A pull request or ticket, as a pasted URL or as owner/repo#12. */
-#ifndef SHIP_TEXT_REF_H
-#define SHIP_TEXT_REF_H
+#ifndef SHIP_INPUT_REF_H
+#define SHIP_INPUT_REF_H
 
 #include <stddef.h>
 

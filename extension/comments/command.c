@@ -1,11 +1,11 @@
-#include "text/command.h"
+#include "comments/command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "text/buffer.h"
-#include "text/duration.h"
-#include "text/fence.h"
+#include "input/duration.h"
+#include "comments/fence.h"
 
 /* GitHub allows 65,536 characters, of up to four bytes each. */
 #define MAX_COMMENT_BYTES ((size_t)256 * 1024)

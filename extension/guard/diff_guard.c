@@ -2,14 +2,14 @@
  * Each rule weighs a file's removed lines against its added ones. A line that only moved weighs
  * nothing, so a renamed test, a changed expectation or a repaired step comes out even.
  */
-#include "text/diff_guard.h"
+#include "guard/diff_guard.h"
 
 #include <stdio.h>
 
 #include "text/buffer.h"
-#include "text/consent.h"
-#include "text/setting_lines.h"
-#include "text/test_lines.h"
+#include "guard/consent.h"
+#include "guard/setting_lines.h"
+#include "guard/test_lines.h"
 
 #define MAX_DIFF_BYTES ((size_t)8 * 1024 * 1024)
 #define MAX_REQUEST_BYTES ((size_t)256 * 1024)

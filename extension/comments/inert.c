@@ -3,14 +3,14 @@
  * code blocks too: other bots do not parse Markdown, and so safety does not rest on parsing it
  * exactly as GitHub does.
  */
-#include "text/inert.h"
+#include "comments/inert.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "text/buffer.h"
-#include "text/command.h"
-#include "text/fence.h"
+#include "comments/command.h"
+#include "comments/fence.h"
 
 #define BREAK "\xE2\x80\x8B" /* a zero-width space */
 #define REPLACEMENT "\xEF\xBF\xBD"

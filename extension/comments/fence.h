@@ -1,6 +1,6 @@
 /* Follows Markdown's fenced code blocks, line by line. */
-#ifndef SHIP_TEXT_FENCE_H
-#define SHIP_TEXT_FENCE_H
+#ifndef SHIP_COMMENTS_FENCE_H
+#define SHIP_COMMENTS_FENCE_H
 
 #include "text/span.h"
 

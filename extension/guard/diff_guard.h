@@ -1,6 +1,6 @@
 /* Finds changes that make checks pass by weakening them. */
-#ifndef SHIP_TEXT_DIFF_GUARD_H
-#define SHIP_TEXT_DIFF_GUARD_H
+#ifndef SHIP_GUARD_DIFF_GUARD_H
+#define SHIP_GUARD_DIFF_GUARD_H
 
 #include <stdbool.h>
 #include <stddef.h>

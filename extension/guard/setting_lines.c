@@ -1,4 +1,4 @@
-#include "text/setting_lines.h"
+#include "guard/setting_lines.h"
 
 #define MAX_NESTING 16
 

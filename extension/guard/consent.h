@@ -1,6 +1,6 @@
 /* Finds the changes to tests and CI that people plainly asked for. */
-#ifndef SHIP_TEXT_CONSENT_H
-#define SHIP_TEXT_CONSENT_H
+#ifndef SHIP_GUARD_CONSENT_H
+#define SHIP_GUARD_CONSENT_H
 
 #include "text/span.h"
 

@@ -1,6 +1,6 @@
 /* What a file does for a repository's checks, judged by its path. */
-#ifndef SHIP_TEXT_FILE_ROLE_H
-#define SHIP_TEXT_FILE_ROLE_H
+#ifndef SHIP_GUARD_FILE_ROLE_H
+#define SHIP_GUARD_FILE_ROLE_H
 
 #include "text/span.h"
 

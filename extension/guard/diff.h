@@ -1,8 +1,8 @@
 /* A git diff as files and lines, with moved lines paired up. Blank lines are left out. */
-#ifndef SHIP_TEXT_DIFF_H
-#define SHIP_TEXT_DIFF_H
+#ifndef SHIP_GUARD_DIFF_H
+#define SHIP_GUARD_DIFF_H
 
-#include "text/file_role.h"
+#include "guard/file_role.h"
 
 typedef enum Move {
     MOVE_NONE,

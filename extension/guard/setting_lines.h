@@ -1,8 +1,8 @@
 /* Recognises the lines of CI files, tool settings and ship.yml that decide what must pass. */
-#ifndef SHIP_TEXT_SETTING_LINES_H
-#define SHIP_TEXT_SETTING_LINES_H
+#ifndef SHIP_GUARD_SETTING_LINES_H
+#define SHIP_GUARD_SETTING_LINES_H
 
-#include "text/diff.h"
+#include "guard/diff.h"
 
 /* Gives each line the line that it is nested under as parent. */
 void setting_lines_annotate(DiffFile *file);

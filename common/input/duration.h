@@ -1,6 +1,6 @@
 /* A length of time as people write it: 90m, 1.5h, 1h30m, "2 hours", "1 day and 6 hours". */
-#ifndef SHIP_TEXT_DURATION_H
-#define SHIP_TEXT_DURATION_H
+#ifndef SHIP_INPUT_DURATION_H
+#define SHIP_INPUT_DURATION_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* The commands that people give in comments and labels. */
-#ifndef SHIP_TEXT_COMMAND_H
-#define SHIP_TEXT_COMMAND_H
+#ifndef SHIP_COMMENTS_COMMAND_H
+#define SHIP_COMMENTS_COMMAND_H
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 /* Recognises the parts of a test, across languages and frameworks. */
-#ifndef SHIP_TEXT_TEST_LINES_H
-#define SHIP_TEXT_TEST_LINES_H
+#ifndef SHIP_GUARD_TEST_LINES_H
+#define SHIP_GUARD_TEST_LINES_H
 
-#include "text/diff.h"
+#include "guard/diff.h"
 
 /* Gives each line its test as parent, and marks tests that went to another file under a new name.
  */

@@ -1,4 +1,4 @@
-#include "text/test_lines.h"
+#include "guard/test_lines.h"
 
 /* A table-driven test, or a comparison of whole structures, can stand in for many simple ones. */
 #define MANY 20

@@ -1,6 +1,6 @@
 /* Makes an agent's or a log's text safe to post on GitHub. */
-#ifndef SHIP_TEXT_INERT_H
-#define SHIP_TEXT_INERT_H
+#ifndef SHIP_COMMENTS_INERT_H
+#define SHIP_COMMENTS_INERT_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "text/consent.h"
+#include "guard/consent.h"
 
 #include <string.h>
 

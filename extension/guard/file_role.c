@@ -1,4 +1,4 @@
-#include "text/file_role.h"
+#include "guard/file_role.h"
 
 /* clang-format off */
 static const char *const code_extensions[] = {

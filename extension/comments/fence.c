@@ -1,4 +1,4 @@
-#include "text/fence.h"
+#include "comments/fence.h"
 
 size_t line_indent(Span line) {
     size_t columns = 0;

@@ -1,4 +1,4 @@
-#include "text/duration.h"
+#include "input/duration.h"
 
 #define MAX_DURATION_BYTES 100
 #define SECOND 1000.0

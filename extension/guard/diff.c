@@ -1,4 +1,4 @@
-#include "text/diff.h"
+#include "guard/diff.h"
 
 #include <stdint.h>
 #include <stdlib.h>
