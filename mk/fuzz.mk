@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 10
 HARNESSES = $(call chosen,tests/fuzz)
 
 # What a harness needs besides pure.a.
-agent_output_SOURCES := $(patsubst %,runner/%.c,agent/transcript agent/meter agent/pick json_text json_sealed secrets)
+agent_output_SOURCES := $(patsubst %,runner/%.c,agent/transcript agent/meter agent/pick json_text secrets)
 facts_SOURCES := $(call sources,extension/facts tests/fuzz/server)
 
 # The facts are server code. An error other than a refused text is a crash, and nothing writes jsonb.

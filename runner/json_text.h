@@ -5,10 +5,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-/* A copy of JSON in which invalid UTF-8, NUL and lone surrogates have become U+FFFD. */
-char *json_storable_text(const char *bytes, size_t length);
-
-/* Parses JSON, with those replacements. NULL if it is not JSON. */
+/* Parses JSON, in which invalid UTF-8, NUL and lone surrogates become U+FFFD. NULL if it is not. */
 json_t *json_from_bytes(const char *bytes, size_t length);
 
 /* A string from any bytes, with the same replacements. */

@@ -6,7 +6,6 @@
 #include "github/etags.h"
 #include "github/host.h"
 #include "github/pace.h"
-#include "json_sealed.h"
 #include "json_text.h"
 
 #define MAX_REDIRECTS 5
@@ -208,9 +207,8 @@ static char *next_page(const HttpReply *http) {
 }
 
 static json_t *parse_body(Action *action, const GithubRequest *request, const HttpReply *http) {
-    json_t *(*parse)(const char *, size_t) =
-        request->sealed ? json_sealed_from_bytes : json_from_bytes;
-    json_t *body = http->body->len ? parse(http->body->str, http->body->len) : json_null();
+    json_t *body =
+        http->body->len ? json_from_bytes(http->body->str, http->body->len) : json_null();
     if (body)
         return body;
     action_fail(action, "github", "the reply is not JSON. Check GITHUB_API_URL, and any proxy");
@@ -310,11 +308,8 @@ json_t *github_fail_with(Action *action, const json_t *errors) {
 static json_t *graphql(Action *action, const char *text, json_t *variables, bool write,
                        bool partial) {
     json_auto_t *body = json_pack("{s:s, s:o*}", "query", text, "variables", variables);
-    GithubRequest request = {.method = "POST",
-                             .path = host_graphql_url(),
-                             .body = body,
-                             .write = write,
-                             .sealed = partial};
+    GithubRequest request = {
+        .method = "POST", .path = host_graphql_url(), .body = body, .write = write};
     g_auto(HttpReply) http = {0};
     json_auto_t *reply =
         exchange(action, &request, &http) ? parse_body(action, &request, &http) : NULL;

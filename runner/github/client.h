@@ -21,7 +21,6 @@ typedef struct GithubRequest {
     bool write;        /* waits its turn, confirms the lease, and is never sent twice */
     bool as_app;       /* signs with the App's own key, as /app and /repos/O/R/installation need */
     const char *token; /* one just minted, in place of the repository's */
-    bool sealed;       /* leaves the reply's deeper objects unparsed: see json_sealed.h */
     BodySink sink;     /* streams a download, which may come from another host */
     void *sink_context;
 } GithubRequest;
@@ -63,10 +62,7 @@ json_t *github_write(Action *action, const char *method, json_t *body, const cha
 json_t *github_query(Action *action, const char *query, json_t *variables);
 json_t *github_mutate(Action *action, const char *mutation, json_t *variables);
 
-/*
- * The whole reply, which may hold `errors` beside partial `data`. No `data` is a failure.
- * The objects in a top field of `data` are sealed (json_sealed.h).
- */
+/* The whole reply, which may hold `errors` beside partial `data`. No `data` is a failure. */
 json_t *github_query_partial(Action *action, const char *query, json_t *variables);
 
 /* Fails the action with the first of these GraphQL errors. */

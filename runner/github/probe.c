@@ -3,7 +3,6 @@
 
 #include "github/actions.h"
 #include "github/client.h"
-#include "json_sealed.h"
 #include "json_text.h"
 #include "loop/loop.h"
 #include "text/embed.h"
@@ -129,29 +128,6 @@ static json_t *ask(Probe **probes, size_t count) {
     return json_incref(reply);
 }
 
-/* Where the next value under a quoted key starts, past any quote. Quotes in text are escaped. */
-static const char *value_of(const char *text, const char *key) {
-    while (text && (text = strstr(text, key))) {
-        text += strlen(key);
-        if (text[strspn(text, " \t\r\n")] == ':')
-            return text + strspn(text, ":\" \t\r\n");
-    }
-    return NULL;
-}
-
-static bool has_later_pages(const char *text) {
-    while ((text = value_of(text, "\"hasNextPage\"")))
-        if (*text == 't')
-            return true;
-    return false;
-}
-
-static bool lists_another_commit(const char *text) {
-    const char *head = value_of(text, "\"headRefOid\"");
-    const char *last = value_of(value_of(text, "\"commits\""), "\"oid\"");
-    return head && last && strncmp(head, last, strcspn(head, "\"")) != 0;
-}
-
 /* Moves one probe's part out of the reply. Its errors' paths name the field, not the alias. */
 static void take_part(json_t *result, size_t position, json_t *repository, json_t *errors) {
     json_t *own_errors = json_array();
@@ -162,8 +138,6 @@ static void take_part(json_t *result, size_t position, json_t *repository, json_
         if (!part)
             continue;
         json_object_set(result, subjects[subject].field, part);
-        if (has_later_pages(json_sealed_text(part)) || lists_another_commit(json_sealed_text(part)))
-            json_unseal(result, subjects[subject].field);
         json_object_del(repository, alias);
         for (size_t index = 0; index < json_array_size(errors);) {
             json_t *error = json_array_get(errors, index);
@@ -251,7 +225,6 @@ static json_t *ask_more(Probe *probe, bool of_head, const char *selection, const
     if (!reply)
         return NULL;
     json_array_extend(json_at(probe->result, "errors"), json_at(reply, "errors"));
-    json_unseal(json_at(reply, "data.repository"), "part");
     json_t *part = json_at(reply, "data.repository.part");
     return part ? json_incref(part) : json_null();
 }
@@ -309,11 +282,8 @@ static void complete(Probe *probe) {
         if (!read_later_pages(probe, &lists[i]))
             return;
     const char *environment = json_text_at(probe->action->args, "environment");
-    if (!*environment)
-        return;
-    json_unseal(probe->result, "pullRequest");
     const char *head = json_text_at(probe->result, "pullRequest.headRefOid");
-    if (*head)
+    if (*environment && *head)
         json_object_set_new(probe->result, "deployment",
                             newest_deployment(probe->action, head, environment));
 }

@@ -7,7 +7,6 @@
 
 #include "cli/work.h"
 #include "github/actions.h"
-#include "json_sealed.h"
 #include "json_text.h"
 #include "log.h"
 #include "setting.h"
@@ -61,7 +60,7 @@ static void probe(Action **actions, json_t **results, size_t count) {
         g_print("%d %.3f\n", (int)json_integer_at(actions[i]->args, "pr"), (double)began / 1000);
 
     g_autoptr(GString) body = graphql_reply(actions, count);
-    json_auto_t *reply = json_sealed_from_bytes(body->str, body->len);
+    json_auto_t *reply = json_from_bytes(body->str, body->len);
     for (size_t i = 0; i < count; i++)
         results[i] = json_pack("{s:o}", "etags", next_etags(actions[i]));
     probe_share_out(reply, results, count);
