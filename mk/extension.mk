@@ -6,7 +6,8 @@ include $(ROOT)/mk/common.mk
 MODULE_big = ship
 OBJS := $(patsubst %.c,%.o,$(call sources,extension common))
 EXTENSION = ship
-DATA_built = ship--$(SHIP_VERSION).sql
+RELEASED = 0.1.0
+DATA_built = ship--$(SHIP_VERSION).sql ship--$(RELEASED)--$(SHIP_VERSION).sql ship--$(RELEASED).sql
 VPATH = $(ROOT)
 NO_INSTALLCHECK = 1
 
@@ -24,7 +25,20 @@ override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
 $(OBJS): %.o: %.c $(ROOT)/ship.control
 	$(call compile,$(CC) $(CFLAGS) $(CPPFLAGS))
 
-$(DATA_built): $(ROOT)/sql/install $(sort $(wildcard $(ROOT)/sql/install/*.sql))
-	awk 'FNR == 1 && NR > 1 { print "" } 1' $(filter %.sql,$^) >$@
+parts = $(sort $(wildcard $(ROOT)/sql/$(1).sql))
+join_parts = awk 'FNR == 1 && NR > 1 { print "" } 1'
+
+ship--$(SHIP_VERSION).sql: $(ROOT)/sql/install $(call parts,install/*)
+	$(join_parts) $(filter %.sql,$^) >$@
+
+# The upgrade runs the install script again, between its own parts: see sql/upgrade/README.md.
+ship--$(RELEASED)--$(SHIP_VERSION).sql: ship--$(SHIP_VERSION).sql $(ROOT)/sql/upgrade $(call parts,upgrade/*)
+	sed -E -e '/^\\echo/d' -e 's/^CREATE (FUNCTION|PROCEDURE|AGGREGATE|VIEW|TRIGGER) /CREATE OR REPLACE \1 /' \
+		-e 's/^CREATE (SCHEMA|TABLE|SEQUENCE|INDEX|UNIQUE INDEX) /&IF NOT EXISTS /' $< | \
+		$(join_parts) $(call parts,upgrade/[!5-9]*) - $(call parts,upgrade/[5-9]*) >$@
+
+# With this, a backup of the released version can be restored and then upgraded.
+ship--$(RELEASED).sql: $(ROOT)/sql/upgrade/ship--$(RELEASED).sql.gz
+	gzip -dc $< >$@
 
 -include $(OBJS:.o=.d)

@@ -70,7 +70,7 @@ SELECT ship_resume(ship_id('acme/app#1'));
 SELECT ship_start('acme/app#3');
 
 SET ROLE ship_runner;
-SELECT kind FROM ship_claim(ship_register('{"version": "0.1.0"}'), 5, 0) WHERE kind = 'probe';
+SELECT kind FROM ship_claim(ship_register('{"version": "0.2.0"}'), 5, 0) WHERE kind = 'probe';
 SELECT ship_ingest('push', 'one', '{}');
 DELETE FROM ship_continuations;
 

@@ -3,7 +3,7 @@
 setup {
     SELECT ship_start('acme/app#1') IS NOT NULL AS started;
     CREATE TABLE claimed AS
-        SELECT id, lease FROM ship_claim(ship_register(jsonb_build_object('version', '0.1.0')), 1, 0) WHERE kind = 'inspect';
+        SELECT id, lease FROM ship_claim(ship_register(jsonb_build_object('version', '0.2.0')), 1, 0) WHERE kind = 'inspect';
 }
 teardown { DROP TABLE claimed; DELETE FROM ship_continuations; DELETE FROM ship_intents; DELETE FROM ship_iterations; }
 

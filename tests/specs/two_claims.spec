@@ -6,14 +6,14 @@ teardown { DELETE FROM ship_continuations; DELETE FROM ship_intents; DELETE FROM
 session a
 setup { BEGIN; }
 step a_claim {
-    SELECT count(*) FROM ship_claim(ship_register(jsonb_build_object('version', '0.1.0')), 2, 0) WHERE kind = 'inspect';
+    SELECT count(*) FROM ship_claim(ship_register(jsonb_build_object('version', '0.2.0')), 2, 0) WHERE kind = 'inspect';
 }
 step a_commit { COMMIT; }
 step a_rollback { ROLLBACK; }
 
 session b
 step b_claim {
-    SELECT count(*) FROM ship_claim(ship_register(jsonb_build_object('version', '0.1.0')), 3, 0) WHERE kind = 'inspect';
+    SELECT count(*) FROM ship_claim(ship_register(jsonb_build_object('version', '0.2.0')), 3, 0) WHERE kind = 'inspect';
 }
 step b_leases { SELECT count(DISTINCT lease) AS leases, count(DISTINCT runner_id) AS runners FROM ship_continuations; }
 
