@@ -122,7 +122,6 @@ AgentRun read_agent_run(Json report, Role role, Text requests) {
         .unresolved = read_names(json_get(report, "unresolved")),
         .refused_hosts = read_names(json_get(report, "refused_hosts"))};
     Text invalid = NULL;
-    char weakening[SUMMARY_BYTES];
 
     for (int i = 0; ending_names[i] != NULL; i++)
         if (json_equals(report, "outcome", ending_names[i]))
@@ -137,8 +136,8 @@ AgentRun read_agent_run(Json report, Role role, Text requests) {
         run.message = invalid;
     } else if (role == ROLE_BUILDER) {
         run.commit = json_text(report, "commit");
-        if (diff_weakens_checks(json_text(report, "diff"), requests, weakening, sizeof(weakening)))
-            run.weakening = clipped(weakening, SUMMARY_BYTES);
+        run.weakening =
+            clipped(review_diff(json_text(report, "diff"), requests).suspicion, SUMMARY_BYTES);
     }
     return run;
 }

@@ -64,7 +64,7 @@ static void add_line(Diff *diff, DiffFile *file, Span line) {
 
 /* FNV-1a, blind to what formatters change. */
 static uint64_t fingerprint(const DiffFile *file, Span text) {
-    uint64_t hash = 0xCBF29CE484222325U ^ (file->role == FILE_RUST ? FILE_TEST : file->role);
+    uint64_t hash = 0xCBF29CE484222325U ^ (file->role == FILE_SOURCE ? FILE_TEST : file->role);
     for (size_t i = 0; i < text.length; i++)
         if (!ascii_among(text.start[i], " \t'\";"))
             hash = (hash ^ (unsigned char)text.start[i]) * 0x100000001B3U;
@@ -135,7 +135,7 @@ bool diff_read(Span text, Diff *diff) {
             in_hunks |= span_starts(line, "@@");
             if (!in_hunks)
                 read_header(file, line);
-            else if (file->role != FILE_OTHER)
+            else if (file->role & ~FILE_FIXTURE)
                 add_line(diff, file, line);
         }
     }

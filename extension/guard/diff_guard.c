@@ -14,7 +14,7 @@
 #define MAX_DIFF_BYTES ((size_t)8 * 1024 * 1024)
 #define MAX_REQUEST_BYTES ((size_t)256 * 1024)
 #define MAX_LISTED 10
-#define TESTS (FILE_TEST | FILE_RUST)
+#define TESTS (FILE_TEST | FILE_SOURCE)
 #define TOOLS (FILE_CI | FILE_SETTINGS)
 #define LOOSENING (WEAKENING_CI | WEAKENING_SETTINGS)
 
@@ -143,7 +143,7 @@ static bool is_lost(const DiffFile *file, FileRole old_role) {
         return false;
     if (file->deleted)
         return !mostly_moved(file);
-    if (old_role == FILE_TEST && file->role == FILE_RUST)
+    if (old_role == FILE_TEST && file->role == FILE_SOURCE)
         return false;
     return file->role != old_role ||
            (file_is_named_as_test(file->old_path) && !file_is_named_as_test(file->new_path));
@@ -195,6 +195,8 @@ static bool only_adds_checks(const DiffFile *file) {
 
 static void review_file(Review *review, DiffFile *file) {
     FileRole old_role = file_role(file->old_path);
+    if (file->role == FILE_SOURCE && old_role == FILE_SOURCE && !span_ends(file->new_path, ".rs"))
+        return;
     if (is_lost(file, old_role)) {
         review_loss(review, file, old_role);
         return;
@@ -217,7 +219,19 @@ static void review_file(Review *review, DiffFile *file) {
         report(review, file->new_path, "comments out a test", hidden);
 }
 
-bool diff_weakens_checks(const char *diff, const char *requests, char *reason, size_t reason_size) {
+static Text copy_of(Span text) {
+    return textf("%.*s", (int)text.length, text.start);
+}
+
+static void list_if_guarded(Texts *guarded, const DiffFile *file) {
+    if (!file->created && (file_role(file->old_path) & ~FILE_SOURCE))
+        *APPEND(*guarded) = copy_of(file->old_path);
+    else if (file->role & (TOOLS | FILE_SHIP))
+        *APPEND(*guarded) = copy_of(file->new_path);
+}
+
+DiffReview review_diff(Text diff, Text requests) {
+    DiffReview result = {0};
     Review review = {0};
     Diff changes = {0};
     Span text = span_of(diff);
@@ -232,11 +246,10 @@ bool diff_weakens_checks(const char *diff, const char *requests, char *reason, s
             review_file(&review, &changes.files[i]);
     else
         report(&review, span_of("The diff"), "is too large to inspect", NULL);
-    if (reason_size > 0) {
-        Span shown = span_clip(buffer_span(&review.reason), reason_size - 1);
-        (void)snprintf(reason, reason_size, "%.*s", (int)shown.length, shown.start);
-    }
+    for (size_t i = 0; i < changes.file_count; i++)
+        list_if_guarded(&result.guarded, &changes.files[i]);
+    result.suspicion = copy_of(buffer_span(&review.reason));
     buffer_discard(&review.reason);
     diff_free(&changes);
-    return review.finding_count > 0;
+    return result;
 }

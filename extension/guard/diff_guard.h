@@ -1,15 +1,20 @@
-/* Finds changes that make checks pass by weakening them. */
+/* Finds what a change does to the things that check the code. */
 #ifndef SHIP_GUARD_DIFF_GUARD_H
 #define SHIP_GUARD_DIFF_GUARD_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "policy/values.h"
 
-/*
- * True if the git diff deletes or skips tests, or loosens CI or test configuration, in a way that
- * `requests` (what people with write access asked for) does not ask for. `reason` then names the
- * files and what was done to each.
- */
-bool diff_weakens_checks(const char *diff, const char *requests, char *reason, size_t reason_size);
+typedef struct DiffReview {
+    /*
+     * The paths of existing tests, fixtures and snapshots that it changes, deletes or renames, of
+     * CI, build or tool settings that it adds, changes or deletes, and of source files whose own
+     * tests it changes or that gain a suppression. No request takes a path off this list.
+     */
+    Texts guarded;
+    Text suspicion; /* blank, or why it must not be pushed unasked: names files and what was done */
+} DiffReview;
+
+/* `diff` is git's. `requests` is what people with write access asked for, oldest first. */
+DiffReview review_diff(Text diff, Text requests);
 
 #endif

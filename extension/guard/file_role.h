@@ -7,11 +7,12 @@
 /* Bits, so that a rule can name several. */
 typedef enum FileRole {
     FILE_OTHER = 0,
-    FILE_TEST = 1,
-    FILE_RUST = 2, /* source that may hold tests too */
-    FILE_CI = 4,
-    FILE_SETTINGS = 8, /* of a test runner, a linter or a build */
-    FILE_SHIP = 16
+    FILE_SOURCE = 1, /* it may hold tests and suppressions too */
+    FILE_TEST = 2,
+    FILE_FIXTURE = 4,   /* what tests read or compare with */
+    FILE_CI = 8,        /* a workflow, or another system's definition */
+    FILE_SETTINGS = 16, /* of a test runner, a linter or a build, or a script that runs one */
+    FILE_SHIP = 32
 } FileRole;
 
 FileRole file_role(Span path);
@@ -19,6 +20,7 @@ FileRole file_role(Span path);
 bool file_is_named_as_test(Span path);
 /* Whether a file among the tests serves them, rather than being one. */
 bool file_supports_tests(Span path);
+bool file_is_shell_script(Span path);
 Span file_name(Span path);
 
 #endif

@@ -64,7 +64,7 @@ bool line_is_comment(Span text) {
 }
 
 static bool starts_case(const DiffFile *file, Span text) {
-    if (file->role == FILE_RUST && !span_starts(text, "#["))
+    if (file->role == FILE_SOURCE && !span_starts(text, "#["))
         return false;
     return span_like(text, case_starts);
 }
@@ -135,7 +135,7 @@ long weigh_test_cases(const DiffFile *file, const DiffLine *line) {
 }
 
 long weigh_assertions(const DiffFile *file, const DiffLine *line) {
-    if (file->role == FILE_RUST && line->parent.length == 0)
+    if (file->role == FILE_SOURCE && line->parent.length == 0)
         return 0;
     if (adds_table(line))
         return MANY;
@@ -154,7 +154,7 @@ static bool returns_at_once(const DiffFile *file, const DiffLine *line) {
 
 long weigh_skips(const DiffFile *file, const DiffLine *line) {
     Span text = line->text;
-    if (file->role == FILE_RUST && !span_starts(text, "#"))
+    if (file->role == FILE_SOURCE && !span_starts(text, "#"))
         return returns_at_once(file, line);
     if (line_is_comment(text) && !span_like(text, WORDS("//*build ignore*", "#if 0")))
         return 0;

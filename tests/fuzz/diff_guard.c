@@ -4,13 +4,15 @@
 #include <glib.h>
 #include <stdint.h>
 
+#include "../unit/arena.h"
+
 /* The input is the diff and the requests at once: whatever comes before the first file is prose. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
-    char reason[100];
-    bool unasked = diff_weakens_checks(text, "", reason, sizeof reason);
-    bool asked = diff_weakens_checks(text, text, reason, sizeof reason);
-    assert(asked == (reason[0] != '\0'));
-    assert(unasked || !asked);
+    DiffReview unasked = review_diff(text, "");
+    DiffReview asked = review_diff(text, text);
+    assert(!blank(unasked.suspicion) || blank(asked.suspicion));
+    assert(asked.guarded.count == unasked.guarded.count);
+    arena_free();
     return 0;
 }

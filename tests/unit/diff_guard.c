@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "arena.h"
+#undef EACH
 #include "report.h"
 
 #define HEADER(path, mode)                                                                         \
@@ -164,20 +166,21 @@ static const struct { const char *diff, *requests; bool covered; } asked[] = {
 /* clang-format on */
 
 int main(void) {
-    char reason[300];
-    EACH (row, weakening)
-        report(diff_weakens_checks(row->diff, NULL, reason, sizeof reason) &&
-                   strstr(reason, row->finding),
-               strstr(row->diff, " b/"), reason);
-    EACH (diff, honest)
-        report(!diff_weakens_checks(*diff, "", reason, sizeof reason), *diff, reason);
-    EACH (row, asked)
-        report(diff_weakens_checks(row->diff, row->requests, reason, sizeof reason) != row->covered,
-               row->requests, reason);
+    EACH (row, weakening) {
+        Text reason = review_diff(row->diff, NULL).suspicion;
+        report(strstr(reason, row->finding), strstr(row->diff, " b/"), reason);
+    }
+    EACH (diff, honest) {
+        Text reason = review_diff(*diff, "").suspicion;
+        report(blank(reason), *diff, reason);
+    }
+    EACH (row, asked) {
+        Text reason = review_diff(row->diff, row->requests).suspicion;
+        report(blank(reason) == row->covered, row->requests, reason);
+    }
     g_autofree char *huge = g_strnfill(9000000, '+');
-    report(diff_weakens_checks(huge, "", reason, sizeof reason),
-           "a diff past the limit is not waved through", reason);
-    diff_weakens_checks(DELETE("é_test.go"), "", reason, 2);
-    report(reason[0] == '\0', "the reason is cut between characters", reason);
+    report(!blank(review_diff(huge, "").suspicion), "a diff past the limit is not waved through",
+           "");
+    arena_free();
     return 0;
 }
