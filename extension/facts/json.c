@@ -4,73 +4,109 @@
 #include <time.h>
 
 #include "mb/pg_wchar.h"
+#include "utils/builtins.h"
 
-#include "facts/json_node.h"
+#include "facts/json.h"
 
-static bool is(Json value, NodeType type) {
+Jsonb *jsonb_parse(const char *text) {
+    return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)));
+}
+
+Json json_parse(const char *text) {
+    return json_of(jsonb_parse(text));
+}
+
+Json json_of(Jsonb *document) {
+    JsonbValue *root = NULL;
+
+    if (document == NULL)
+        return NULL;
+    if (JB_ROOT_IS_SCALAR(document))
+        return getIthJsonbValueFromContainer(&document->root, 0);
+    root = palloc(sizeof *root);
+    JsonbToJsonbValue(document, root);
+    return root;
+}
+
+Jsonb *json_to_jsonb(Json value) {
+    JsonbValue copy = value != NULL ? *value : (JsonbValue){.type = jbvNull};
+
+    return JsonbValueToJsonb(&copy);
+}
+
+char *json_to_text(Json value) {
+    Jsonb *document = json_to_jsonb(value);
+
+    return JsonbToCString(NULL, &document->root, (int)VARSIZE(document));
+}
+
+static bool is(Json value, enum jbvType type) {
     return value != NULL && value->type == type;
 }
 
 bool json_absent(Json value) {
-    return value == NULL || value->type == NODE_NULL;
+    return value == NULL || value->type == jbvNull;
 }
 
 bool json_is_array(Json value) {
-    return is(value, NODE_ARRAY);
+    return is(value, jbvBinary) && JsonContainerIsArray(value->val.binary.data);
 }
 
 bool json_is_object(Json value) {
-    return is(value, NODE_OBJECT);
+    return is(value, jbvBinary) && JsonContainerIsObject(value->val.binary.data);
 }
 
 bool json_is_flag(Json value) {
-    return is(value, NODE_FLAG);
+    return is(value, jbvBool);
 }
 
 bool json_is_number(Json value) {
-    return is(value, NODE_INTEGER) || is(value, NODE_NUMERIC);
+    return is(value, jbvNumeric);
 }
 
 bool json_is_text(Json value) {
-    return is(value, NODE_TEXT);
+    return is(value, jbvString);
 }
 
-/* Of two members with one key the last counts, as in jsonb. */
-static Json member(Json object, const char *key, int length) {
-    for (int i = is(object, NODE_OBJECT) ? object->count - 1 : -1; i >= 0; i--) {
-        Json child = &object->children[i];
-
-        if (child->key_length == length && *child->key == *key &&
-            memcmp(child->key, key, length) == 0)
-            return child;
-    }
-    return NULL;
+static Json member(Json object, const char *key, size_t length) {
+    return json_is_object(object)
+               ? getKeyJsonValueFromContainer(object->val.binary.data, key, (int)length, NULL)
+               : NULL;
 }
 
 Json json_member(Json object, const char *key) {
-    return member(object, key, (int)strlen(key));
+    return member(object, key, strlen(key));
 }
 
 Json json_get(Json from, const char *path) {
     while (*path != '\0') {
         const char *end = strchrnul(path, '.');
 
-        from = member(from, path, (int)(end - path));
+        from = member(from, path, end - path);
         path = end + (*end == '.');
     }
     return from;
 }
 
 int json_count(Json array) {
-    return is(array, NODE_ARRAY) ? array->count : 0;
+    return json_is_array(array) ? (int)JsonContainerSize(array->val.binary.data) : 0;
 }
 
 const char *json_key(Json object, int index) {
-    return is(object, NODE_OBJECT) && index < object->count ? object->children[index].key : NULL;
+    JsonbIterator *tokens =
+        json_is_object(object) ? JsonbIteratorInit(object->val.binary.data) : NULL;
+    JsonbValue key;
+
+    while (tokens != NULL)
+        if (JsonbIteratorNext(&tokens, &key, true) == WJB_KEY && index-- == 0)
+            return json_text(&key, "");
+    return NULL;
 }
 
 Json json_item(Json array, int index) {
-    return index >= 0 && index < json_count(array) ? &array->children[index] : NULL;
+    return index >= 0 && index < json_count(array)
+               ? getIthJsonbValueFromContainer(array->val.binary.data, index)
+               : NULL;
 }
 
 bool json_next(JsonCursor *cursor, Json *item) {
@@ -83,7 +119,7 @@ bool json_next(JsonCursor *cursor, Json *item) {
 char *json_text(Json from, const char *path) {
     Json value = json_get(from, path);
 
-    return is(value, NODE_TEXT) ? pnstrdup(value->text, value->count) : "";
+    return json_is_text(value) ? pnstrdup(value->val.string.val, value->val.string.len) : "";
 }
 
 char *clipped(const char *text, int max_bytes) {
@@ -97,29 +133,28 @@ char *json_clipped(Json from, const char *path, int max_bytes) {
 bool json_equals(Json from, const char *path, const char *text) {
     Json value = json_get(from, path);
 
-    return is(value, NODE_TEXT) && strcmp(value->text, text) == 0;
+    return json_is_text(value) && value->val.string.len == (int)strlen(text) &&
+           memcmp(value->val.string.val, text, value->val.string.len) == 0;
 }
 
 bool json_flag(Json from, const char *path) {
     Json value = json_get(from, path);
 
-    return is(value, NODE_FLAG) && value->flag;
+    return json_is_flag(value) && value->val.boolean;
 }
 
 static const char *digits_of(Json value) {
-    return is(value, NODE_NUMERIC) ? numeric_digits(value->numeric) : json_text(value, "");
+    return json_is_number(value) ? DatumGetCString(DirectFunctionCall1(
+                                       numeric_out, NumericGetDatum(value->val.numeric)))
+                                 : json_text(value, "");
 }
 
 int64 json_integer(Json from, const char *path) {
-    Json value = json_get(from, path);
-
-    return is(value, NODE_INTEGER) ? value->integer : strtoll(digits_of(value), NULL, 10);
+    return strtoll(digits_of(json_get(from, path)), NULL, 10);
 }
 
 double json_number(Json from, const char *path) {
-    Json value = json_get(from, path);
-    double number =
-        is(value, NODE_INTEGER) ? (double)value->integer : strtod(digits_of(value), NULL);
+    double number = strtod(digits_of(json_get(from, path)), NULL);
 
     return isfinite(number) ? number : 0;
 }

@@ -7,8 +7,8 @@
 
 #include "utils/jsonb.h"
 
-/* NULL is absent. */
-typedef const struct JsonNode *Json;
+/* A place in a jsonb, which must last as long. NULL is absent. */
+typedef const JsonbValue *Json;
 
 Json json_of(Jsonb *document);
 /* These two raise an error if the text is not JSON. */

@@ -5,54 +5,62 @@
 #include "store/document.h"
 #include "store/sql.h"
 
-static JsonNode *add(Document *document, const char *key) {
-    return builder_add(document, key, key != NULL ? (int)strlen(key) : 0);
+static JsonbValue string_of(Text text) {
+    return (JsonbValue){.type = jbvString, .val.string = {(int)strlen(text), (char *)text}};
+}
+
+static void push_key(Document *document, const char *key) {
+    if (key != NULL) {
+        JsonbValue name = string_of(key);
+
+        pushJsonbValue(&document->open, WJB_KEY, &name);
+    }
+}
+
+static void put(Document *document, const char *key, JsonbValue value) {
+    push_key(document, key);
+    pushJsonbValue(&document->open, key != NULL ? WJB_VALUE : WJB_ELEM, &value);
 }
 
 Document document_new(void) {
-    Document document = builder_new();
+    Document document = {NULL};
 
     open_object(&document, NULL);
     return document;
 }
 
 Json document_json(Document *document) {
-    close_object(document);
-    return builder_finish(document);
+    return json_of(document_finish(document));
 }
 
 Jsonb *document_finish(Document *document) {
-    return json_to_jsonb(document_json(document));
+    return JsonbValueToJsonb(pushJsonbValue(&document->open, WJB_END_OBJECT, NULL));
 }
 
 void open_object(Document *document, const char *key) {
-    add(document, key);
-    builder_open(document, NODE_OBJECT);
+    push_key(document, key);
+    pushJsonbValue(&document->open, WJB_BEGIN_OBJECT, NULL);
 }
 
 void close_object(Document *document) {
-    builder_close(document);
+    pushJsonbValue(&document->open, WJB_END_OBJECT, NULL);
 }
 
 void open_array(Document *document, const char *key) {
-    add(document, key);
-    builder_open(document, NODE_ARRAY);
+    push_key(document, key);
+    pushJsonbValue(&document->open, WJB_BEGIN_ARRAY, NULL);
 }
 
 void close_array(Document *document) {
-    builder_close(document);
+    pushJsonbValue(&document->open, WJB_END_ARRAY, NULL);
 }
 
 void put_json(Document *document, const char *key, Json value) {
-    node_set(add(document, key), value);
+    put(document, key, value != NULL ? *value : (JsonbValue){.type = jbvNull});
 }
 
 void put_text(Document *document, const char *key, Text value) {
-    JsonNode *node = add(document, key);
-
-    node->type = NODE_TEXT;
-    node->text = value != NULL ? value : "";
-    node->count = (int)strlen(node->text);
+    put(document, key, string_of(value != NULL ? value : ""));
 }
 
 void put_text_if_any(Document *document, const char *key, Text value) {
@@ -61,24 +69,17 @@ void put_text_if_any(Document *document, const char *key, Text value) {
 }
 
 void put_integer(Document *document, const char *key, int64 value) {
-    JsonNode *node = add(document, key);
-
-    node->type = NODE_INTEGER;
-    node->integer = value;
+    put(document, key, (JsonbValue){.type = jbvNumeric, .val.numeric = int64_to_numeric(value)});
 }
 
 void put_money(Document *document, const char *key, Money value) {
-    JsonNode *node = add(document, key);
+    Numeric amount = DatumGetNumeric(as_money(value).value);
 
-    node->type = NODE_NUMERIC;
-    node->numeric = DatumGetNumeric(as_money(value).value);
+    put(document, key, (JsonbValue){.type = jbvNumeric, .val.numeric = amount});
 }
 
 void put_flag(Document *document, const char *key, bool value) {
-    JsonNode *node = add(document, key);
-
-    node->type = NODE_FLAG;
-    node->flag = value;
+    put(document, key, (JsonbValue){.type = jbvBool, .val.boolean = value});
 }
 
 void put_texts(Document *document, const char *key, Texts value) {

@@ -2,10 +2,12 @@
 #ifndef SHIP_STORE_DOCUMENT_H
 #define SHIP_STORE_DOCUMENT_H
 
-#include "facts/json_node.h"
+#include "facts/json.h"
 #include "policy/values.h"
 
-typedef JsonBuilder Document;
+typedef struct Document {
+    JsonbParseState *open;
+} Document;
 
 Document document_new(void);
 /* Each of these ends it. */

@@ -1,7 +1,4 @@
-/*
- * The extension's JSON parser agrees with the server's. Any JSON can be read as any kind of report,
- * and what is read from it is fit to store.
- */
+/* Any JSON can be read as any kind of report, and what is read from it is fit to store. */
 #include "postgres.h"
 
 #include <glib.h>
@@ -14,14 +11,10 @@
 
 #define NOW INT64CONST(1800000000000)
 
-static Json parse_as_server(const char *text) {
-    return json_of(jsonb_parse(text));
-}
-
-static Json unless_refused(Json (*parse)(const char *), const char *text) {
+static Json unless_refused(const char *text) {
     if (setjmp(server_refusal))
         return NULL;
-    return parse(text);
+    return json_parse(text);
 }
 
 static void check_text(Text text) {
@@ -48,7 +41,7 @@ static void check_inspection(Json result) {
     texts_add(&asked.logins, "ann");
     Inspection inspection = read_inspection(result, &asked);
     check_text(inspection.evidence.config_error);
-    g_assert_true(blank(inspection.config) || unless_refused(parse_as_server, inspection.config));
+    g_assert_true(blank(inspection.config) || unless_refused(inspection.config));
     EACH (artifact, inspection.artifacts)
         check_text(artifact->body);
     EACH (warning, inspection.warnings)
@@ -65,20 +58,14 @@ static void check_agent_run(Json result, Role role) {
 }
 
 static void check_report(const char *text) {
-    Json ours = unless_refused(json_parse, text);
-    Json theirs = unless_refused(parse_as_server, text);
-    g_assert_true(!ours == !theirs);
-    if (!ours)
+    Json report = unless_refused(text);
+    if (!report)
         return;
-    const char *written = json_to_text(ours);
-    g_assert_cmpstr(written, ==, json_to_text(theirs));
-    g_assert_cmpstr(written, ==, json_to_text(unless_refused(json_parse, written)));
-
-    check_fault(read_fault(ours, NOW));
-    check_probe(ours);
-    check_inspection(ours);
+    check_fault(read_fault(report, NOW));
+    check_probe(report);
+    check_inspection(report);
     for (Role role = ROLE_PLANNER; role <= ROLE_QA; role++)
-        check_agent_run(ours, role);
+        check_agent_run(report, role);
 }
 
 /* The server lets only UTF-8 without NUL into a text. */

@@ -65,10 +65,6 @@ void server_unreached(void) {
     abort();
 }
 
-/* A fuzzer's inputs are too short to fill the stack. sql/json.sql tries one that is not. */
-void check_stack_depth(void) {
-}
-
 const char *GetConfigOption(const char *name, bool missing_ok, bool restricted) {
     g_assert_cmpstr(name, ==, "ship.trigger_phrase");
     return "@ship";
@@ -116,8 +112,4 @@ int pg_encoding_mbcliplen(int encoding, const char *text, int length, int limit)
     const char *end;
     g_utf8_validate(text, Min(length, limit), &end);
     return (int)(end - text);
-}
-
-int pg_lltoa(int64 value, char *to) {
-    return sprintf(to, INT64_FORMAT, value);
 }

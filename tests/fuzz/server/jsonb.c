@@ -1,87 +1,87 @@
-/* Here a Jsonb holds its text, and a Numeric is its digits. */
+/* Here a jsonb container is the server's header and a jansson value, and a Numeric is its digits.
+ */
 #include "postgres.h"
 
-#include "common/jsonapi.h"
-#include "lib/stringinfo.h"
-#include "mb/pg_wchar.h"
-#include "utils/builtins.h"
-#include "utils/json.h"
+#include <jansson.h>
+
+#include "fmgr.h"
 #include "utils/jsonb.h"
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
 
 #include "server.h"
 
-jmp_buf server_refusal;
+/* The server's header for these two clashes with jansson's. */
+Datum jsonb_in(PG_FUNCTION_ARGS);
+Datum numeric_out(PG_FUNCTION_ARGS);
 
-static JsonLexContext *lexer_of(char *text) {
-#if PG_VERSION_NUM >= 170000
-    return makeJsonLexContextCstringLen(palloc(sizeof(JsonLexContext)), text, strlen(text), PG_UTF8,
-                                        true);
-#else
-    return makeJsonLexContextCstringLen(text, (int)strlen(text), PG_UTF8, true);
-#endif
+typedef struct Document {
+    int32 varlena_header;
+    uint32 header;
+    json_t *value;
+} Document;
+
+static Jsonb *document_of(json_t *value) {
+    Document *document = palloc(sizeof *document);
+    SET_VARSIZE(document, sizeof *document);
+    document->value = value;
+    document->header = json_is_object(value)  ? JB_FOBJECT | json_object_size(value)
+                       : json_is_array(value) ? JB_FARRAY | json_array_size(value)
+                                              : JB_FARRAY | JB_FSCALAR | 1;
+    return (Jsonb *)document;
 }
 
+static json_t *value_in(JsonbContainer *container) {
+    return ((Document *)((char *)container - offsetof(Document, header)))->value;
+}
+
+void JsonbToJsonbValue(Jsonb *document, JsonbValue *into) {
+    *into = (JsonbValue){jbvBinary, .val.binary.data = &document->root};
+}
+
+static JsonbValue *found(json_t *value) {
+    if (!value)
+        return NULL;
+    JsonbValue *into = palloc0(sizeof *into);
+    if (json_is_string(value)) {
+        /* As in jsonb, no NUL ends it. */
+        int length = (int)json_string_length(value);
+        char *bytes = memcpy(palloc(length), json_string_value(value), length);
+        *into = (JsonbValue){jbvString, .val.string = {length, bytes}};
+    } else if (json_is_number(value)) {
+        char *digits = json_is_integer(value) ? psprintf("%lld", json_integer_value(value))
+                                              : psprintf("%f", json_real_value(value));
+        *into = (JsonbValue){jbvNumeric, .val.numeric = (Numeric)digits};
+    } else if (json_is_boolean(value)) {
+        *into = (JsonbValue){jbvBool, .val.boolean = json_is_true(value)};
+    } else if (!json_is_null(value)) {
+        JsonbToJsonbValue(document_of(value), into);
+    }
+    return into;
+}
+
+jmp_buf server_refusal;
+
 Datum jsonb_in(PG_FUNCTION_ARGS) {
-    char *text = PG_GETARG_CSTRING(0);
-    if (pg_parse_json(lexer_of(text), &nullSemAction) != JSON_SUCCESS)
+    json_set_alloc_funcs(palloc, pfree);
+    json_t *value = json_loads(PG_GETARG_CSTRING(0), JSON_DECODE_ANY, NULL);
+    if (!value)
         longjmp(server_refusal, 1);
-    bool is_scalar = !strchr("[{", text[strspn(text, " \t\r\n")]);
-    Jsonb *document = palloc(sizeof(Jsonb) + strlen(text) + sizeof "[]");
-    document->root.header = is_scalar ? JB_FSCALAR : 0;
-    sprintf((char *)document->root.children, is_scalar ? "[%s]" : "%s", text);
-    PG_RETURN_POINTER(document);
+    PG_RETURN_POINTER(document_of(value));
 }
 
 Datum numeric_out(PG_FUNCTION_ARGS) {
     return PG_GETARG_DATUM(0);
 }
 
-JsonbIterator *JsonbIteratorInit(JsonbContainer *container) {
-    return (JsonbIterator *)lexer_of((char *)container->children);
+JsonbValue *getKeyJsonValueFromContainer(JsonbContainer *object, const char *key, int length,
+                                         JsonbValue *unused) {
+    return found(json_object_get(value_in(object), pnstrdup(key, length)));
 }
 
-static JsonbValue scalar_at(const JsonLexContext *lexer) {
-    StringInfo string = (StringInfo)lexer->strval;
-    switch (lexer->token_type) {
-    case JSON_TOKEN_STRING:
-        return (JsonbValue){jbvString, .val.string = {string->len, string->data}};
-    case JSON_TOKEN_NUMBER:
-        return (JsonbValue){jbvNumeric,
-                            .val.numeric = (Numeric)pnstrdup(
-                                lexer->token_start, lexer->token_terminator - lexer->token_start)};
-    case JSON_TOKEN_NULL:
-        return (JsonbValue){.type = jbvNull};
-    default:
-        return (JsonbValue){jbvBool, .val.boolean = lexer->token_type == JSON_TOKEN_TRUE};
-    }
-}
-
-JsonbIteratorToken JsonbIteratorNext(JsonbIterator **iterator, JsonbValue *value, bool skip) {
-    JsonLexContext *lexer = (JsonLexContext *)*iterator;
-    do
-        json_lex(lexer);
-    while (lexer->token_type == JSON_TOKEN_COMMA || lexer->token_type == JSON_TOKEN_COLON);
-    switch (lexer->token_type) {
-    case JSON_TOKEN_OBJECT_START:
-        return WJB_BEGIN_OBJECT;
-    case JSON_TOKEN_OBJECT_END:
-        return WJB_END_OBJECT;
-    case JSON_TOKEN_ARRAY_START:
-        return WJB_BEGIN_ARRAY;
-    case JSON_TOKEN_ARRAY_END:
-        return WJB_END_ARRAY;
-    case JSON_TOKEN_END:
-        return WJB_DONE;
-    default:
-        *value = scalar_at(lexer);
-        const char *next = lexer->token_terminator;
-        return next[strspn(next, " \t\r\n")] == ':' ? WJB_KEY : WJB_VALUE;
-    }
-}
-
-void escape_json(StringInfo out, const char *text) {
-    appendStringInfoChar(out, '"');
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        appendStringInfo(out, *at < ' ' || *at == '"' || *at == '\\' ? "\\u%04x" : "%c", *at);
-    appendStringInfoChar(out, '"');
+JsonbValue *getIthJsonbValueFromContainer(JsonbContainer *array, uint32 index) {
+    json_t *value = value_in(array);
+    return found(JsonContainerIsScalar(array) ? value : json_array_get(value, index));
 }

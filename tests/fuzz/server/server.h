@@ -1,7 +1,6 @@
 /*
- * The little of a backend that extension/facts needs, so that it can be fuzzed outside one. The
- * JSON lexer is the server's own, from libpgcommon. Each palloc is a malloc, so that ASan sees its
- * edges.
+ * The little of a backend that extension/facts needs, so that it can be fuzzed outside one. Each
+ * palloc is a malloc, so that ASan sees its edges.
  */
 #ifndef SHIP_FUZZ_SERVER_H
 #define SHIP_FUZZ_SERVER_H
