@@ -272,8 +272,15 @@ Jsonb *order_arguments(const Step *step) {
         put_text(&args, "branch", session->state.branch);
         put_text(&args, "head", session->state.head);
         break;
-    default:
+    case ACTION_REPLY:
+    case ACTION_REQUEST_REVIEW:
+    case ACTION_MARK_READY:
+    case ACTION_MERGE:
+    case ACTION_DEQUEUE:
         put_pr_write(&args, step);
+        break;
+    case ACTION_PROBE:
+        return probe_arguments(step, false);
     }
     return document_finish(&args);
 }

@@ -14,9 +14,6 @@
 #define LONGEST_RETRY_SECONDS ((int64)24 * 60 * 60)
 #define MOST_NAMES 50
 
-const char *const ending_names[] = {"failed", "done",      "timeout",      "budget",      "quota",
-                                    "login",  "cancelled", "setup_failed", "unavailable", NULL};
-
 static const struct {
     Role role;
     Opinion opinion;

@@ -5,8 +5,6 @@
 #include "facts/json.h"
 #include "policy/event.h"
 
-extern const char *const ending_names[];
-
 /* `requests` is what people asked for, which may excuse a weaker test. */
 AgentRun read_agent_run(Json report, Role role, Text requests);
 Usage read_usage(Json report);

@@ -6,9 +6,6 @@
 #define LONGEST_LIMIT (61 * MINUTE)
 #define MESSAGE_BYTES 600
 
-const char *const fault_names[] = {"other",      "released",  "rate_limit", "outage", "login",
-                                   "permission", "not_found", "rejected",   "gate",   NULL};
-
 typedef struct Symptom {
     const char *words;
     FaultKind kind;

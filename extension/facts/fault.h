@@ -5,8 +5,6 @@
 #include "facts/json.h"
 #include "policy/event.h"
 
-extern const char *const fault_names[];
-
 Fault read_fault(Json error, Millis now);
 
 /* A GraphQL error beside partial data, if waiting for a better reply is no cure for it. */

@@ -271,7 +271,10 @@ void take_agent_run(Turn *turn) {
     case ENDED_SETUP_FAILED:
         take_failure(turn, "setup_failed");
         break;
-    default:
+    case ENDED_DONE:
+    case ENDED_FAILED:
+    case ENDED_TIMEOUT:
+    case ENDED_BUDGET:
         take_attempt(turn);
     }
 }

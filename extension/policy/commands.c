@@ -8,7 +8,7 @@ static void adopt_branch(Turn *turn) {
     turn->state->adopts_until = turn->now + CLOCK_MARGIN;
 }
 
-static void start(Turn *turn) {
+void take_start(Turn *turn) {
     State *state = turn->state;
 
     adopt_branch(turn);
@@ -32,7 +32,7 @@ static void halt(Turn *turn, Text verdict, Reason reason, Text done) {
                 : turn->decision.summary);
 }
 
-static void stop(Turn *turn) {
+void take_stop(Turn *turn) {
     if (turn->state->status != STATUS_PAUSED)
         halt(turn, "stopped", REASON_PAUSED, "Paused");
 }
@@ -46,7 +46,7 @@ static void go_on(Turn *turn, Text verdict) {
     move(turn, verdict, REASON_WORKING, turn->decision.summary);
 }
 
-static void resume(Turn *turn) {
+void take_resume(Turn *turn) {
     State *state = turn->state;
 
     /* A resume that was sent before this hold began answers an earlier one. */
@@ -85,7 +85,7 @@ static Role role_to_instruct(const State *state) {
     return instructed(state, state->instructed_role) ? state->instructed_role : ROLE_BUILDER;
 }
 
-static void instruct(Turn *turn) {
+void take_instruction(Turn *turn) {
     State *state = turn->state;
 
     clear_failure_history(turn);
@@ -98,25 +98,11 @@ static void instruct(Turn *turn) {
         turn->decision.verdict = "instructed";
 }
 
-void obey(Turn *turn) {
-    switch (turn->event->kind) {
-    case EVENT_START:
-        start(turn);
-        break;
-    case EVENT_STOP:
-        stop(turn);
-        break;
-    case EVENT_RESUME:
-        resume(turn);
-        break;
-    case EVENT_INSTRUCT:
-        instruct(turn);
-        break;
-    case EVENT_OVERRIDE:
-        turn->decision.verdict = "overridden";
-        turn->decision.summary = textf("%s changed the agents.", turn->event->actor);
-        break;
-    default:
-        halt(turn, "aborted", REASON_ABORTED, "Aborted");
-    }
+void take_abort(Turn *turn) {
+    halt(turn, "aborted", REASON_ABORTED, "Aborted");
+}
+
+void take_override(Turn *turn) {
+    turn->decision.verdict = "overridden";
+    turn->decision.summary = textf("%s changed the agents.", turn->event->actor);
 }

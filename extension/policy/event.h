@@ -4,42 +4,42 @@
 
 #include "policy/state.h"
 
-typedef enum EventKind {
-    EVENT_START,
-    EVENT_STOP,
-    EVENT_RESUME,
-    EVENT_ABORT,
-    EVENT_INSTRUCT,
-    EVENT_OVERRIDE,
-    EVENT_DEADLINE,
-    EVENT_FACTS,
-    EVENT_EVIDENCE,
-    EVENT_AGENT_RUN,
-    EVENT_DONE,       /* any other action's result */
-    EVENT_FAULT,      /* the action failed, or may not start */
-    EVENT_LOST,       /* its lease ran out */
-    EVENT_INTERRUPTED /* its lease was revoked */
-} EventKind;
+#define EVENT_KINDS(X)                                                                             \
+    X(EVENT_START, "start")                                                                        \
+    X(EVENT_STOP, "stop")                                                                          \
+    X(EVENT_RESUME, "resume")                                                                      \
+    X(EVENT_ABORT, "abort")                                                                        \
+    X(EVENT_INSTRUCT, "instruct")                                                                  \
+    X(EVENT_OVERRIDE, "override")                                                                  \
+    X(EVENT_DEADLINE, "deadline")                                                                  \
+    X(EVENT_FACTS, "facts")                                                                        \
+    X(EVENT_EVIDENCE, "evidence")                                                                  \
+    X(EVENT_AGENT_RUN, "agent_run")                                                                \
+    X(EVENT_DONE, "done")               /* any other action's result */                            \
+    X(EVENT_FAULT, "fault")             /* the action failed, or may not start */                  \
+    X(EVENT_LOST, "lost")               /* its lease ran out */                                    \
+    X(EVENT_INTERRUPTED, "interrupted") /* its lease was revoked */
+NAMED_ENUM(EventKind, event_names, EVENT_KINDS);
 
-typedef enum Ending {
-    ENDED_FAILED,
-    ENDED_DONE,
-    ENDED_TIMEOUT,
-    ENDED_BUDGET,
-    ENDED_QUOTA,
-    ENDED_LOGIN,
-    ENDED_CANCELLED,
-    ENDED_SETUP_FAILED,
-    ENDED_UNAVAILABLE
-} Ending;
+#define ENDINGS(X)                                                                                 \
+    X(ENDED_FAILED, "failed")                                                                      \
+    X(ENDED_DONE, "done")                                                                          \
+    X(ENDED_TIMEOUT, "timeout")                                                                    \
+    X(ENDED_BUDGET, "budget")                                                                      \
+    X(ENDED_QUOTA, "quota")                                                                        \
+    X(ENDED_LOGIN, "login")                                                                        \
+    X(ENDED_CANCELLED, "cancelled")                                                                \
+    X(ENDED_SETUP_FAILED, "setup_failed")                                                          \
+    X(ENDED_UNAVAILABLE, "unavailable")
+NAMED_ENUM(Ending, ending_names, ENDINGS);
 
 /* The roles' own words, reduced to what the machine needs. */
-typedef enum Opinion {
-    OPINION_FORWARD, /* planned, changed, approve, pass */
-    OPINION_NO_CHANGE,
-    OPINION_REJECT,
-    OPINION_NEEDS_DECISION
-} Opinion;
+#define OPINIONS(X)                                                                                \
+    X(OPINION_FORWARD, "forward") /* planned, changed, approve, pass */                            \
+    X(OPINION_NO_CHANGE, "no_change")                                                              \
+    X(OPINION_REJECT, "reject")                                                                    \
+    X(OPINION_NEEDS_DECISION, "needs_decision")
+NAMED_ENUM(Opinion, opinion_names, OPINIONS);
 
 typedef struct Usage {
     bool priced, counted; /* whether cost and tokens are known */
@@ -70,17 +70,17 @@ typedef struct Done {
     bool merged, queued;
 } Done;
 
-typedef enum FaultKind {
-    FAULT_OTHER,
-    FAULT_RELEASED,
-    FAULT_RATE_LIMIT,
-    FAULT_OUTAGE,
-    FAULT_LOGIN,
-    FAULT_PERMISSION,
-    FAULT_NOT_FOUND,
-    FAULT_REJECTED,
-    FAULT_GATE /* the fleet is waiting, for gate_reason */
-} FaultKind;
+#define FAULT_KINDS(X)                                                                             \
+    X(FAULT_OTHER, "other")                                                                        \
+    X(FAULT_RELEASED, "released")                                                                  \
+    X(FAULT_RATE_LIMIT, "rate_limit")                                                              \
+    X(FAULT_OUTAGE, "outage")                                                                      \
+    X(FAULT_LOGIN, "login")                                                                        \
+    X(FAULT_PERMISSION, "permission")                                                              \
+    X(FAULT_NOT_FOUND, "not_found")                                                                \
+    X(FAULT_REJECTED, "rejected")                                                                  \
+    X(FAULT_GATE, "gate") /* the fleet is waiting, for gate_reason */
+NAMED_ENUM(FaultKind, fault_names, FAULT_KINDS);
 
 typedef struct Fault {
     FaultKind kind;

@@ -17,12 +17,12 @@ typedef enum Need {
     NEED_CI_SIGNS = 1 << 7
 } Need;
 
-typedef enum Subject {
-    SUBJECT_RUN,
-    SUBJECT_JOB,
-    SUBJECT_CHECK, /* a check run that is not an Actions job */
-    SUBJECT_STATUS
-} Subject;
+#define SUBJECTS(X)                                                                                \
+    X(SUBJECT_RUN, "run")                                                                          \
+    X(SUBJECT_JOB, "job")                                                                          \
+    X(SUBJECT_CHECK, "check") /* a check run that is not an Actions job */                         \
+    X(SUBJECT_STATUS, "status")
+NAMED_ENUM(Subject, subject_names, SUBJECTS);
 
 /* The judgement on one run, job, check or status. */
 typedef struct Finding {

@@ -6,35 +6,35 @@
 
 /* In each enum the zero value is the one that proves nothing. */
 
-typedef enum Colour {
-    COLOUR_PENDING,
-    COLOUR_GREEN,
-    COLOUR_SKIPPED,
-    COLOUR_RED
-} Colour;
+#define COLOURS(X)                                                                                 \
+    X(COLOUR_PENDING, "pending")                                                                   \
+    X(COLOUR_GREEN, "green")                                                                       \
+    X(COLOUR_SKIPPED, "skipped")                                                                   \
+    X(COLOUR_RED, "red")
+NAMED_ENUM(Colour, colour_names, COLOURS);
 
-typedef enum Openness {
-    PR_UNKNOWN,
-    PR_OPEN,
-    PR_CLOSED,
-    PR_MERGED
-} Openness;
+#define OPENNESSES(X)                                                                              \
+    X(PR_UNKNOWN, "unknown")                                                                       \
+    X(PR_OPEN, "open")                                                                             \
+    X(PR_CLOSED, "closed")                                                                         \
+    X(PR_MERGED, "merged")
+NAMED_ENUM(Openness, openness_names, OPENNESSES);
 
-typedef enum MergeState {
-    MERGE_UNKNOWN,
-    MERGE_CLEAN,
-    MERGE_UNSTABLE,
-    MERGE_BEHIND,
-    MERGE_BLOCKED,
-    MERGE_CONFLICTING
-} MergeState;
+#define MERGE_STATES(X)                                                                            \
+    X(MERGE_UNKNOWN, "unknown")                                                                    \
+    X(MERGE_CLEAN, "clean")                                                                        \
+    X(MERGE_UNSTABLE, "unstable")                                                                  \
+    X(MERGE_BEHIND, "behind")                                                                      \
+    X(MERGE_BLOCKED, "blocked")                                                                    \
+    X(MERGE_CONFLICTING, "conflicting")
+NAMED_ENUM(MergeState, merge_state_names, MERGE_STATES);
 
-typedef enum MemoryKind {
-    MEMORY_LOOKING,
-    MEMORY_LOOKED,
-    MEMORY_FLAKE,
-    MEMORY_OUTSIDE
-} MemoryKind;
+#define MEMORY_KINDS(X)                                                                            \
+    X(MEMORY_LOOKING, "looking")                                                                   \
+    X(MEMORY_LOOKED, "looked")                                                                     \
+    X(MEMORY_FLAKE, "flake")                                                                       \
+    X(MEMORY_OUTSIDE, "outside")
+NAMED_ENUM(MemoryKind, memory_names, MEMORY_KINDS);
 
 /* The newest attempt of a check run or commit status. */
 typedef struct Check {

@@ -60,7 +60,7 @@ void take_fault(Turn *turn) {
         if (!take_refusal(turn, fault->detail))
             retry_or_give_up(turn, ERRORS_IN_A_ROW, fault->detail);
         break;
-    default:
+    case FAULT_OTHER:
         allow_for_unseen_write(turn);
         retry_or_give_up(turn, ERRORS_IN_A_ROW, fault->detail);
     }

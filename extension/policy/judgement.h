@@ -2,20 +2,19 @@
 #ifndef SHIP_POLICY_JUDGEMENT_H
 #define SHIP_POLICY_JUDGEMENT_H
 
-typedef enum Judgement {
-    JUDGED_PENDING,
-    JUDGED_PASSED,
-    JUDGED_FAILED,
-    JUDGED_UNTESTED,
-    JUDGED_TIMED_OUT,
-    JUDGED_BILLING,
-    JUDGED_SUPERSEDED,
-    JUDGED_NEEDS_APPROVAL,
-    JUDGED_BAD_WORKFLOW,
-    JUDGED_GHOST
-} Judgement;
+#include "policy/values.h"
 
-/* As ship_judge_run spells them; ends with NULL. */
-extern const char *const judgement_names[];
+#define JUDGEMENTS(X)                                                                              \
+    X(JUDGED_PENDING, "pending")                                                                   \
+    X(JUDGED_PASSED, "passed")                                                                     \
+    X(JUDGED_FAILED, "failed")                                                                     \
+    X(JUDGED_UNTESTED, "untested")                                                                 \
+    X(JUDGED_TIMED_OUT, "timed_out")                                                               \
+    X(JUDGED_BILLING, "billing")                                                                   \
+    X(JUDGED_SUPERSEDED, "superseded")                                                             \
+    X(JUDGED_NEEDS_APPROVAL, "needs_approval")                                                     \
+    X(JUDGED_BAD_WORKFLOW, "bad_workflow")                                                         \
+    X(JUDGED_GHOST, "ghost")
+NAMED_ENUM(Judgement, judgement_names, JUDGEMENTS);
 
 #endif

@@ -112,8 +112,14 @@ void take_result(Turn *turn) {
     case ACTION_DEQUEUE:
         look_again(turn, "left_queue", "Left the merge queue.");
         break;
-    default:
+    case ACTION_MERGE:
         take_merge(turn, done);
+        break;
+    case ACTION_PROBE:
+    case ACTION_INSPECT:
+    case ACTION_AGENT:
+        /* These report through events of their own. */
+        look_again(turn, "ignored", NULL);
     }
 }
 

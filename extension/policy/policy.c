@@ -25,8 +25,23 @@ static void take_event(Turn *turn) {
         break;
     case EVENT_DEADLINE:
         break;
-    default:
-        obey(turn);
+    case EVENT_START:
+        take_start(turn);
+        break;
+    case EVENT_STOP:
+        take_stop(turn);
+        break;
+    case EVENT_RESUME:
+        take_resume(turn);
+        break;
+    case EVENT_ABORT:
+        take_abort(turn);
+        break;
+    case EVENT_INSTRUCT:
+        take_instruction(turn);
+        break;
+    case EVENT_OVERRIDE:
+        take_override(turn);
     }
 }
 

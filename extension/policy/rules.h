@@ -8,7 +8,12 @@
 void decide_from_facts(Turn *turn);
 
 /* commands.c */
-void obey(Turn *turn);
+void take_start(Turn *turn);
+void take_stop(Turn *turn);
+void take_resume(Turn *turn);
+void take_abort(Turn *turn);
+void take_instruction(Turn *turn);
+void take_override(Turn *turn);
 
 /* evidence.c */
 void take_evidence(Turn *turn);

@@ -5,61 +5,56 @@
 #include "policy/evidence.h"
 #include "policy/status.h"
 
-typedef enum Role {
-    ROLE_NONE,
-    ROLE_PLANNER,
-    ROLE_BUILDER,
-    ROLE_REVIEWER,
-    ROLE_QA
-} Role;
+#define ROLES(X)                                                                                   \
+    X(ROLE_NONE, "")                                                                               \
+    X(ROLE_PLANNER, "planner")                                                                     \
+    X(ROLE_BUILDER, "builder")                                                                     \
+    X(ROLE_REVIEWER, "reviewer")                                                                   \
+    X(ROLE_QA, "qa")
+NAMED_ENUM(Role, role_names, ROLES);
 
-typedef enum Task {
-    TASK_NONE,
-    TASK_PLAN,
-    TASK_BUILD,
-    TASK_FIX,
-    TASK_RESOLVE,
-    TASK_FEEDBACK,
-    TASK_INSTRUCTION,
-    TASK_REVIEW,
-    TASK_QA
-} Task;
+#define TASKS(X)                                                                                   \
+    X(TASK_NONE, "")                                                                               \
+    X(TASK_PLAN, "plan")                                                                           \
+    X(TASK_BUILD, "build")                                                                         \
+    X(TASK_FIX, "fix")                                                                             \
+    X(TASK_RESOLVE, "resolve")                                                                     \
+    X(TASK_FEEDBACK, "feedback")                                                                   \
+    X(TASK_INSTRUCTION, "instruction")                                                             \
+    X(TASK_REVIEW, "review")                                                                       \
+    X(TASK_QA, "qa")
+NAMED_ENUM(Task, task_names, TASKS);
 
-typedef enum Stage {
-    STAGE_CI,
-    STAGE_PLAN,
-    STAGE_BUILD,
-    STAGE_REVIEW,
-    STAGE_QA,
-    STAGE_ACCEPT
-} Stage;
+#define STAGES(X)                                                                                  \
+    X(STAGE_CI, "ci")                                                                              \
+    X(STAGE_PLAN, "plan")                                                                          \
+    X(STAGE_BUILD, "build")                                                                        \
+    X(STAGE_REVIEW, "review")                                                                      \
+    X(STAGE_QA, "qa")                                                                              \
+    X(STAGE_ACCEPT, "accept")
+NAMED_ENUM(Stage, stage_names, STAGES);
 
-typedef enum ActionKind {
-    ACTION_PROBE,
-    ACTION_INSPECT,
-    ACTION_AGENT,
-    ACTION_MERGE_BASE,
-    ACTION_PUSH,
-    ACTION_RERUN,
-    ACTION_REPLY,
-    ACTION_REQUEST_REVIEW,
-    ACTION_MARK_READY,
-    ACTION_OPEN_PR,
-    ACTION_DISPATCH,
-    ACTION_MERGE,
-    ACTION_DEQUEUE
-} ActionKind;
+#define ACTION_KINDS(X)                                                                            \
+    X(ACTION_PROBE, "probe")                                                                       \
+    X(ACTION_INSPECT, "inspect")                                                                   \
+    X(ACTION_AGENT, "agent")                                                                       \
+    X(ACTION_MERGE_BASE, "merge_base")                                                             \
+    X(ACTION_PUSH, "push")                                                                         \
+    X(ACTION_RERUN, "rerun")                                                                       \
+    X(ACTION_REPLY, "reply")                                                                       \
+    X(ACTION_REQUEST_REVIEW, "request_review")                                                     \
+    X(ACTION_MARK_READY, "mark_ready")                                                             \
+    X(ACTION_OPEN_PR, "open_pr")                                                                   \
+    X(ACTION_DISPATCH, "dispatch")                                                                 \
+    X(ACTION_MERGE, "merge")                                                                       \
+    X(ACTION_DEQUEUE, "dequeue")
+NAMED_ENUM(ActionKind, action_names, ACTION_KINDS);
 
-typedef enum MergePurpose {
-    MERGE_TO_RESOLVE,
-    MERGE_TO_RETEST,
-    MERGE_TO_UPDATE
-} MergePurpose;
-
-extern const char *const role_names[];
-extern const char *const task_names[];
-extern const char *const stage_names[];
-extern const char *const action_names[];
+#define MERGE_PURPOSES(X)                                                                          \
+    X(MERGE_TO_RESOLVE, "resolve")                                                                 \
+    X(MERGE_TO_RETEST, "retest")                                                                   \
+    X(MERGE_TO_UPDATE, "update")
+NAMED_ENUM(MergePurpose, purpose_names, MERGE_PURPOSES);
 
 Role task_role(Task task);
 

@@ -1,16 +1,5 @@
 #include "policy/status.h"
 
-const char *const status_names[] = {"active",
-                                    "paused",
-                                    "ready_awaiting_human_merge",
-                                    "merged_externally",
-                                    "pr_closed",
-                                    "human_took_over",
-                                    "deadline_exceeded",
-                                    "aborted_by_user",
-                                    "auto_merged",
-                                    NULL};
-
 #define AS_CODE(constant, code, needs_person, next_step) code,
 #define AS_NEEDS_PERSON(constant, code, needs_person, next_step) needs_person,
 #define AS_NEXT_STEP(constant, code, needs_person, next_step) next_step,

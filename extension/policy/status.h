@@ -4,19 +4,17 @@
 
 #include "policy/values.h"
 
-typedef enum Status {
-    STATUS_ACTIVE,
-    STATUS_PAUSED,
-    STATUS_READY,
-    STATUS_MERGED_EXTERNALLY,
-    STATUS_PR_CLOSED,
-    STATUS_HUMAN_TOOK_OVER,
-    STATUS_DEADLINE_EXCEEDED,
-    STATUS_ABORTED,
-    STATUS_AUTO_MERGED
-} Status;
-
-extern const char *const status_names[];
+#define STATUSES(X)                                                                                \
+    X(STATUS_ACTIVE, "active")                                                                     \
+    X(STATUS_PAUSED, "paused")                                                                     \
+    X(STATUS_READY, "ready_awaiting_human_merge")                                                  \
+    X(STATUS_MERGED_EXTERNALLY, "merged_externally")                                               \
+    X(STATUS_PR_CLOSED, "pr_closed")                                                               \
+    X(STATUS_HUMAN_TOOK_OVER, "human_took_over")                                                   \
+    X(STATUS_DEADLINE_EXCEEDED, "deadline_exceeded")                                               \
+    X(STATUS_ABORTED, "aborted_by_user")                                                           \
+    X(STATUS_AUTO_MERGED, "auto_merged")
+NAMED_ENUM(Status, status_names, STATUSES);
 
 /* Each reason: its constant, its code, whether it needs a person, and what to do. */
 #include "policy/reasons.h"

@@ -74,7 +74,9 @@ static void sort_red(Sorter *sorter, Red *red) {
     case JUDGED_GHOST:
         prescribe(red, REMEDY_NONE, "ghost", NULL);
         break;
-    default:
+    case JUDGED_PENDING:
+    case JUDGED_PASSED:
+    case JUDGED_SUPERSEDED:
         sort_unsettled(sorter, red);
     }
 }

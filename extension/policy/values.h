@@ -36,6 +36,15 @@ void *arena_alloc(size_t size);
 
 void *many_grown(void *items, int count, size_t size);
 
+/* An enum and the names that it is stored and shown by, from one list of X(CONSTANT, "name"). */
+#define ENUM_CONSTANT(constant, name) constant,
+#define ENUM_NAME(constant, name) name,
+#define NAMED_ENUM(Type, names, LIST)                                                              \
+    typedef enum Type {                                                                            \
+        LIST(ENUM_CONSTANT)                                                                        \
+    } Type;                                                                                        \
+    __attribute__((unused)) static const char *const names[] = {LIST(ENUM_NAME) NULL}
+
 /* NULL and "" are the same text everywhere. */
 typedef const char *Text;
 typedef MANY(Text) Texts;

@@ -43,7 +43,4 @@ extern const Field standing_shape[];
 extern const Field event_shape[];
 extern const Field limits_shape[];
 
-extern const char *const event_names[];
-extern const char *const memory_names[];
-
 #endif

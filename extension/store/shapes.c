@@ -1,8 +1,6 @@
 /* The stored form of each of the policy's structs. A field that is not listed here is forgotten. */
 #include "postgres.h"
 
-#include "facts/agent_report.h"
-#include "facts/fault.h"
 #include "policy/policy.h"
 #include "store/shape.h"
 
@@ -24,20 +22,6 @@
     { FIELD(FIELD_MANY, name), .size = sizeof(*MEMBER(name).items), .shape = (as) }
 #define END                                                                                        \
     { 0 }
-
-const char *const event_names[] = {"start",    "stop",     "resume", "abort",       "instruct",
-                                   "override", "deadline", "facts",  "evidence",    "agent_run",
-                                   "done",     "fault",    "lost",   "interrupted", NULL};
-const char *const memory_names[] = {"looking", "looked", "flake", "outside", NULL};
-static const char *const colour_names[] = {"pending", "green", "skipped", "red", NULL};
-static const char *const openness_names[] = {"unknown", "open", "closed", "merged", NULL};
-static const char *const merge_state_names[] = {"unknown", "clean",       "unstable", "behind",
-                                                "blocked", "conflicting", NULL};
-static const char *const subject_names[] = {"run", "job", "check", "status", NULL};
-static const char *const cause_names[] = {"code", "infra", "config", NULL};
-static const char *const purpose_names[] = {"resolve", "retest", "update", NULL};
-static const char *const opinion_names[] = {"forward", "no_change", "reject", "needs_decision",
-                                            NULL};
 
 #define OF PushRules
 static const Field push_rules_shape[] = {FLAG(signatures), FLAG(linear_history), END};
@@ -116,7 +100,7 @@ static const Field facts_shape[] = {TEXT(gap),
 #define OF Finding
 static const Field finding_shape[] = {ENUM(subject, subject_names),
                                       ENUM(judgement, judgement_names),
-                                      ENUM(cause, cause_names),
+                                      ENUM(cause, log_cause_names),
                                       TEXT(name),
                                       TEXT(workflow),
                                       TEXT(signature),
