@@ -5,7 +5,19 @@
 #include "fmgr.h"
 
 #include "store/sql.h"
+#include "store/version.h"
 #include "input/ref.h"
+
+/* Defines a function that SQL calls. Another version's SQL may pass other arguments, so it checks.
+ */
+#define ENTRY_POINT(name)                                                                          \
+    static Datum name##_body(PG_FUNCTION_ARGS);                                                    \
+    PG_FUNCTION_INFO_V1(name);                                                                     \
+    Datum name(PG_FUNCTION_ARGS) {                                                                 \
+        schema_is_current(ERROR);                                                                  \
+        return name##_body(fcinfo);                                                                \
+    }                                                                                              \
+    static Datum name##_body(PG_FUNCTION_ARGS)
 
 /* These outlive SPI_finish. */
 Datum keep_text(Text text);

@@ -35,19 +35,7 @@ static void refresh_only_session(Runner runner) {
         announce_work(due);
 }
 
-/* New files on the server leave each database's tables and functions at their old version. */
-static void require_current_schema(void) {
-    Text installed = installed_version();
-
-    if (!same(installed, SHIP_VERSION))
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("the runner's version is %s, but this database has ship %s", SHIP_VERSION,
-                       installed),
-                errhint("Run ALTER EXTENSION ship UPDATE."));
-}
-
-PG_FUNCTION_INFO_V1(ship_register);
-Datum ship_register(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_register) {
     Jsonb *info = PG_GETARG_JSONB_P(0);
     int64 id = 0;
 
@@ -58,7 +46,6 @@ Datum ship_register(PG_FUNCTION_ARGS) {
                        json_clipped(json_of(info), "version", NAMEDATALEN), SHIP_VERSION),
                 errhint("Install the same version of both."));
     SPI_connect();
-    require_current_schema();
     id = runner_add(info);
     refresh_only_session(known_runner(id));
     SPI_finish();
@@ -118,8 +105,7 @@ static int hand_out(FunctionCallInfo fcinfo, Rows claims, ClosedGates gates) {
     return claims.count;
 }
 
-PG_FUNCTION_INFO_V1(ship_claim);
-Datum ship_claim(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_claim) {
     int quick = Min(PG_GETARG_INT32(1), MOST_SLOTS);
     int heavy = Min(PG_GETARG_INT32(2), MOST_SLOTS);
     Lease lease = {.now = GetCurrentTimestamp(), .quiet_gap = settings.retry_delay / 2};
@@ -142,8 +128,7 @@ Datum ship_claim(PG_FUNCTION_ARGS) {
     PG_RETURN_VOID();
 }
 
-PG_FUNCTION_INFO_V1(ship_heartbeat);
-Datum ship_heartbeat(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_heartbeat) {
     TimestampTz until = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), settings.lease_duration);
     Datum lost = 0;
 

@@ -60,8 +60,7 @@ static EventKind verb_argument(FunctionCallInfo fcinfo) {
     return kind;
 }
 
-PG_FUNCTION_INFO_V1(ship_control);
-Datum ship_control(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_control) {
     const pg_uuid_t *id = session_argument(fcinfo, 0);
     EventKind kind = verb_argument(fcinfo);
     TimestampTz issued_at = PG_ARGISNULL(4) ? GetCurrentTimestamp() : PG_GETARG_TIMESTAMPTZ(4);
@@ -90,8 +89,7 @@ Datum ship_control(PG_FUNCTION_ARGS) {
     return result;
 }
 
-PG_FUNCTION_INFO_V1(ship_set_agents);
-Datum ship_set_agents(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_set_agents) {
     const pg_uuid_t *id = session_argument(fcinfo, 0);
     Jsonb *agents = PG_ARGISNULL(1) ? jsonb_parse("{}") : PG_GETARG_JSONB_P(1);
     Session *session = NULL;

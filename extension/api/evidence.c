@@ -7,14 +7,12 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
+#include "api/call.h"
 #include "facts/judge.h"
 #include "log/log.h"
 
 /* Judging compares the jobs that went wrong in pairs. A matrix has at most 256. */
 #define JOBS_MAX 5000
-
-PG_FUNCTION_INFO_V1(ship_judge_run);
-PG_FUNCTION_INFO_V1(ship_read_log);
 
 static Json json_argument(FunctionCallInfo fcinfo, int n) {
     return json_of(PG_ARGISNULL(n) ? NULL : PG_GETARG_JSONB_P(n));
@@ -27,7 +25,7 @@ static Json jobs_in(Json given) {
     return json_integer(given, "total_count") > json_count(jobs) ? NULL : jobs;
 }
 
-Datum ship_judge_run(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_judge_run) {
     Json run = json_argument(fcinfo, 0);
     Json jobs = jobs_in(json_argument(fcinfo, 1));
 
@@ -45,7 +43,7 @@ Datum ship_judge_run(PG_FUNCTION_ARGS) {
         cstring_to_text(judgement_names[judge_run(run, jobs, json_argument(fcinfo, 2)).run]));
 }
 
-Datum ship_read_log(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_read_log) {
     bytea *log = PG_GETARG_BYTEA_PP(0);
     LogReading *reading = palloc(sizeof(LogReading));
     TupleDesc columns;

@@ -76,8 +76,7 @@ static Jsonb *describe_rehearsal(const Step *step) {
     return document_finish(&reply);
 }
 
-PG_FUNCTION_INFO_V1(ship_rehearse);
-Datum ship_rehearse(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_rehearse) {
     static const pg_uuid_t nobody;
     Ref ref = ref_argument(fcinfo, 0);
     Session session = {.id = &nobody,

@@ -3,8 +3,10 @@
 
 #include "catalog/pg_type.h"
 #include "funcapi.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/formatting.h"
+#include "utils/memutils.h"
 
 #include "api/call.h"
 #include "engine/step.h"
@@ -25,53 +27,52 @@ static void refuse_limit(Text problem) {
                     listed));
 }
 
-static void put_time(Document *checked, Text key, Json value) {
+/* The limits to replay under, where they differ from those of the time. */
+typedef struct WhatIf {
+    Json limits;
+    Millis wall_clock; /* 0 keeps the deadline */
+} WhatIf;
+
+static Millis time_limit(Text key, Json value) {
     int64_t millis = 0;
 
     if (duration_parse(span_of(json_text(value, "")), &millis) != NULL)
         refuse_limit(psprintf("the limit %s is not a time", key));
-    put_integer(checked, key, millis);
-}
-
-static bool fits(const Field *field, Json value) {
-    switch (field->type) {
-    case FIELD_FLAG:
-        return json_is_flag(value);
-    case FIELD_TEXT:
-        return json_is_text(value);
-    case FIELD_TEXTS:
-        return json_is_array(value);
-    default:
-        return json_is_number(value) && json_number(value, "") >= 0;
-    }
+    return millis;
 }
 
 static void put_limit(Document *checked, Text key, Json value) {
-    const Field *field = limits_shape;
+    const Field *field = field_named(limits_shape, key);
 
-    if (strncmp(key, "ship.", strlen("ship.")) == 0)
-        key += strlen("ship.");
-    while (field->key != NULL && !same(field->key, key))
-        field++;
-    if (same(key, WALL_CLOCK) || (field->key != NULL && field->type == FIELD_INT64))
-        put_time(checked, key, value);
-    else if (field->key == NULL)
+    if (field == NULL)
         refuse_limit(psprintf("there is no limit \"%s\"", key));
-    else if (!fits(field, value))
+    else if (field->type == FIELD_INT64)
+        put_integer(checked, key, time_limit(key, value));
+    else if (!field_accepts(field, value) || (json_is_number(value) && json_number(value, "") < 0))
         refuse_limit(psprintf("the limit %s has a value of the wrong kind", key));
     else
         put_json(checked, key, value);
 }
 
-static Json checked_limits(Json given) {
+static WhatIf checked_limits(Json given) {
     Document checked = document_new();
-    Text key = NULL;
+    Millis wall_clock = 0;
+    Text spelt = NULL;
 
     if (!json_is_object(given))
         refuse_limit("the limits are not a JSON object");
-    for (int i = 0; (key = json_key(given, i)) != NULL; i++)
-        put_limit(&checked, asc_tolower(key, strlen(key)), json_member(given, key));
-    return document_json(&checked);
+    for (int i = 0; (spelt = json_key(given, i)) != NULL; i++) {
+        Text key = asc_tolower(spelt, strlen(spelt));
+
+        CHECK_FOR_INTERRUPTS();
+        if (strncmp(key, "ship.", strlen("ship.")) == 0)
+            key += strlen("ship.");
+        if (same(key, WALL_CLOCK))
+            wall_clock = time_limit(key, json_member(given, spelt));
+        else
+            put_limit(&checked, key, json_member(given, spelt));
+    }
+    return (WhatIf){document_json(&checked), wall_clock};
 }
 
 static Text in_brief(Json verdict) {
@@ -88,30 +89,42 @@ static Text in_brief(Json verdict) {
     return psprintf("%s: %s (%s)", json_text(verdict, "kind"), status, reason);
 }
 
-static Text decide_again(Json inputs, Json other_limits, Millis started) {
+static Text decide_again(Json inputs, WhatIf other, Millis started) {
     State state = {0};
     Event event = {0};
     Limits limits = {0};
     Decision decision;
 
+    require_known_format(inputs);
     shape_decode(state_shape, json_get(inputs, "state"), &state);
     shape_decode(standing_shape, json_get(inputs, "standing"), &state);
     shape_decode(event_shape, json_get(inputs, "event"), &event);
     shape_decode(limits_shape, json_get(inputs, "limits"), &limits);
-    shape_decode(limits_shape, other_limits, &limits);
-    limits.caps_retries |= !json_absent(json_get(other_limits, "max_retries"));
-    if (json_integer(other_limits, WALL_CLOCK) != 0)
-        state.deadline = started + json_integer(other_limits, WALL_CLOCK);
+    shape_decode(limits_shape, other.limits, &limits);
+    limits.caps_retries |= !json_absent(json_get(other.limits, "max_retries"));
+    if (other.wall_clock != 0)
+        state.deadline = started + other.wall_clock;
     if (!status_is_live(state.status))
         return "nothing";
     decision = policy_step(&state, &event, &limits, json_integer(inputs, "now"));
     return decision.verdict == NULL ? "nothing" : in_brief(describe_decision(&state, &decision));
 }
 
-PG_FUNCTION_INFO_V1(ship_replay);
-Datum ship_replay(PG_FUNCTION_ARGS) {
+static void replay_row(FunctionCallInfo fcinfo, Row row, WhatIf other) {
+    Datum number = next_datum(&row);
+    Text kind = next_text(&row);
+    Text then = in_brief(json_of(next_jsonb(&row)));
+    Json inputs = json_parse(next_text(&row));
+    Text now = decide_again(inputs, other, millis_of(next_int8(&row)));
+
+    EMIT(as_datum(INT4OID, number), as_text(kind), as_text(then), as_text(now),
+         as_bool(!same(then, now)));
+}
+
+/* Large inputs stay out of line in the rows, so only one decision is in memory at a time. */
+ENTRY_POINT(ship_replay) {
     const pg_uuid_t *id = session_argument(fcinfo, 0);
-    Json other_limits = PG_ARGISNULL(1) ? NULL : checked_limits(json_of(PG_GETARG_JSONB_P(1)));
+    WhatIf other = PG_ARGISNULL(1) ? (WhatIf){0} : checked_limits(json_of(PG_GETARG_JSONB_P(1)));
     Rows rows;
 
     InitMaterializedSRF(fcinfo, 0);
@@ -119,16 +132,11 @@ Datum ship_replay(PG_FUNCTION_ARGS) {
     if (session_status(id) == NULL)
         refuse_unknown_session(id);
     rows = stored_decisions(id);
+    MemoryContextSwitchTo(scratch_memory());
     for (int i = 0; i < rows.count; i++) {
-        Row row = row_at(rows, i);
-        Datum number = next_datum(&row);
-        Text kind = next_text(&row);
-        Text then = in_brief(json_of(next_jsonb(&row)));
-        Json inputs = json_parse(next_text(&row));
-        Text now = decide_again(inputs, other_limits, millis_of(next_int8(&row)));
-
-        EMIT(as_datum(INT4OID, number), as_text(kind), as_text(then), as_text(now),
-             as_bool(!same(then, now)));
+        CHECK_FOR_INTERRUPTS();
+        replay_row(fcinfo, row_at(rows, i), other);
+        MemoryContextReset(CurrentMemoryContext);
     }
     SPI_finish();
     PG_RETURN_VOID();

@@ -113,8 +113,7 @@ static Datum *elements(ArrayType *array, int expected, int16 length, char align)
     return values;
 }
 
-PG_FUNCTION_INFO_V1(ship_report);
-Datum ship_report(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_report) {
     ArrayType *id_array = PG_GETARG_ARRAYTYPE_P(0);
     int count = ArrayGetNItems(ARR_NDIM(id_array), ARR_DIMS(id_array));
     Datum *ids = elements(id_array, count, UUID_LEN, TYPALIGN_CHAR);

@@ -103,8 +103,7 @@ static const pg_uuid_t *begin_session(Session session, int number, Text actor, b
     return session.id;
 }
 
-PG_FUNCTION_INFO_V1(ship_begin_session);
-Datum ship_begin_session(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_begin_session) {
     Ref ref = ref_argument(fcinfo, 0);
     bool is_mission = !PG_ARGISNULL(1) && PG_GETARG_BOOL(1);
     const Interval *deadline = PG_ARGISNULL(2) ? NULL : PG_GETARG_INTERVAL_P(2);
@@ -133,8 +132,7 @@ Datum ship_begin_session(PG_FUNCTION_ARGS) {
     return result;
 }
 
-PG_FUNCTION_INFO_V1(ship_id);
-Datum ship_id(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_id) {
     Ref ref = ref_argument(fcinfo, 0);
     const pg_uuid_t *id = NULL;
     Datum result = 0;

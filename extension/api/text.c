@@ -8,17 +8,13 @@
 #include "utils/guc.h"
 #include "utils/timestamp.h"
 
+#include "api/call.h"
 #include "comments/command.h"
 #include "input/duration.h"
 #include "comments/inert.h"
 #include "input/ref.h"
 
-PG_FUNCTION_INFO_V1(ship_read_command);
-PG_FUNCTION_INFO_V1(ship_parse_ref);
-PG_FUNCTION_INFO_V1(ship_parse_duration);
-PG_FUNCTION_INFO_V1(ship_inert);
-
-static Span text_argument(FunctionCallInfo fcinfo, int index) {
+static Span span_argument(FunctionCallInfo fcinfo, int index) {
     const text *value = PG_GETARG_TEXT_PP(index);
     return (Span){VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
 }
@@ -58,8 +54,8 @@ static Datum row_of(FunctionCallInfo fcinfo, Datum *values, bool *nulls) {
 }
 
 /* Also serves ship_parse_command, which has the first argument and the first three columns. */
-Datum ship_read_command(PG_FUNCTION_ARGS) {
-    Span body = text_argument(fcinfo, 0);
+ENTRY_POINT(ship_read_command) {
+    Span body = span_argument(fcinfo, 0);
     bool is_label = PG_NARGS() > 1 && PG_GETARG_BOOL(1);
     ChatCommand command =
         is_label ? command_in_label(body) : command_in_comment(body, span_of(trigger_phrase()));
@@ -71,10 +67,10 @@ Datum ship_read_command(PG_FUNCTION_ARGS) {
     return row_of(fcinfo, values, nulls);
 }
 
-Datum ship_parse_ref(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_parse_ref) {
     static const char *const kinds[] = {
         [REF_EITHER] = "either", [REF_PULL_REQUEST] = "pull_request", [REF_TICKET] = "ticket"};
-    Span input = text_argument(fcinfo, 0);
+    Span input = span_argument(fcinfo, 0);
     Ref ref;
     const char *problem = ref_parse(input.start, input.length, &ref);
     if (problem)
@@ -87,9 +83,9 @@ Datum ship_parse_ref(PG_FUNCTION_ARGS) {
     return row_of(fcinfo, values, nulls);
 }
 
-Datum ship_parse_duration(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_parse_duration) {
     int64_t milliseconds = 0;
-    const char *problem = duration_parse(text_argument(fcinfo, 0), &milliseconds);
+    const char *problem = duration_parse(span_argument(fcinfo, 0), &milliseconds);
     if (problem)
         ereport(ERROR,
                 (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("not a duration"),
@@ -97,7 +93,7 @@ Datum ship_parse_duration(PG_FUNCTION_ARGS) {
     return interval_of(milliseconds);
 }
 
-Datum ship_inert(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_inert) {
     const int32 most = 16 * 1024 * 1024;
     int32 max_bytes = PG_GETARG_INT32(1);
     if (max_bytes < 0 || max_bytes > most)

@@ -22,8 +22,7 @@ typedef struct Expiry {
     TimestampTz now;
 } Expiry;
 
-PG_FUNCTION_INFO_V1(ship_wake);
-Datum ship_wake(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_wake) {
     TimestampTz due = 0;
     int live = 0;
 
@@ -35,8 +34,7 @@ Datum ship_wake(PG_FUNCTION_ARGS) {
     PG_RETURN_INT32(live);
 }
 
-PG_FUNCTION_INFO_V1(ship_work_due);
-Datum ship_work_due(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_work_due) {
     announce_work(PG_GETARG_TIMESTAMPTZ(0));
     PG_RETURN_VOID();
 }
@@ -65,7 +63,8 @@ typedef struct Breakage {
 static void end_broken(void *context) {
     const Breakage *breakage = context;
 
-    session_end_broken(breakage->id, breakage->problem);
+    if (!session_end_broken(breakage->id, breakage->problem))
+        elog(ERROR, "%s", breakage->problem);
 }
 
 /* A row that cannot even be ended comes up in every tick, so it is mentioned once a minute. */
@@ -116,8 +115,7 @@ static TimestampTz tick(void) {
     return least(now + UNCLAIMED_REMINDER, outlook.next != 0 ? outlook.next : DT_NOEND);
 }
 
-PG_FUNCTION_INFO_V1(ship_tick);
-Datum ship_tick(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_tick) {
     TimestampTz next = 0;
 
     if (settings.suspended)

@@ -7,8 +7,7 @@
 #include "api/call.h"
 #include "facts/fault.h"
 
-PG_FUNCTION_INFO_V1(ship_reasons);
-Datum ship_reasons(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_reasons) {
     InitMaterializedSRF(fcinfo, 0);
     for (Reason reason = 0; reason < REASON_COUNT; reason++)
         EMIT(as_text(reason_codes[reason]), as_bool(reason_needs_person[reason]),
@@ -16,8 +15,7 @@ Datum ship_reasons(PG_FUNCTION_ARGS) {
     PG_RETURN_VOID();
 }
 
-PG_FUNCTION_INFO_V1(ship_transitions);
-Datum ship_transitions(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_transitions) {
     InitMaterializedSRF(fcinfo, 0);
     for (const Transition *move = transitions; move < transitions + transition_count; move++)
         EMIT(as_text(status_names[move->from]), as_text(move->cause),
@@ -26,8 +24,7 @@ Datum ship_transitions(PG_FUNCTION_ARGS) {
     PG_RETURN_VOID();
 }
 
-PG_FUNCTION_INFO_V1(ship_read_error);
-Datum ship_read_error(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_read_error) {
     Fault fault = read_fault(json_of(PG_ARGISNULL(0) ? NULL : PG_GETARG_JSONB_P(0)),
                              millis_of(GetCurrentTimestamp()));
     Interval wait = {.time = fault.wait * 1000};

@@ -6,17 +6,16 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "api/call.h"
 #include "worker/registry.h"
 #include "worker/wake.h"
 
-PG_FUNCTION_INFO_V1(ship_wake_worker);
-Datum ship_wake_worker(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_wake_worker) {
     worker_tick_by(PG_GETARG_TIMESTAMPTZ(0));
     PG_RETURN_VOID();
 }
 
-PG_FUNCTION_INFO_V1(ship_worker_state);
-Datum ship_worker_state(PG_FUNCTION_ARGS) {
+ENTRY_POINT(ship_worker_state) {
     static const char *const names[] = {
         [WORKER_RUNNING] = "running",
         [WORKER_STARTING] = "starting",

@@ -43,6 +43,7 @@ Json describe_decision(const State *state, const Decision *decision) {
 static Json describe_inputs(const Step *step, Json blob, const State *standing) {
     Document inputs = document_new();
 
+    put_format(&inputs);
     put_json(&inputs, "state", blob);
     put_struct(&inputs, "standing", standing_shape, standing);
     put_struct(&inputs, "event", event_shape, &step->event);

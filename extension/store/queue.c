@@ -235,10 +235,3 @@ Outlook queue_outlook(TimestampTz now, Datum gone_runners) {
         outlook.next = wake - CLAIM_LEAD;
     return outlook;
 }
-
-Text installed_version(void) {
-    Row row = only_row(
-        SQL("SELECT extversion FROM pg_catalog.pg_extension WHERE extname = $1", as_text("ship")));
-
-    return next_text(&row);
-}

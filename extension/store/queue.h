@@ -46,7 +46,4 @@ typedef struct Outlook {
 
 Outlook queue_outlook(TimestampTz now, Datum gone_runners);
 
-/* The version of this database's tables and functions. */
-Text installed_version(void);
-
 #endif

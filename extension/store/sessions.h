@@ -77,8 +77,9 @@ Text session_status(const pg_uuid_t *id); /* NULL if there is no such session */
 void sessions_save(Sessions sessions);
 void session_save(Session *session);
 
-/* The last resort, for a session that cannot even be told to end. */
-void session_end_broken(const pg_uuid_t *id, Text problem);
+/* The last resort, for a session that cannot even be told to end. False if a newer ship stored
+ * it: that is no damage, so it is left as it is. */
+bool session_end_broken(const pg_uuid_t *id, Text problem);
 
 Datum uuid_array(const pg_uuid_t *id);
 

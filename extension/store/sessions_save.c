@@ -3,6 +3,7 @@
 #include "catalog/pg_type.h"
 
 #include "store/sessions.h"
+#include "store/shape.h"
 
 static Argument time_if_any(TimestampTz time) {
     return null_unless(time != 0, as_time(time));
@@ -137,9 +138,18 @@ void session_save(Session *session) {
     sessions_save((Sessions){session, 1});
 }
 
-void session_end_broken(const pg_uuid_t *id, Text problem) {
+static bool is_from_newer_ship(const pg_uuid_t *id) {
+    return SQL("SELECT FROM public.ship_continuations WHERE intent_id = $1"
+               "   AND jsonb_typeof(state_blob->$2) = 'number' AND state_blob->$2 > to_jsonb($3)",
+               as_uuid(id), as_text(FORMAT_KEY), as_int(STORED_FORMAT))
+               .count > 0;
+}
+
+bool session_end_broken(const pg_uuid_t *id, Text problem) {
     const Transition *end = transition_for(STATUS_ACTIVE, REASON_ERROR);
 
+    if (is_from_newer_ship(id))
+        return false;
     SQL("WITH gone AS (DELETE FROM public.ship_continuations WHERE intent_id = $1)"
         " UPDATE public.ship_intents"
         "    SET status = $2, terminal_blocker_category = $3, reason = $3, detail = $4,"
@@ -147,4 +157,5 @@ void session_end_broken(const pg_uuid_t *id, Text problem) {
         "  WHERE id = $1 AND status IN ('active', 'paused')",
         as_uuid(id), as_text(status_names[end->to]), as_text(end->blocker),
         as_text(psprintf("The session's rows are damaged: %s.", problem)));
+    return true;
 }

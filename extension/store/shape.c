@@ -1,12 +1,12 @@
 #include "postgres.h"
 
-#include <math.h>
-
 #include "store/shape.h"
 
-#define MOST_DOLLARS 1e12
-
-typedef MANY(char) Items;
+const StoredShape stored_shapes[] = {{"state", state_shape},
+                                     {"standing", standing_shape},
+                                     {"event", event_shape},
+                                     {"limits", limits_shape},
+                                     {NULL, NULL}};
 
 /* Compares bytes, so it may keep a struct whose padding is not zero. That only costs a "{}". */
 static bool all_zero(const char *bytes, size_t size) {
@@ -72,71 +72,14 @@ void put_struct(Document *document, const char *key, const Field *shape, const v
     close_object(document);
 }
 
+void put_format(Document *document) {
+    put_integer(document, FORMAT_KEY, STORED_FORMAT);
+}
+
 Json shape_encode(const Field *shape, const void *from) {
     Document document = document_new();
 
+    put_format(&document);
     put_fields(&document, shape, from);
     return document_json(&document);
-}
-
-int enum_named(const char *const *names, Text name) {
-    for (int i = 0; names[i] != NULL; i++)
-        if (same(names[i], name))
-            return i;
-    return 0;
-}
-
-static void decode_items(const Field *field, Json array, Items *many) {
-    *many = (Items){0};
-    JSON_EACH (item, array) {
-        many->items = many_grown(many->items, many->count, field->size);
-        shape_decode(field->shape, item, many->items + many->count++ * field->size);
-    }
-}
-
-static void decode_texts(Json array, Texts *words) {
-    *words = (Texts){0};
-    JSON_EACH (word, array)
-        *APPEND(*words) = json_text(word, "");
-}
-
-static void decode_field(const Field *field, Json json, void *value) {
-    switch (field->type) {
-    case FIELD_FLAG:
-        *(bool *)value = json_flag(json, "");
-        break;
-    case FIELD_INT:
-        *(int *)value = (int)least(json_integer(json, ""), INT_MAX);
-        break;
-    case FIELD_INT64:
-        *(int64 *)value = json_integer(json, "");
-        break;
-    case FIELD_MONEY:
-        *(Money *)value = llround(fmin(json_number(json, ""), MOST_DOLLARS) * DOLLAR);
-        break;
-    case FIELD_TEXT:
-        *(Text *)value = json_text(json, "");
-        break;
-    case FIELD_ENUM:
-        *(int *)value = enum_named(field->names, json_text(json, ""));
-        break;
-    case FIELD_TEXTS:
-        decode_texts(json, value);
-        break;
-    case FIELD_STRUCT:
-        shape_decode(field->shape, json, value);
-        break;
-    case FIELD_MANY:
-        decode_items(field, json, value);
-        break;
-    }
-}
-
-void shape_decode(const Field *shape, Json json, void *into) {
-    for (const Field *field = shape; field->key != NULL; field++) {
-        Json value = json_member(json, field->key);
-
-        if (!json_absent(value))
-            decode_field(field, value, (char *)into + field->offset);
-    }
 }

@@ -4,6 +4,10 @@
 
 #include "store/document.h"
 
+/* Raise it in each release that stores what the last one cannot read. 0.1.0 wrote no number. */
+#define STORED_FORMAT 2
+#define FORMAT_KEY "format"
+
 typedef enum FieldType {
     FIELD_FLAG,
     FIELD_INT,
@@ -27,14 +31,32 @@ struct Field {
     const char *const *names; /* for an enum */
 };
 
+/* Any MANY. */
+typedef MANY(char) Items;
+
+/* The outermost shapes, by their keys in a decision's inputs. */
+typedef struct StoredShape {
+    const char *name; /* NULL ends the list */
+    const Field *shape;
+} StoredShape;
+
+extern const StoredShape stored_shapes[];
+
+void put_format(Document *document);
 void put_fields(Document *document, const Field *shape, const void *from);
 void put_struct(Document *document, const char *key, const Field *shape, const void *from);
 Json shape_encode(const Field *shape, const void *from);
 
-/* Sets the fields that the JSON has, and leaves the rest. */
+/*
+ * Sets the fields that the JSON has, and leaves the rest. A newer format, a value of the wrong
+ * kind, or a name that is neither in the shape nor in retired.c is an error.
+ */
 void shape_decode(const Field *shape, Json json, void *into);
+void require_known_format(Json stored);
+bool field_accepts(const Field *field, Json value);
+const Field *field_named(const Field *shape, Text key); /* NULL if there is none */
 
-/* The index of `name`, or 0. */
+/* The index of `name`. It is an error if there is none. */
 int enum_named(const char *const *names, Text name);
 
 extern const Field state_shape[];

@@ -16,6 +16,7 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
+#include "store/version.h"
 #include "worker/process.h"
 #include "worker/registry.h"
 #include "worker/restore.h"
@@ -68,7 +69,7 @@ static Outcome select_value(const char *query, Datum *value) {
 
     if (!lock_extension())
         return CALL_NO_EXTENSION;
-    if (!restore_exclude())
+    if (!schema_is_current(WARNING) || !restore_exclude())
         return CALL_NULL;
     SPI_connect();
     PushActiveSnapshot(GetTransactionSnapshot());

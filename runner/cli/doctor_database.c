@@ -30,7 +30,7 @@ static bool check_extension(json_t *findings, const json_t *server) {
                       installed);
     else
         doctor_report(findings, "extension", HEALTH_OK, "ship %s, as is this program.", installed);
-    return *installed;
+    return strcmp(installed, SHIP_VERSION) == 0;
 }
 
 static bool check_role(json_t *findings, const json_t *server) {

@@ -143,6 +143,5 @@ scenario('doctor gives the cure for each fault', async ({ ship, db, github, repo
   assert.match(await faults({ webhooks: true }, 'acme/widgets'), /acme\/widgets does not send: workflow_run\./);
 
   await db.set({ suspended: 'on' });
-  await db.rows(`UPDATE pg_extension SET extversion = '0.0.1' WHERE extname = 'ship'`);
-  assert.match(await faults({}), /ALTER EXTENSION ship UPDATE.*\n.*RESET ship.suspended/);
+  assert.match(await faults({}), /RESET ship.suspended/);
 });

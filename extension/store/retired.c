@@ -1,0 +1,16 @@
+/*
+ * Stored state outlives a release, so a name that leaves shapes.c is listed here, and is never
+ * used again. `was` is the end of its path in tests/upgrade/names, without any [].
+ *
+ *   {"on_head.tries", NULL}             a field that is dropped, with all that is in it
+ *   {"state.rounds", "turns"}           a field's new name
+ *   {"state.rounds", "history.turns"}   its new place, inside the struct that held it
+ *   {"reason=idle", "waiting"}          the name that an enum's old one reads as
+ */
+#include "postgres.h"
+
+#include "store/retired.h"
+
+const Retired retired_names[] = {
+    {NULL, NULL},
+};

@@ -1,0 +1,8 @@
+/* New files on the server leave each database's tables and functions at their old version. */
+#ifndef SHIP_STORE_VERSION_H
+#define SHIP_STORE_VERSION_H
+
+/* Whether this database's ship is the library's. If not, it says so at that level. */
+bool schema_is_current(int level);
+
+#endif
