@@ -335,7 +335,7 @@ components:
       type: object
       required: [id, kind, ref, owner, repo, pr_number, issue_number, title, status, live, stage, diagnosis, label,
                  needs_person, headline, detail, next_step, hold_role, held_at, rounds, spent_usd, terminal_blocker_category,
-                 created_by_user, created_at, updated_at, deadline_at, terminated_at]
+                 created_by_user, created_at, updated_at, deadline_at, terminated_at, status_label, ending]
       properties:
         id: { type: string, format: uuid }
         kind: { enum: [pull_request, mission] }
@@ -346,6 +346,8 @@ components:
         issue_number: { type: [integer, "null"] }
         title: { type: string }
         status: { $ref: "#/components/schemas/Status" }
+        status_label: { type: string, description: The status in words. }
+        ending: { enum: [success, failure, dropped, null], description: "Ready or merged; handed over or out of time; closed or aborted; still live." }
         live: { type: boolean }
         stage: { $ref: "#/components/schemas/Stage" }
         diagnosis: { type: string, description: The code of `ship_why`. }

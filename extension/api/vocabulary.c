@@ -7,11 +7,16 @@
 #include "api/call.h"
 #include "facts/fault.h"
 
+#define AS_MAY_INSTRUCT(constant, code, help, next_step) (help) == NEEDS_INSTRUCTION,
+
 ENTRY_POINT(ship_reasons) {
+    static const bool may_instruct[] = {REASONS(AS_MAY_INSTRUCT)};
+
     InitMaterializedSRF(fcinfo, 0);
     for (Reason reason = 0; reason < REASON_COUNT; reason++)
         EMIT(as_text(reason_codes[reason]), as_bool(reason_needs_person[reason]),
-             as_bool(reason_is_ordinary(reason)), as_text(reason_next_steps[reason]));
+             as_bool(reason_is_ordinary(reason)), as_text(reason_next_steps[reason]),
+             as_bool(may_instruct[reason]));
     PG_RETURN_VOID();
 }
 

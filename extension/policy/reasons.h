@@ -2,75 +2,89 @@
 #ifndef SHIP_POLICY_REASONS_H
 #define SHIP_POLICY_REASONS_H
 
+typedef enum Help {
+    NEEDS_NOBODY,
+    NEEDS_PERSON,
+    NEEDS_INSTRUCTION /* a person, for whom an instruction is one way on */
+} Help;
+
 #define REASONS(X)                                                                                                                \
-    X(STARTING, "starting", false, "Nothing: ship is reading the pull request.")                                                  \
-    X(WORKING, "working", false, "Nothing: ship is at work.")                                                                     \
-    X(WAITING, "waiting", false, "Nothing: ship goes on by itself.")                                                              \
-    X(PAUSED, "paused", true, "Resume the session, or abort it. The deadline keeps counting.")                                    \
-    X(CHECKPOINT, "checkpoint", true,                                                                                             \
+    X(STARTING, "starting", NEEDS_NOBODY, "Nothing: ship is reading the pull request.")                                           \
+    X(WORKING, "working", NEEDS_NOBODY, "Nothing: ship is at work.")                                                              \
+    X(WAITING, "waiting", NEEDS_NOBODY, "Nothing: ship goes on by itself.")                                                       \
+    X(PAUSED, "paused", NEEDS_PERSON,                                                                                             \
+      "Resume the session, or abort it. The deadline keeps counting.")                                                            \
+    X(CHECKPOINT, "checkpoint", NEEDS_INSTRUCTION,                                                                                \
       "Read the result, then resume, or send an instruction to have the stage redone.")                                           \
-    X(SPEND_CEILING, "spend-ceiling", true,                                                                                       \
+    X(SPEND_CEILING, "spend-ceiling", NEEDS_PERSON,                                                                               \
       "Resume to allow one more agent run, or abort. The ceiling is the lower of ship.max_spend_usd and limits.maxSpendUsd.")     \
-    X(REVIEW, "waiting-for-review", true, "Review the pull request. ship answers what you write.")                                \
-    X(CI_UNTESTED, "ci-untested", true,                                                                                           \
+    X(REVIEW, "waiting-for-review", NEEDS_PERSON,                                                                                 \
+      "Review the pull request. ship answers what you write.")                                                                    \
+    X(CI_UNTESTED, "ci-untested", NEEDS_PERSON,                                                                                   \
       "Bring a CI runner back and re-run the job. ship then goes on by itself.")                                                  \
-    X(CI_TIMED_OUT, "ci-timed-out", true,                                                                                         \
+    X(CI_TIMED_OUT, "ci-timed-out", NEEDS_INSTRUCTION,                                                                            \
       "Re-run the job, or raise its time limit on the base and update the branch. If the code hangs, send an instruction.")       \
-    X(CI_BILLING, "ci-billing", true,                                                                                             \
+    X(CI_BILLING, "ci-billing", NEEDS_PERSON,                                                                                     \
       "The account's owner must settle billing or raise the Actions spending limit, then re-run the job.")                        \
-    X(CI_APPROVAL, "ci-needs-approval", true, "Approve the run on GitHub.")                                                       \
-    X(CI_CONFIG, "ci-config", true,                                                                                               \
+    X(CI_APPROVAL, "ci-needs-approval", NEEDS_PERSON, "Approve the run on GitHub.")                                               \
+    X(CI_CONFIG, "ci-config", NEEDS_INSTRUCTION,                                                                                  \
       "Mend the secret or the token's rights and re-run the job; or send an instruction to have an agent look.")                  \
-    X(BAD_WORKFLOW, "bad-workflow", true,                                                                                         \
+    X(BAD_WORKFLOW, "bad-workflow", NEEDS_INSTRUCTION,                                                                            \
       "Mend the workflow on the base and update the branch, or send an instruction to have an agent mend it.")                    \
-    X(CHECKS_MISSING, "checks-missing", true,                                                                                     \
+    X(CHECKS_MISSING, "checks-missing", NEEDS_PERSON,                                                                             \
       "Start CI for this commit, or mend its filters on the base and update the branch. See that ship's credential triggers CI.") \
-    X(CHECKS_STALLED, "checks-stalled", true,                                                                                     \
+    X(CHECKS_STALLED, "checks-stalled", NEEDS_PERSON,                                                                             \
       "See why the checks are not finishing, and re-run them.")                                                                   \
-    X(BASE_BROKEN, "base-broken", true,                                                                                           \
+    X(BASE_BROKEN, "base-broken", NEEDS_PERSON,                                                                                   \
       "Repair the base branch. ship then merges it in and tests again.")                                                          \
-    X(NO_CHANGE, "no-change-needed", true,                                                                                        \
+    X(NO_CHANGE, "no-change-needed", NEEDS_INSTRUCTION,                                                                           \
       "Mend the cause and re-run the check, or send an instruction to have an agent look again.")                                 \
-    X(UPDATE_NEEDED, "update-needed", true, "Update the branch when you are about to merge.")                                     \
-    X(MERGE_BLOCKED, "merge-blocked", true,                                                                                       \
+    X(UPDATE_NEEDED, "update-needed", NEEDS_PERSON,                                                                               \
+      "Update the branch when you are about to merge.")                                                                           \
+    X(MERGE_BLOCKED, "merge-blocked", NEEDS_PERSON,                                                                               \
       "Look at the merge box on GitHub and satisfy the rule.")                                                                    \
-    X(RULE_BLOCKS_PUSH, "rule-blocks-push", true,                                                                                 \
+    X(RULE_BLOCKS_PUSH, "rule-blocks-push", NEEDS_PERSON,                                                                         \
       "Make the change yourself, or lift the rule. For signatures, give the runner a signing key.")                               \
-    X(FEEDBACK_CAPPED, "feedback-capped", true,                                                                                   \
+    X(FEEDBACK_CAPPED, "feedback-capped", NEEDS_INSTRUCTION,                                                                      \
       "Settle and resolve the threads, or send an instruction.")                                                                  \
-    X(PREVIEW_MISSING, "preview-missing", true,                                                                                   \
+    X(PREVIEW_MISSING, "preview-missing", NEEDS_INSTRUCTION,                                                                      \
       "Deploy this commit to the preview environment, or send an instruction.")                                                   \
-    X(QUEUE_FAILED, "merge-queue-failed", true,                                                                                   \
+    X(QUEUE_FAILED, "merge-queue-failed", NEEDS_INSTRUCTION,                                                                      \
       "See why the merge queue dropped the pull request; then queue it again, or send an instruction.")                           \
-    X(GITHUB_LIMIT, "github-limit", false, "Nothing: ship goes on when the rate limit resets.")                                   \
-    X(GITHUB_DOWN, "github-down", false,                                                                                          \
+    X(GITHUB_LIMIT, "github-limit", NEEDS_NOBODY,                                                                                 \
+      "Nothing: ship goes on when the rate limit resets.")                                                                        \
+    X(GITHUB_DOWN, "github-down", NEEDS_NOBODY,                                                                                   \
       "Nothing: ship goes on when GitHub answers. If GitHub is up, check the runner's network and GITHUB_API_URL.")               \
-    X(GITHUB_LOGIN, "github-login", true,                                                                                         \
+    X(GITHUB_LOGIN, "github-login", NEEDS_PERSON,                                                                                 \
       "Give the runner a valid GitHub token or App key, and restart it.")                                                         \
-    X(AGENT_QUOTA, "agent-quota", false, "Nothing: ship goes on when the model answers again.")                                   \
-    X(AGENT_LOGIN, "agent-login", true,                                                                                           \
+    X(AGENT_QUOTA, "agent-quota", NEEDS_NOBODY,                                                                                   \
+      "Nothing: ship goes on when the model answers again.")                                                                      \
+    X(AGENT_LOGIN, "agent-login", NEEDS_PERSON,                                                                                   \
       "Give the runner a valid key or subscription token for the agent, and restart it.")                                         \
-    X(AGENT_UNAVAILABLE, "agent-unavailable", true,                                                                               \
+    X(AGENT_UNAVAILABLE, "agent-unavailable", NEEDS_PERSON,                                                                       \
       "Run `ship doctor` on the runner's machine and apply its cure.")                                                            \
-    X(READY, "ready_awaiting_human_merge", false, "Merge the pull request.")                                                      \
-    X(MERGED, "merged_externally", false, "Nothing.")                                                                             \
-    X(AUTO_MERGED, "auto_merged", false, "Nothing.")                                                                              \
-    X(CLOSED, "pr_closed", false, "Nothing. To go on, reopen it and start ship again.")                                           \
-    X(ABORTED, "aborted_by_user", false, "Nothing. To go on, start ship again.")                                                  \
-    X(DEADLINE, "deadline_exceeded", true, "Clear what it was waiting for, and start ship again.")                                \
-    X(PERSON_PUSHED, "manual-push-detected", false,                                                                               \
+    X(READY, "ready_awaiting_human_merge", NEEDS_NOBODY, "Merge the pull request.")                                               \
+    X(MERGED, "merged_externally", NEEDS_NOBODY, "Nothing for you to do.")                                                        \
+    X(AUTO_MERGED, "auto_merged", NEEDS_NOBODY, "Nothing for you to do.")                                                         \
+    X(CLOSED, "pr_closed", NEEDS_NOBODY,                                                                                          \
+      "Nothing for you to do. To go on, reopen it and start ship again.")                                                         \
+    X(ABORTED, "aborted_by_user", NEEDS_NOBODY,                                                                                   \
+      "Nothing for you to do. To go on, start ship again.")                                                                       \
+    X(DEADLINE, "deadline_exceeded", NEEDS_PERSON,                                                                                \
+      "Clear what it was waiting for, and start ship again.")                                                                     \
+    X(PERSON_PUSHED, "manual-push-detected", NEEDS_NOBODY,                                                                        \
       "The branch is yours. To hand it back, start ship again.")                                                                  \
-    X(ITERATION_CAP, "iteration-cap", true,                                                                                       \
+    X(ITERATION_CAP, "iteration-cap", NEEDS_PERSON,                                                                               \
       "Narrow the work or split the pull request, and start ship again.")                                                         \
-    X(FLAKE_CAP, "flake-cap", true,                                                                                               \
+    X(FLAKE_CAP, "flake-cap", NEEDS_INSTRUCTION,                                                                                  \
       "Look into the failure. Then push a fix and start ship again, or start it with an instruction.")                            \
-    X(CONFLICT, "merge-conflict-needs-human", true,                                                                               \
+    X(CONFLICT, "merge-conflict-needs-human", NEEDS_PERSON,                                                                       \
       "Resolve the conflicts yourself, and start ship again.")                                                                    \
-    X(PERMISSION, "permission-denied", true,                                                                                      \
+    X(PERMISSION, "permission-denied", NEEDS_PERSON,                                                                              \
       "Grant the permission to the token or App, and start ship again.")                                                          \
-    X(ERROR, "unrecoverable-error", true,                                                                                         \
+    X(ERROR, "unrecoverable-error", NEEDS_PERSON,                                                                                 \
       "Mend the cause, and start ship again. The last iteration's verdict_json has the evidence.")                                \
-    X(DESIGN, "design-discussion-needed", true,                                                                                   \
+    X(DESIGN, "design-discussion-needed", NEEDS_INSTRUCTION,                                                                      \
       "Decide on the pull request or ticket, and start ship again with an instruction.")
 
 #endif

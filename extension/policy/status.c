@@ -1,8 +1,8 @@
 #include "policy/status.h"
 
-#define AS_CODE(constant, code, needs_person, next_step) code,
-#define AS_NEEDS_PERSON(constant, code, needs_person, next_step) needs_person,
-#define AS_NEXT_STEP(constant, code, needs_person, next_step) next_step,
+#define AS_CODE(constant, code, help, next_step) code,
+#define AS_NEEDS_PERSON(constant, code, help, next_step) (help) != NEEDS_NOBODY,
+#define AS_NEXT_STEP(constant, code, help, next_step) next_step,
 
 const char *const reason_codes[] = {REASONS(AS_CODE) NULL};
 const bool reason_needs_person[] = {REASONS(AS_NEEDS_PERSON)};

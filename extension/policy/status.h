@@ -16,10 +16,10 @@
     X(STATUS_AUTO_MERGED, "auto_merged")
 NAMED_ENUM(Status, status_names, STATUSES);
 
-/* Each reason: its constant, its code, whether it needs a person, and what to do. */
+/* Each reason: its constant, its code, whose help it needs, and what to do. */
 #include "policy/reasons.h"
 
-#define AS_CONSTANT(constant, code, needs_person, next_step) REASON_##constant,
+#define AS_CONSTANT(constant, code, help, next_step) REASON_##constant,
 typedef enum Reason {
     REASONS(AS_CONSTANT) REASON_COUNT
 } Reason;

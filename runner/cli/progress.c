@@ -18,7 +18,8 @@ enum {
     STATE_AT_REST,
     STATE_TOTALS,
     STATE_DEADLINE,
-    STATE_WARNINGS
+    STATE_WARNINGS,
+    STATE_ENDING
 };
 
 /* The news is what the history does not show, without the times that change at each look. */
@@ -28,8 +29,8 @@ static const char state_sql[] =
     "      WHEN d.diagnosis = i.reason AND i.reason <> 'working' THEN i.detail END,"
     " c.lease IS NULL AND c.wake_at > now(),"
     " format('%s round%s, $%s', d.rounds, left('s', (d.rounds <> 1)::int), round(d.spent_usd, 2)),"
-    " ship_internal.clock_text(d.deadline_at), array_to_string(i.warnings, E'\\n')"
-    " FROM ship_internal.diagnoses d JOIN public.ship_intents i USING (id)"
+    " ship_internal.clock_text(d.deadline_at), array_to_string(i.warnings, E'\\n'),"
+    " ship_internal.ending(d.status) FROM ship_internal.diagnoses d JOIN public.ship_intents i USING (id)"
     " LEFT JOIN public.ship_continuations c ON c.intent_id = d.id WHERE d.id = $1";
 
 /* A step that only asks for details, or gets them, is not worth a line. */
@@ -97,17 +98,15 @@ static void show_news(Progress *progress) {
 }
 
 static int exit_code(const Progress *progress, bool wait_for_review) {
-    static const char *const good[] = {"ready_awaiting_human_merge", "merged_externally",
-                                       "auto_merged", NULL};
-    const char *status = field(progress, STATE_STATUS);
-    if (g_str_equal(status, "active") || g_str_equal(status, "paused")) {
+    if (!*field(progress, STATE_ENDING)) {
         bool only_review = g_str_equal(field(progress, STATE_DIAGNOSIS), "waiting-for-review") &&
                            *field(progress, STATE_AT_REST) == 't';
         return only_review && !wait_for_review ? EXIT_NEEDS_REVIEW : UNDECIDED;
     }
-    if (g_strv_contains(good, status))
+    if (g_str_equal(field(progress, STATE_ENDING), "success"))
         return EXIT_OK;
-    return g_str_equal(status, "human_took_over") ? EXIT_NEEDS_PERSON : EXIT_ENDED;
+    return g_str_equal(field(progress, STATE_STATUS), "human_took_over") ? EXIT_NEEDS_PERSON
+                                                                         : EXIT_ENDED;
 }
 
 /* While the database is away this shows nothing: the loop says so, and reconnects. */

@@ -17,11 +17,11 @@ void show_json(const json_t *value) {
 }
 
 Style session_style(const json_t *session) {
-    const char *status = json_text_at(session, "status");
+    const char *ending = json_text_at(session, "ending");
 
-    if (strstr(status, "merge"))
+    if (g_str_equal(ending, "success"))
         return STYLE_GOOD;
-    if (strcmp(status, "human_took_over") == 0 || strcmp(status, "deadline_exceeded") == 0)
+    if (g_str_equal(ending, "failure"))
         return STYLE_BAD;
     if (json_is_false(json_at(session, "live")))
         return STYLE_DIM;

@@ -1,4 +1,5 @@
-CREATE FUNCTION ship_internal.reasons(OUT code text, OUT needs_person boolean, OUT ordinary boolean, OUT next_step text)
+CREATE FUNCTION ship_internal.reasons(OUT code text, OUT needs_person boolean, OUT ordinary boolean, OUT next_step text,
+    OUT may_instruct boolean)
     RETURNS SETOF record
     LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 42
     AS 'MODULE_PATHNAME', 'ship_reasons';
@@ -13,6 +14,42 @@ CREATE FUNCTION ship_internal.transitions(OUT from_status text, OUT cause text, 
 COMMENT ON FUNCTION ship_internal.transitions IS
     'The state machine: every legal change of status.';
 GRANT EXECUTE ON FUNCTION ship_internal.transitions TO ship_reader;
+
+CREATE FUNCTION ship_internal.status_label(status text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN CASE status
+    WHEN 'active' THEN 'Active'
+    WHEN 'paused' THEN 'Paused'
+    WHEN 'ready_awaiting_human_merge' THEN 'Ready to merge'
+    WHEN 'auto_merged' THEN 'Merged by ship'
+    WHEN 'merged_externally' THEN 'Merged'
+    WHEN 'pr_closed' THEN 'Closed'
+    WHEN 'human_took_over' THEN 'Handed over to you'
+    WHEN 'deadline_exceeded' THEN 'Out of time'
+    WHEN 'aborted_by_user' THEN 'Aborted' END;
+COMMENT ON FUNCTION ship_internal.status_label IS
+    'A status in words, for comments, the command line and the console.';
+
+CREATE FUNCTION ship_internal.ending(status text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN CASE
+    WHEN status IN ('ready_awaiting_human_merge', 'merged_externally', 'auto_merged') THEN 'success'
+    WHEN status IN ('human_took_over', 'deadline_exceeded') THEN 'failure'
+    WHEN status IN ('pr_closed', 'aborted_by_user') THEN 'dropped' END;
+COMMENT ON FUNCTION ship_internal.ending IS
+    'How a session with this status ended; NULL while it is live.';
+GRANT EXECUTE ON FUNCTION ship_internal.status_label, ship_internal.ending TO ship_reader;
+
+CREATE FUNCTION ship_internal.stages(session public.ship_intents) RETURNS text[]
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN session.issue_number IS NULL THEN '{ci,accept}' ELSE '{plan,build,ci,review,qa,accept}' END::text[];
+COMMENT ON FUNCTION ship_internal.stages IS
+    'A session''s stages, in order.';
+
+CREATE FUNCTION ship_internal.held_stage(session public.ship_intents) RETURNS int
+LANGUAGE sql IMMUTABLE RETURN array_position(ship_internal.stages(session),
+    CASE session.hold_role WHEN 'planner' THEN 'plan' WHEN 'builder' THEN 'ci' WHEN 'reviewer' THEN 'review' END);
+COMMENT ON FUNCTION ship_internal.held_stage IS
+    'The place of the stage after which a checkpoint holds the session. The builder''s holds after CI.';
+GRANT EXECUTE ON FUNCTION ship_internal.stages, ship_internal.held_stage TO ship_reader;
 
 CREATE FUNCTION ship_internal.read_error(error jsonb, OUT kind text, OUT wait interval, OUT detail text)
     RETURNS SETOF record

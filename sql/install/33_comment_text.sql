@@ -24,36 +24,28 @@ RETURN format('%s/%s#%s', session.owner, session.repo, coalesce(session.issue_nu
 
 COMMENT ON FUNCTION ship_internal.short_ref IS 'Where a session''s tracking comment is: owner/repo#12.';
 
-CREATE FUNCTION ship_internal.advice(session public.ship_intents) RETURNS text
+CREATE FUNCTION ship_internal.advice(session public.ship_intents, OUT next_step text, OUT may_instruct boolean)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT r.next_step FROM ship_internal.reasons() r WHERE r.code = session.reason);
+    SELECT r.next_step, r.may_instruct INTO next_step, may_instruct
+    FROM ship_internal.reasons() r WHERE r.code = session.reason;
 END $$;
 
 COMMENT ON FUNCTION ship_internal.advice IS 'The next step for a session''s reason.';
 
 CREATE FUNCTION ship_internal.headline(session public.ship_intents) RETURNS text
-LANGUAGE sql STABLE RETURN CASE session.status
-    WHEN 'active' THEN CASE WHEN session.needs_person THEN 'Needs you' ELSE 'Nothing for you to do' END
-    WHEN 'paused' THEN CASE
-        WHEN session.hold_role IS NOT NULL THEN 'Holding after the ' || session.hold_role
-        WHEN session.reason = 'spend-ceiling' THEN 'Holding at the spend ceiling'
-        ELSE 'Paused' END
-    WHEN 'ready_awaiting_human_merge' THEN 'Ready to merge'
-    WHEN 'auto_merged' THEN 'Merged by ship'
-    WHEN 'merged_externally' THEN 'Merged'
-    WHEN 'pr_closed' THEN 'Closed'
-    WHEN 'human_took_over' THEN 'Handed over to you'
-    WHEN 'deadline_exceeded' THEN 'Out of time'
-    WHEN 'aborted_by_user' THEN 'Aborted' END;
+LANGUAGE sql STABLE RETURN CASE
+    WHEN session.status = 'active' THEN CASE WHEN session.needs_person THEN 'Needs you' ELSE 'Nothing for you to do' END
+    WHEN session.status = 'paused' AND session.hold_role IS NOT NULL THEN 'Holding after the ' || session.hold_role
+    WHEN session.reason = 'spend-ceiling' THEN 'Holding at the spend ceiling'
+    ELSE ship_internal.status_label(session.status) END;
 
 COMMENT ON FUNCTION ship_internal.headline IS 'A session''s state in a few words.';
 
 CREATE FUNCTION ship_internal.first_line(session public.ship_intents) RETURNS text
 LANGUAGE sql STABLE RETURN concat_ws(' ',
     format('**%s.**', ship_internal.headline(session)),
-    CASE WHEN session.needs_person OR session.status <> 'active' THEN
-        regexp_replace(ship_internal.advice(session), '^Nothing\.', 'Nothing for you to do.') END,
+    CASE WHEN session.needs_person OR session.status <> 'active' THEN (ship_internal.advice(session)).next_step END,
     CASE
         WHEN session.hold_role IS NOT NULL AND session.status = 'paused' THEN format(
             'From here, comment %s to go on, or %s to send it back.',
@@ -64,7 +56,7 @@ LANGUAGE sql STABLE RETURN concat_ws(' ',
         WHEN session.status IN ('human_took_over', 'deadline_exceeded', 'aborted_by_user') THEN format(
             'From here, comment `bot:ship` to start again, or %s to start with an instruction.',
             ship_internal.command_text('<what to do>'))
-        WHEN session.needs_person AND ship_internal.advice(session) LIKE '%an instruction%' THEN format(
+        WHEN session.needs_person AND (ship_internal.advice(session)).may_instruct THEN format(
             'To send one from here, comment %s.', ship_internal.command_text('<what to do>'))
     END);
 
@@ -106,9 +98,8 @@ BEGIN
         SELECT CASE WHEN session.status = 'paused' THEN 'once resumed, ' ELSE '' END || CASE
             WHEN c.action NOT IN ('probe', 'inspect') THEN ship_internal.action_text(c.action, c.args)
             -- Reading and waiting are one thing here, or each probe would cost an edit.
-            WHEN session.hold_role IN ('planner', 'builder', 'reviewer') THEN
-                ship_internal.action_text('agent', jsonb_build_object('task', CASE session.hold_role
-                    WHEN 'planner' THEN 'build' WHEN 'builder' THEN 'review' ELSE 'qa' END))
+            WHEN session.hold_role IS NOT NULL THEN ship_internal.action_text('agent', jsonb_build_object('task',
+                (ship_internal.stages(session))[ship_internal.held_stage(session) + 1]))
             ELSE 'watching for changes' END
         FROM public.ship_continuations c WHERE c.intent_id = session.id);
 END $$;

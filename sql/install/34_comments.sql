@@ -117,7 +117,7 @@ CREATE FUNCTION ship_internal.announce(session public.ship_intents, cause text) 
 LANGUAGE plpgsql AS $$
 DECLARE
     ref text := ship_internal.short_ref(session);
-    advice text := ship_internal.advice(session);
+    advice text := (ship_internal.advice(session)).next_step;
 BEGIN
     -- A payload holds under 8,000 bytes, and a character may take six in JSON.
     PERFORM pg_notify('ship_events', jsonb_build_object(

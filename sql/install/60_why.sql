@@ -18,13 +18,13 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.was_lost IS 'Whether this iteration records that its runner was lost.';
 
-CREATE FUNCTION ship_internal.command_for(status text, advice text, ref text, mission boolean) RETURNS text
+CREATE FUNCTION ship_internal.command_for(status text, may_instruct boolean, ref text, mission boolean) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN status = 'paused' THEN 'ship resume ' || ref
-    WHEN status = 'active' THEN
-        CASE WHEN advice LIKE '%an instruction%' THEN 'ship instruct ' || ref || ' ''what to do''' END
-    WHEN status NOT LIKE '%merge%' THEN 'ship run ' || CASE WHEN mission THEN '--mission ' ELSE '' END || ref END;
+    WHEN status = 'active' AND may_instruct THEN 'ship instruct ' || ref || ' ''what to do'''
+    WHEN ship_internal.ending(status) <> 'success'
+        THEN 'ship run ' || CASE WHEN mission THEN '--mission ' ELSE '' END || ref END;
 
 COMMENT ON FUNCTION ship_internal.command_for IS 'The command line that follows a reason''s advice, if one does.';
 
@@ -59,7 +59,7 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
     CASE
         WHEN found.branch = 'reason'
             THEN r.next_step || coalesce(' Command: ' || ship_internal.command_for(
-                i.status, r.next_step, own.ref, i.issue_number IS NOT NULL), '')
+                i.status, r.may_instruct, own.ref, i.issue_number IS NOT NULL), '')
         WHEN found.branch = 'suspended'
             THEN format('Run: ALTER DATABASE %I RESET ship.suspended; then reconnect, and restart the runners.',
                         current_database())

@@ -3,17 +3,14 @@ CREATE INDEX ship_intents_by_start ON public.ship_intents (created_at, id);
 CREATE FUNCTION ship_internal.diagnosis_label(diagnosis text, hold_role text) RETURNS text
 LANGUAGE sql IMMUTABLE
 RETURN CASE diagnosis
-    WHEN 'ready_awaiting_human_merge' THEN 'Ready to merge'
-    WHEN 'merged_externally' THEN 'Merged'
-    WHEN 'aborted_by_user' THEN 'Stopped'
-    WHEN 'pr_closed' THEN 'Closed'
     WHEN 'checkpoint' THEN coalesce('Held after the ' || hold_role, 'Held')
     WHEN 'spend-ceiling' THEN 'Held at the spend ceiling'
     WHEN 'manual-push-detected' THEN 'Someone pushed'
     WHEN 'merge-conflict-needs-human' THEN 'Merge conflict'
     WHEN 'design-discussion-needed' THEN 'Needs a decision'
-    ELSE replace(replace(upper(left(diagnosis, 1)) || translate(substr(diagnosis, 2), '-_', '  '),
-                         'Ci ', 'CI '), 'Github ', 'GitHub ') END;
+    ELSE coalesce(ship_internal.status_label(diagnosis),
+                  replace(replace(upper(left(diagnosis, 1)) || translate(substr(diagnosis, 2), '-_', '  '),
+                                  'Ci ', 'CI '), 'Github ', 'GitHub ')) END;
 
 COMMENT ON FUNCTION ship_internal.diagnosis_label IS 'A code of ship_why in words, such as "CI untested".';
 
@@ -23,7 +20,8 @@ SELECT id, CASE WHEN issue_number IS NULL THEN 'pull_request' ELSE 'mission' END
     ship_internal.diagnosis_label(diagnosis, hold_role) AS label, needs_person,
     (SELECT i.detail FROM public.ship_intents i WHERE i.id = d.id) AS headline, detail,
     next_step, hold_role, held_at, rounds, spent_usd, terminal_blocker_category, created_by_user,
-    created_at, updated_at, deadline_at, terminated_at
+    created_at, updated_at, deadline_at, terminated_at,
+    ship_internal.status_label(status) AS status_label, ship_internal.ending(status) AS ending
 FROM ship_internal.diagnoses d;
 
 COMMENT ON VIEW ship_internal.summaries IS 'A session as the API lists it.';
@@ -41,14 +39,10 @@ COMMENT ON FUNCTION ship_internal.summaries_json IS 'These sessions'' summaries,
 CREATE FUNCTION ship_internal.pipeline(session public.ship_intents) RETURNS json
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    stages text[] := CASE WHEN session.issue_number IS NULL THEN '{ci,accept}'
-                          ELSE '{plan,build,ci,review,qa,accept}' END;
-    -- The builder's checkpoint holds after CI.
-    held int := array_position(stages, CASE session.hold_role
-        WHEN 'planner' THEN 'plan' WHEN 'builder' THEN 'ci' WHEN 'reviewer' THEN 'review' END);
+    stages text[] := ship_internal.stages(session);
     reached int := CASE WHEN session.status IN ('ready_awaiting_human_merge', 'auto_merged')
                         THEN cardinality(stages)
-                        ELSE coalesce(held, array_position(stages, session.stage), 1) END;
+                        ELSE coalesce(ship_internal.held_stage(session), array_position(stages, session.stage), 1) END;
 BEGIN
     RETURN (SELECT json_agg(json_build_object('stage', stage, 'state', CASE
         WHEN n < reached OR session.status = 'auto_merged' THEN 'done'

@@ -91,7 +91,7 @@ scenario('on a phone: text stays text, output is live, and Pause, Stop and Start
   assert.equal((await session.row()).status, 'paused');
   await button(page, 'Stop').click();
   await button(page, 'Stop for good').click();
-  await says(page, 'Stopped');
+  await says(page, 'Aborted');
   await button(page, 'Start again').click();
   await button(page, 'Pause').waitFor();
   assert.notEqual((await ship.session(pr)).id, session.id);

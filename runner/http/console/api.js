@@ -8,7 +8,7 @@
  *   detail: string, next_step: ?string,
  *   hold_role: ?string, held_at: ?string, rounds: number, spent_usd: number,
  *   created_by_user: string, created_at: string, updated_at: string, deadline_at: string,
- *   terminated_at: ?string}} Summary
+ *   terminated_at: ?string, status_label: string, ending: ?string}} Summary
  * @typedef {{outcome: string, summary: string, plan?: string, acceptance?: string[],
  *   findings?: {file: string, problem: string}[],
  *   checks?: {criterion: string, passed: boolean, evidence: string}[]}} Result

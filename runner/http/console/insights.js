@@ -30,7 +30,7 @@ const OUTCOMES = [
   { name: 'Ready or merged', tone: 'good', of: ended('ready_awaiting_human_merge', 'merged_externally', 'auto_merged') },
   { name: 'Handed over', tone: 'warn', of: ended('human_took_over') },
   { name: 'Out of time', tone: 'bad', of: ended('deadline_exceeded') },
-  { name: 'Stopped or closed', tone: 'quiet', of: ended('aborted_by_user', 'pr_closed') },
+  { name: 'Aborted or closed', tone: 'quiet', of: ended('aborted_by_user', 'pr_closed') },
 ];
 /** @type {Series[]} */
 const SPEND = [{ name: 'Spent', tone: 'busy', of: (day) => day.spent_usd }];

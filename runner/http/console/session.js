@@ -63,7 +63,7 @@ const resultCard = (title, { outcome, summary, plan, acceptance, findings, check
 function facts(session) {
   /** @type {[string, Child][]} */
   const rows = [
-    ['Status', label(session.status)],
+    ['Status', session.status_label],
     ['Spent', dollars(session.spent_usd)],
     ['Rounds', String(session.rounds)],
     ['Head', session.head_sha && h('code', {}, session.head_sha.slice(0, 7))],

@@ -6,7 +6,7 @@ import { dollars, duration, label, when } from './words.js';
 
 /** @type {Record<string, string>} */
 const KINDS = {
-  start: 'Started', stop: 'Paused', resume: 'Resumed', abort: 'Stopped', instruct: 'Changes sent',
+  start: 'Started', stop: 'Paused', resume: 'Resumed', abort: 'Aborted', instruct: 'Changes sent',
   override: 'Settings changed', deadline: 'Deadline passed', probe: 'Checked GitHub',
   inspect: 'Read the details', merge_base: 'Merge of the base', rerun: 'Re-run of CI',
   request_review: 'Request for review', open_pr: 'New pull request', plan: 'Planner', build: 'Builder',

@@ -2,28 +2,18 @@
 import { h } from './dom.js';
 
 /** @type {Record<string, string>} */
-const LABELS = {
-  ready_awaiting_human_merge: 'Ready to merge',
-  merged_externally: 'Merged',
-  auto_merged: 'Auto-merged',
-  human_took_over: 'Handed over',
-  aborted_by_user: 'Stopped',
-};
-
-/** @type {Record<string, string>} */
 const PROPER = { ci: 'CI', qa: 'QA', pr: 'PR', github: 'GitHub' };
 
 /** @param {string} code such as ci-untested */
 export function label(code) {
-  if (Object.hasOwn(LABELS, code)) return LABELS[code];
   const text = code.replace(/[-_]/g, ' ').replace(/\b(ci|qa|pr|github)\b/g, (word) => PROPER[word]);
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** @param {import('./api.js').Summary} session */
 export function tone(session) {
-  if (/ready|merged/.test(session.status)) return 'good';
-  if (/took_over|deadline/.test(session.status)) return 'bad';
+  if (session.ending === 'success') return 'good';
+  if (session.ending === 'failure') return 'bad';
   if (session.live && session.needs_person) return 'warn';
   return session.diagnosis === 'working' ? 'busy' : 'quiet';
 }
