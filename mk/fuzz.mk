@@ -11,7 +11,7 @@ facts_SOURCES := $(call sources,extension/facts tests/fuzz/server)
 
 # The facts are server code. An error other than a refused text is a crash, and nothing writes jsonb.
 UNREACHED = errstart errstart_cold errcode errmsg errmsg_internal errfinish ProcessInterrupts \
-	JsonbValueToJsonb JsonbToCString JsonbIteratorInit JsonbIteratorNext
+	JsonbValueToJsonb JsonbToCString getJsonbOffset getJsonbLength
 facts_LIBS = $(UNREACHED:%=-Wl,--defsym=%=server_unreached) \
 	-L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir) -lpgcommon -lpgport
 

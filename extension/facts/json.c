@@ -92,15 +92,15 @@ int json_count(Json array) {
     return json_is_array(array) ? (int)JsonContainerSize(array->val.binary.data) : 0;
 }
 
+/* An object holds an entry for each key, one for each value, and then their bytes. */
 const char *json_key(Json object, int index) {
-    JsonbIterator *tokens =
-        json_is_object(object) ? JsonbIteratorInit(object->val.binary.data) : NULL;
-    JsonbValue key;
+    const JsonbContainer *members = json_is_object(object) ? object->val.binary.data : NULL;
+    size_t count = members != NULL ? JsonContainerSize(members) : 0;
 
-    while (tokens != NULL)
-        if (JsonbIteratorNext(&tokens, &key, true) == WJB_KEY && index-- == 0)
-            return json_text(&key, "");
-    return NULL;
+    if ((size_t)index >= count)
+        return NULL;
+    return pnstrdup((const char *)&members->children[2 * count] + getJsonbOffset(members, index),
+                    getJsonbLength(members, index));
 }
 
 Json json_item(Json array, int index) {
