@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "git/tree.h"
+
 #define READ_SECONDS 120
 #define MAX_READ_MB 512
 
@@ -116,37 +118,13 @@ bool edits_discount_setup(Edits *edits) {
     return edits->after_setup != NULL;
 }
 
-/* Turns diff-tree's ":MODE MODE ID ID STATUS" and "PATH" records into update-index's. */
-static GString *index_entries(const GString *changes) {
-    GString *entries = g_string_new(NULL);
-    const char *change = NULL;
-    EACH_RECORD (record, changes) {
-        if (change)
-            g_string_append_printf(entries, "%.6s %.40s\t%s%c", change + 8, change + 56, record, 0);
-        change = change ? NULL : record;
-    }
-    return entries;
-}
-
-/* A file that setup changed goes back to what it was, unless the agent changed it further. */
-static char *without_setup(const Edits *edits, const char *tree) {
-    Repository *repository = edits->repository;
-    g_autoptr(GString) changes = git_output(
-        repository, (GitOptions){0}, WORDS("diff-tree", "-r", "-z", edits->after_setup, tree));
-    g_autoptr(GString) entries = changes ? index_entries(changes) : NULL;
-    if (!entries || !git_run(repository, (GitOptions){0}, WORDS("read-tree", edits->start)) ||
-        !git_run(repository, (GitOptions){.input = entries},
-                 WORDS("update-index", "-z", "--index-info")))
-        return NULL;
-    return git_line(repository, (GitOptions){0}, WORDS("write-tree"));
-}
-
 char *edits_tree(Edits *edits) {
     remove_fifos(edits);
     if (!record_tracked_files(edits) || !record_new_files(edits))
         return NULL;
     g_autofree char *tree = git_line(edits->repository, (GitOptions){0}, WORDS("write-tree"));
+    /* A file that setup changed goes back to what it was, unless the agent changed it further. */
     if (tree && edits->after_setup && !g_str_equal(edits->after_setup, edits->start))
-        return without_setup(edits, tree);
+        return tree_carry(edits->repository, edits->after_setup, tree, NULL, edits->start);
     return g_steal_pointer(&tree);
 }

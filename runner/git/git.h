@@ -14,6 +14,12 @@ json_t *perform_push(Action *action);
 bool git_is_clean_merge(Action *action, const char *branch, const char *before, const char *after,
                         const char *base_branch);
 
+/* Whether the push from `before` to `after` was that of `own`, which is {commit, bundle}. */
+bool git_is_own_push(Action *action, const json_t *own, const char *before, const char *after);
+
+/* The part `history` of an inspection. */
+json_t *git_inspect_history(Action *action, const json_t *argument);
+
 bool git_signs_commits(void);
 
 /* For `ship doctor`: NULL if git can merge and commit, else the fault. Free it with g_free. */

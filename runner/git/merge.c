@@ -2,39 +2,96 @@
 
 #include <string.h>
 
+#include "git/bundle.h"
 #include "git/commit.h"
 #include "git/git.h"
+#include "git/history.h"
 #include "json_text.h"
 
 void merge_clear(Merge *merge) {
     g_free(merge->tree);
     g_strfreev(merge->conflicts);
+    g_clear_pointer(&merge->sides, g_array_unref);
+    g_clear_pointer(&merge->notes, g_array_unref);
+    if (merge->output)
+        g_string_free(merge->output, TRUE);
 }
 
-static bool merge_commits(Repository *repository, const char *ours, const char *theirs,
-                          Merge *merge) {
+static const char *next_record(const Merge *merge, const char *record) {
+    const char *end = merge->output->str + merge->output->len;
+    return MIN(record + strlen(record) + 1, end);
+}
+
+/* Reads "MODE ID STAGE\tPATH" records, which come by path, up to an empty one. */
+static const char *read_sides(Merge *merge, const char *record) {
+    Sides *sides = NULL;
+    for (; *record; record = next_record(merge, record)) {
+        const char *path = strchr(record, '\t') + 1;
+        if (!sides || !g_str_equal(sides->path, path)) {
+            g_array_append_val(merge->sides, (Sides){.path = path});
+            sides = &g_array_index(merge->sides, Sides, merge->sides->len - 1);
+        }
+        sides->entries[CLAMP(path[-2] - '1', ANCESTOR, THEIRS)] = record;
+    }
+    return next_record(merge, record);
+}
+
+/* Each message is a count, as many paths, its kind and its text. */
+static void read_notes(Merge *merge, const char *record) {
+    while (*record) {
+        Note note = {.count = (int)g_ascii_strtoll(record, NULL, 10),
+                     .paths = next_record(merge, record)};
+        note.kind = note.paths;
+        for (int i = 0; i < note.count; i++)
+            note.kind = next_record(merge, note.kind);
+        note.text = next_record(merge, note.kind);
+        record = next_record(merge, note.text);
+        if (g_str_has_prefix(note.kind, "CONFLICT"))
+            g_array_append_val(merge->notes, note);
+    }
+}
+
+static void list_conflicts(Merge *merge) {
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (guint i = 0; i < merge->sides->len; i++)
+        g_strv_builder_add(paths, g_array_index(merge->sides, Sides, i).path);
+    /* A folder that was split up conflicts, though none of its files does. */
+    for (guint i = 0; !merge->sides->len && i < merge->notes->len; i++)
+        g_strv_builder_add(paths, g_array_index(merge->notes, Note, i).paths);
+    merge->conflicts = g_strv_builder_end(paths);
+}
+
+bool merge_commits(Repository *repository, const char *ours, const char *theirs, Merge *merge) {
     int code;
-    g_autoptr(GString) out = git_output(
-        repository, (GitOptions){.code = &code},
-        WORDS("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs));
-    if (!out)
+    *merge = (Merge){.sides = g_array_new(FALSE, FALSE, sizeof(Sides)),
+                     .notes = g_array_new(FALSE, FALSE, sizeof(Note))};
+    merge->output = git_output(repository, (GitOptions){.code = &code},
+                               WORDS("merge-tree", "--write-tree", "-z", ours, theirs));
+    if (!merge->output)
         return false;
-    g_autoptr(GStrvBuilder) conflicts = g_strv_builder_new();
-    EACH_RECORD (record, out)
-        if (record != out->str && *record)
-            g_strv_builder_add(conflicts, record);
-    *merge = (Merge){g_strdup(out->str), g_strv_builder_end(conflicts), code == 0};
-    if (!*merge->tree)
-        action_fail(repository->action, "git", "git could not merge %s into %s.", theirs, ours);
-    return *merge->tree;
+    if (code < 0 || !is_commit_id(merge->output->str))
+        return action_fail(repository->action, "git", "git could not merge %s into %s.", theirs,
+                           ours);
+    merge->tree = g_strdup(merge->output->str);
+    merge->clean = code == 0;
+    read_notes(merge, read_sides(merge, next_record(merge, merge->output->str)));
+    list_conflicts(merge);
+    return true;
 }
 
 bool merge_fetch_sides(Repository *repository) {
-    const Action *action = repository->action;
+    Action *action = repository->action;
     const char *head = argument_text(action, "head");
     const char *base = argument_text(action, "base");
-    return repository_fetch(repository, WORDS(head, base)) &&
-           repository_name_commits(repository, argument_text(action, "branch"), head,
+    const char *bundle = argument_text(action, "bundle");
+    /* Asked for now, so that GitHub cannot fail a commit after the work has been paid for. */
+    Author author;
+    if (!author_of_commits(action, &author) || (*bundle && !bundle_take(repository, bundle)) ||
+        !repository_fetch(repository, WORDS(head, base)))
+        return false;
+    if (!*bundle)
+        repository_note_published(repository, head);
+    return repository_name_commits(repository, argument_text(action, "branch"), head,
                                    argument_text(action, "base_branch"), base);
 }
 
@@ -85,6 +142,23 @@ json_t *merge_unresolved(Repository *repository, const Merge *merge, const char 
     return unresolved;
 }
 
+static bool is_submodule(const char *entry) {
+    return entry && g_str_has_prefix(entry, "160000");
+}
+
+static json_t *unresolvable(const Merge *merge) {
+    json_t *list = json_array();
+    for (guint i = 0; i < merge->sides->len; i++) {
+        const Sides *sides = &g_array_index(merge->sides, Sides, i);
+        if (is_submodule(sides->entries[OURS]) || is_submodule(sides->entries[THEIRS]))
+            json_array_append_new(
+                list, json_pack("{soss}", "path",
+                                json_string_from_bytes(sides->path, strlen(sides->path)), "why",
+                                "both sides changed this submodule"));
+    }
+    return list;
+}
+
 json_t *perform_merge_base(Action *action) {
     g_autoptr(Repository) repository = repository_open(action, "git");
     if (!repository || !merge_fetch_sides(repository))
@@ -95,14 +169,18 @@ json_t *perform_merge_base(Action *action) {
     g_auto(Merge) merge = {0};
     if (action->error || !merge_base_in(repository, &merge))
         return NULL;
-    if (!merge.clean) {
-        json_t *conflicts = json_array();
-        for (char **path = merge.conflicts; *path; path++)
-            add_path(conflicts, *path);
-        return json_pack("{so}", "conflicts", conflicts);
-    }
-    json_auto_t *result = json_object();
-    return commit_into(result, repository, merge.tree, true) ? json_incref(result) : NULL;
+    json_auto_t *result =
+        json_pack("{so}", "changes", history_of_base(repository, merge.conflicts));
+    if (!result)
+        return NULL;
+    if (merge.clean)
+        return commit_into(result, repository, merge.tree, true) ? json_incref(result) : NULL;
+    json_t *conflicts = json_array();
+    for (char **path = merge.conflicts; *path; path++)
+        add_path(conflicts, *path);
+    json_object_set_new(result, "conflicts", conflicts);
+    json_object_set_new(result, "unresolvable", unresolvable(&merge));
+    return json_incref(result);
 }
 
 static bool is_on_branch(Repository *repository, const char *commit, const char *branch) {
@@ -115,9 +193,7 @@ static bool is_on_branch(Repository *repository, const char *commit, const char 
 static bool fetch_if_there(Repository *repository, const char *commit) {
     if (repository_fetch(repository, WORDS(commit)))
         return true;
-    const char *message = json_string_value(json_object_get(repository->action->error, "message"));
-    if (message && strstr(message, "not our ref"))
-        g_clear_pointer(&repository->action->error, json_decref);
+    repository_forgive_missing(repository);
     return false;
 }
 

@@ -4,16 +4,44 @@
 
 #include "git/repository.h"
 
+enum {
+    ANCESTOR,
+    OURS,
+    THEIRS
+};
+
+/* A path in conflict. An entry is "MODE ID STAGE\tPATH", or NULL if that side lacks the path. */
+typedef struct Sides {
+    const char *path;
+    const char *entries[3];
+} Sides;
+
+/* What git said about a conflict. `paths` is the first of `count` records. */
+typedef struct Note {
+    const char *kind;
+    const char *text;
+    const char *paths;
+    int count;
+} Note;
+
 typedef struct Merge {
     char *tree;       /* with conflict markers in it, if there are any */
     char **conflicts; /* paths */
     bool clean;
+    GArray *sides;
+    GArray *notes;
+    GString *output; /* which those two point into */
 } Merge;
 
 void merge_clear(Merge *merge);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Merge, merge_clear)
 
-/* Fetches the action's `head` and `base`, and names them HEAD and origin/`base_branch`. */
+bool merge_commits(Repository *repository, const char *ours, const char *theirs, Merge *merge);
+
+/*
+ * Gets the action's `head` and `base`, from its `bundle` if it has one and else from GitHub, and
+ * names them HEAD and origin/`base_branch`.
+ */
 bool merge_fetch_sides(Repository *repository);
 
 /* Merges those two. */

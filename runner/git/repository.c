@@ -115,6 +115,12 @@ char *git_line(Repository *repository, GitOptions options, const char *const *wo
     return out ? g_strndup(out->str, strcspn(out->str, "\n")) : NULL;
 }
 
+char **git_list(Repository *repository, GitOptions options, const char *separator,
+                const char *const *words) {
+    g_autoptr(GString) out = git_output(repository, options, words);
+    return out ? g_strsplit(g_strchomp(out->str), separator, -1) : NULL;
+}
+
 bool git_run(Repository *repository, GitOptions options, const char *const *words) {
     g_autoptr(GString) out = git_output(repository, options, words);
     return out != NULL;
@@ -137,6 +143,7 @@ static int lock_mirror(Repository *repository) {
 Repository *repository_open(Action *action, const char *pool) {
     g_autoptr(Repository) repository = g_new0(Repository, 1);
     repository->action = action;
+    repository->published = g_string_new(NULL);
     if (!desk_take(&repository->desk, action, pool))
         return NULL;
     repository->mirror = g_build_filename(repository->desk.repository, "mirror.git", NULL);
@@ -153,6 +160,7 @@ void repository_close(Repository *repository) {
     desk_leave(&repository->desk);
     g_free(repository->mirror);
     g_free(repository->git_dir);
+    g_string_free(repository->published, TRUE);
     g_free(repository);
 }
 
@@ -221,6 +229,23 @@ bool repository_fetch(Repository *repository, const char *const *commits) {
     return fetched;
 }
 
+bool repository_forgive_missing(Repository *repository) {
+    if (!strstr(json_text_at(repository->action->error, "message"), "not our ref"))
+        return false;
+    g_clear_pointer(&repository->action->error, json_decref);
+    return true;
+}
+
+void repository_note_published(Repository *repository, const char *commit) {
+    g_string_append_printf(repository->published, "^%s\n", commit);
+}
+
+GString *repository_unpublished(const Repository *repository, const char *revision) {
+    GString *range = g_string_new(repository->published->str);
+    g_string_append_printf(range, "%s\n", revision);
+    return range;
+}
+
 char *repository_remote_tip(Repository *repository, const char *branch) {
     g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
     g_autoptr(GString) refs = git_output(repository, (GitOptions){.remote = true},
@@ -231,6 +256,21 @@ char *repository_remote_tip(Repository *repository, const char *branch) {
     g_autofree char *ending = g_strconcat("\t", ref, "\n", NULL);
     const char *match = strstr(refs->str, ending);
     return match && match - refs->str >= 40 ? g_strndup(match - 40, 40) : g_strdup("");
+}
+
+GString *repository_file(Repository *repository, const char *tree, const char *path, size_t bytes) {
+    static const char header[] = "blob\n";
+    int code;
+    g_autoptr(GString) request = g_string_new(NULL);
+    g_string_printf(request, "%s:%s\n", tree, path);
+    g_autoptr(GString) reply = git_output(
+        repository,
+        (GitOptions){.input = request, .output_limit = bytes + sizeof header, .code = &code},
+        WORDS("cat-file", "--batch=%(objecttype)", "--follow-symlinks"));
+    if (!reply || !g_str_has_prefix(reply->str, header))
+        return NULL;
+    g_string_truncate(reply, reply->len - 1);
+    return g_string_erase(g_steal_pointer(&reply), 0, strlen(header));
 }
 
 bool repository_is_ancestor(Repository *repository, const char *ancestor, const char *commit) {

@@ -13,6 +13,7 @@ typedef struct Repository {
     Desk desk;
     char *mirror;
     char *git_dir;
+    GString *published; /* "^ID" on a line for each commit that GitHub is known to have */
     /* Set for work that must be finished after a cancellation, such as saving the diff. */
     bool ignores_cancel;
 } Repository;
@@ -43,8 +44,22 @@ bool git_run(Repository *repository, GitOptions options, const char *const *word
 /* Makes sure that the mirror has these commits. It asks GitHub only for those that it lacks. */
 bool repository_fetch(Repository *repository, const char *const *commits);
 
+/* If a fetch failed because GitHub no longer has a commit, clears the error. */
+bool repository_forgive_missing(Repository *repository);
+
+void repository_note_published(Repository *repository, const char *commit);
+
+/* Input for rev-list and the like: the history of `revision` that GitHub lacks. */
+GString *repository_unpublished(const Repository *repository, const char *revision);
+
 /* The commit that a branch has on GitHub now, or "" if there is no such branch. */
 char *repository_remote_tip(Repository *repository, const char *branch);
+
+/*
+ * A file of a commit or tree, cut somewhere after `bytes`. Links are followed within the tree only.
+ * NULL without an error if there is no such file.
+ */
+GString *repository_file(Repository *repository, const char *tree, const char *path, size_t bytes);
 
 /* Check action->error after a false. */
 bool repository_is_ancestor(Repository *repository, const char *ancestor, const char *commit);
@@ -52,6 +67,10 @@ bool repository_is_ancestor(Repository *repository, const char *ancestor, const 
 /* Points HEAD and `branch` at `head`, and origin/`base_branch` at `base`. */
 bool repository_name_commits(Repository *repository, const char *branch, const char *head,
                              const char *base_branch, const char *base);
+
+/* Runs git, and splits what it prints at each `separator`. No output is an empty list. */
+char **git_list(Repository *repository, GitOptions options, const char *separator,
+                const char *const *words);
 
 bool is_commit_id(const char *text);
 

@@ -206,17 +206,19 @@ static json_t *inspect_pushes(Action *action, const json_t *argument) {
     json_array_foreach (activity, index, item) {
         const char *before = json_text_at(item, "before");
         const char *after = json_text_at(item, "after");
+        bool own = index < MAX_MERGES_CHECKED &&
+                   git_is_own_push(action, json_at(argument, "own"), before, after);
         bool clean =
-            index < MAX_MERGES_CHECKED &&
+            !action->error && index < MAX_MERGES_CHECKED &&
             g_str_equal(json_text_at(item, "activity_type"), "push") &&
             git_is_clean_merge(action, branch, before, after, json_text_at(argument, "base"));
         if (action->error)
             return NULL;
-        json_array_append_new(pushes,
-                              json_pack("{s:s, s:s, s:s, s:{s:s, s:s}, s:b}", "before", before,
-                                        "after", after, "at", json_text_at(item, "timestamp"),
-                                        "actor", "login", json_text_at(item, "actor.login"), "type",
-                                        json_text_at(item, "actor.type"), "clean_merge", clean));
+        json_array_append_new(
+            pushes, json_pack("{s:s, s:s, s:s, s:{s:s, s:s}, s:b, s:b}", "before", before, "after",
+                              after, "at", json_text_at(item, "timestamp"), "actor", "login",
+                              json_text_at(item, "actor.login"), "type",
+                              json_text_at(item, "actor.type"), "clean_merge", clean, "own", own));
     }
     return json_incref(pushes);
 }
@@ -263,10 +265,11 @@ static const struct {
     const char *key;
     json_t *(*read)(Action *action, const json_t *argument);
 } parts[] = {
-    {"files", inspect_files},   {"ci", inspect_ci},
-    {"base_ci", inspect_ci},    {"changed_files", inspect_changed_files},
-    {"people", inspect_people}, {"pushes", inspect_pushes},
-    {"rules", inspect_rules},   {"ci_signs", inspect_ci_signs},
+    {"files", inspect_files},         {"ci", inspect_ci},
+    {"base_ci", inspect_ci},          {"changed_files", inspect_changed_files},
+    {"people", inspect_people},       {"pushes", inspect_pushes},
+    {"rules", inspect_rules},         {"ci_signs", inspect_ci_signs},
+    {"history", git_inspect_history},
 };
 
 json_t *perform_inspect(Action *action) {

@@ -25,7 +25,7 @@ actionScenario('merges the base on one runner and pushes it from another', async
   await first.stop();
 
   await serve({ SHIP_CACHE_DIR: join(dir, 'other cache') });
-  assert.deepEqual(await actions.push(merged, before), { pushed: true });
+  assert.deepEqual(await actions.push(merged, before), { pushed: true, commit: merged.commit });
   assert.equal(
     repo.git('log', '-1', '--format=%H %P %an %ce%n%B', BRANCH),
     `${merged.commit} ${before} ${repo.head('main')} Zoë Bot bot@example.com\n` +
@@ -40,7 +40,7 @@ actionScenario('a push happens once, and never over anyone', async ({ repo, gith
   const before = pr.head;
   await serve();
   const merged = await actions.result('merge_base');
-  const rival = await actions.result('merge_base', { message: 'Another' });
+  const rival = await actions.done('echo other >a.txt');
 
   const lost = await actions.error('push', { ...merged, expected: before }, { revoked: true });
   assert.equal(lost.source, 'released');
@@ -49,10 +49,10 @@ actionScenario('a push happens once, and never over anyone', async ({ repo, gith
   assert.equal(github.count('git-push'), 0);
 
   github.fault('git-push', { after: true, drop: true });
-  assert.deepEqual(await actions.push(merged, before), { pushed: true });
+  assert.deepEqual(await actions.push(merged, before), { pushed: true, commit: merged.commit });
   pr.push({ 'c.txt': 'c\n' });
   const theirs = pr.head;
-  assert.deepEqual(await actions.push(merged, before), { pushed: true });
+  assert.deepEqual(await actions.push(merged, before), { pushed: true, commit: merged.commit });
   assert.deepEqual(await actions.push(rival, before), { moved: true });
   assert.deepEqual(await actions.push(rival, ''), { moved: true });
   assert.match((await actions.error('push', { ...rival, expected: theirs })).message, /does not follow/);
@@ -98,7 +98,7 @@ actionScenario('hands conflicts to the agent, and commits only their resolution'
     { 'x y.txt': 'theirs\n', 'gone.txt': null, 'b.txt': 'b\n' },
   ).head;
   await serve();
-  assert.deepEqual(await actions.result('merge_base'), { conflicts: ['gone.txt', 'x y.txt'] });
+  assert.deepEqual((await actions.result('merge_base')).conflicts, ['gone.txt', 'x y.txt']);
 
   const halfway = await actions.done('grep -q "^<<<<<<< HEAD" x*; echo more >>"x y.txt"; exit', { merge: true });
   assert.deepEqual([halfway.unresolved, halfway.commit], [['gone.txt', 'x y.txt'], undefined]);

@@ -25,7 +25,7 @@ class Actions {
       head: repo.head(BRANCH) ?? repo.head('main'),
       base_branch: 'main',
       base: repo.head('main'),
-      message: 'Make the change',
+      ...(kind !== 'push' && { message: 'Make the change' }),
       ...(kind === 'agent' && { role: 'builder', task: 'fix', keep_edits: true, timeout_s: 120 }),
     };
     const id = await db.value(
@@ -70,8 +70,8 @@ class Actions {
     return result;
   }
 
-  push({ commit, bundle }, expected = this.repo.head(BRANCH) ?? '') {
-    return this.result('push', { commit, bundle, expected });
+  push({ commit, bundle }, expected = this.repo.head(BRANCH) ?? '', args = {}) {
+    return this.result('push', { commit, bundle, expected, ...args });
   }
 }
 

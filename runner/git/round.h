@@ -1,0 +1,30 @@
+/* A round's unpushed commits, and the two forms in which they can land. */
+#ifndef SHIP_GIT_ROUND_H
+#define SHIP_GIT_ROUND_H
+
+#include "git/commit.h"
+
+typedef struct Round {
+    Repository *repository;
+    const char *root; /* the commit on GitHub that the round began at */
+    GArray *made;     /* Drafts of the commits as they were made, oldest first */
+    GArray *folded;   /* the merge of the base, if any, and then one commit for all edits, if any */
+    GStringChunk *texts;
+} Round;
+
+void round_clear(Round *round);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
+
+/* Takes the bundle, and reads the commits that lead up to `commit`. */
+bool round_read(Round *round, Repository *repository, const char *commit, const char *bundle);
+
+/* `folded`, in which the edits get `message`. NULL after a failure. */
+const GArray *round_fold(Round *round, const char *message);
+
+/*
+ * The commit in the history of `tip` with which the round landed, in either form. Only trees and
+ * parents count, since a signature differs each time. Check action->error after a NULL.
+ */
+char *round_landed(Round *round, const char *tip);
+
+#endif
