@@ -34,3 +34,8 @@ SELECT (ship_parse_command('Robot stop')).verb AS new_phrase,
        (ship_parse_command(ship_internal.inert('Robot stop', 100))).verb AS inert;
 SELECT ship_internal.inert('cc @alice', 100) = E'cc @\u200Balice' AS defused,
        octet_length(ship_internal.inert(repeat('@a ', 100000), 1000)) BETWEEN 900 AND 1000 AS cut;
+
+-- Code stays as it is, in a block that it cannot close.
+SELECT ship_internal.inert_comment('@a `@b`', 100) = E'@\u200Ba `@b`' AS span_kept,
+       ship_internal.fenced(E'+@a <b>\n```\n', 'diff', 100) = E'````diff\n+@a <b>\n```\n````' AS block_kept,
+       octet_length(ship_internal.fenced(repeat(E'@a\n', 100000), '', 1000)) BETWEEN 900 AND 1000 AS cut;

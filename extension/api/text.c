@@ -93,14 +93,31 @@ ENTRY_POINT(ship_parse_duration) {
     return interval_of(milliseconds);
 }
 
-ENTRY_POINT(ship_inert) {
+static size_t size_argument(FunctionCallInfo fcinfo, int index) {
     const int32 most = 16 * 1024 * 1024;
-    int32 max_bytes = PG_GETARG_INT32(1);
+    int32 max_bytes = PG_GETARG_INT32(index);
     if (max_bytes < 0 || max_bytes > most)
         ereport(ERROR,
                 (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("max_bytes is out of range"),
                  errhint("Give a size from 0 to %d.", most)));
-    const char *source = text_to_cstring(PG_GETARG_TEXT_PP(0));
-    PG_RETURN_TEXT_P(
-        cstring_to_text(adopt(inert_markdown_for(trigger_phrase(), source, (size_t)max_bytes))));
+    return (size_t)max_bytes;
+}
+
+static const char *string_argument(FunctionCallInfo fcinfo, int index) {
+    return text_to_cstring(PG_GETARG_TEXT_PP(index));
+}
+
+ENTRY_POINT(ship_inert) {
+    return CStringGetTextDatum(adopt(inert_markdown_for(
+        trigger_phrase(), string_argument(fcinfo, 0), size_argument(fcinfo, 1))));
+}
+
+ENTRY_POINT(ship_inert_comment) {
+    return CStringGetTextDatum(adopt(
+        inert_comment(trigger_phrase(), string_argument(fcinfo, 0), size_argument(fcinfo, 1))));
+}
+
+ENTRY_POINT(ship_fenced) {
+    return CStringGetTextDatum(adopt(inert_code_block(
+        string_argument(fcinfo, 1), string_argument(fcinfo, 0), size_argument(fcinfo, 2))));
 }

@@ -25,5 +25,16 @@ AS 'MODULE_PATHNAME', 'ship_inert' LANGUAGE c STRICT STABLE PARALLEL SAFE;
 COMMENT ON FUNCTION ship_internal.inert IS
     'Text that is safe to post on GitHub: no mention, command, closing keyword, HTML, image or open code fence.';
 
+CREATE FUNCTION ship_internal.inert_comment(untrusted text, max_bytes integer) RETURNS text
+AS 'MODULE_PATHNAME', 'ship_inert_comment' LANGUAGE c STRICT STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION ship_internal.inert_comment IS
+    'As inert, with code left as it is. Only for whole paragraphs of a comment, with a blank line on each side.';
+
+CREATE FUNCTION ship_internal.fenced(untrusted text, language text, max_bytes integer) RETURNS text
+AS 'MODULE_PATHNAME', 'ship_fenced' LANGUAGE c STRICT IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION ship_internal.fenced IS
+    'Text as a code block that it cannot close, to stand on lines of its own in a comment. Empty if there is no text or no room.';
+
 GRANT EXECUTE ON FUNCTION public.ship_parse_command, ship_internal.read_command,
-    ship_internal.parse_ref, ship_internal.parse_duration, ship_internal.inert TO ship_reader;
+    ship_internal.parse_ref, ship_internal.parse_duration, ship_internal.inert,
+    ship_internal.inert_comment, ship_internal.fenced TO ship_reader;

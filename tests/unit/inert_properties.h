@@ -27,7 +27,8 @@ static inline const char *active_syntax(const char *text) {
 }
 
 /* NULL, or the property that does not hold. */
-static inline const char *inert_fault(const char *text, size_t max_bytes, const char *trigger) {
+static inline const char *inert_fault(const char *text, size_t max_bytes, const char *trigger,
+                                      bool keeps_code) {
     if (strlen(text) > max_bytes)
         return "too long";
     if (!g_utf8_validate(text, -1, NULL))
@@ -40,7 +41,11 @@ static inline const char *inert_fault(const char *text, size_t max_bytes, const 
     free(after.instruction);
     if (alone.verb || alone.problem)
         return "holds a command";
-    return after.deadline_ms == 77000 ? active_syntax(text) : "leaves a block open";
+    if (after.deadline_ms != 77000)
+        return "leaves a block open";
+    if (strstr(text, "<!-- ship:"))
+        return "forges a marker";
+    return keeps_code ? NULL : active_syntax(text);
 }
 
 #endif
