@@ -81,6 +81,8 @@ static const ConfigKey root_keys[] = {
      .about = "Merge the commit that passed every gate."},
     {.name = "ignoredChecks", .type = CONFIG_LIST, .most = 255, .fallback = "[]",
      .about = "Patterns for the names of optional checks that may stay red."},
+    {.name = "reviewBots", .type = CONFIG_LIST, .most = 255, .fallback = "[]",
+     .about = "The logins of bots whose reviews ship waits for and answers, besides the operator's."},
     {.name = "setup", .type = CONFIG_TEXT, .most = 16384,
      .about = "A shell command that runs in the sandbox before the agent."},
     {0}};

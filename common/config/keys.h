@@ -4,7 +4,7 @@
 
 #include "text/span.h"
 
-#define CONFIG_MAX_SECTION_KEYS 8
+#define CONFIG_MAX_SECTION_KEYS 16
 
 typedef enum ConfigType {
     CONFIG_SECTION,

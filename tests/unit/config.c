@@ -24,6 +24,7 @@ static const struct { const char *yaml, *json, *warning; } valid[] = {
     {"agents: {qa: {harness: Codex, model: 'us.a/b:0[1m]'}}", "{'agents':{'qa':{'harness':'codex','model':'us.a/b:0[1m]'}}}", NULL},
     {"retries: {maxRetries: \"010\"}\nlimits: {maxSpendUsd: $7.50}", "{'retries':{'maxRetries':10},'limits':{'maxSpendUsd':7.5}}", NULL},
     {"retries: {maxRetries: 0}", "{'retries':{'maxRetries':0}}", NULL},
+    {"reviewBots:\n  - coderabbitai[bot]", "{'reviewBots':['coderabbitai[bot]']}", NULL},
     {"ignoredChecks: codecov/*", "{'ignoredChecks':['codecov/*']}", NULL},
     {"setup: |\r\n  a\r\n  b\r\n", "{'setup':'a\\u000ab\\u000a'}", NULL},
     {"deployments:\n  preview:\n    # ...\n", "{'deployments':{'preview':null}}", NULL},
@@ -102,7 +103,7 @@ static void check_defaults(void) {
                 ",'qa':{" AGENT "},"
                 "'retries':{'maxRetries':10,'ciOscillationLimit':null,'reviewOscillationLimit':3,"
                 "'qaOscillationLimit':3},'limits':{'maxSpendUsd':null,'maxIterations':null},"
-                "'deployments':{'preview':null},'autoMerge':false,'ignoredChecks':[],'setup':null}",
+                "'deployments':{'preview':null},'autoMerge':false,'ignoredChecks':[],'reviewBots':[],'setup':null}",
                 NULL);
 }
 
