@@ -5,7 +5,7 @@
 
 #include "text/buffer.h"
 #include "input/duration.h"
-#include "comments/fence.h"
+#include "comments/markdown.h"
 
 /* GitHub allows 65,536 characters, of up to four bytes each. */
 #define MAX_COMMENT_BYTES ((size_t)256 * 1024)
@@ -15,15 +15,6 @@
     WORDS("--deadline", "—deadline", "–deadline", "-deadline", "/deadline", "deadline")
 
 static const char instruct[] = "instruct";
-
-/* Tells what a reader of the comment sees as its author's own words. */
-typedef struct Markdown {
-    Fence fence;
-    Buffer visible; /* the current line, without HTML comments */
-    bool in_comment;
-    bool in_literal_html;
-    bool in_paragraph;
-} Markdown;
 
 static bool found(ChatCommand command) {
     return command.verb || command.problem;
@@ -164,43 +155,6 @@ bool line_holds_command(Span line, Span trigger) {
     return found(read_line(line, trigger, &words));
 }
 
-static void hide_comments(Markdown *markdown, Span line) {
-    bool in_code = false;
-    while (line.length > 0) {
-        if (markdown->in_comment) {
-            size_t end = span_find(line, span_of("-->"));
-            markdown->in_comment = end == line.length;
-            line = span_from(line, end + 3);
-        } else if (!in_code && span_take(&line, "<!--")) {
-            markdown->in_comment = true;
-        } else {
-            in_code ^= line.start[0] == '`' && span_at(line, 1) != '`';
-            buffer_add_char(&markdown->visible, line.start[0]);
-            line = span_from(line, 1);
-        }
-    }
-}
-
-/* Leaves the line's visible text in markdown->visible, and says whether it is plain prose. */
-static bool step(Markdown *markdown, Span line) {
-    bool is_indented_code = !markdown->in_paragraph && line_indent(line) >= 4;
-    markdown->visible.length = 0;
-    if (!markdown->in_comment && (fence_step(&markdown->fence, line) || is_indented_code)) {
-        markdown->in_paragraph = false;
-        buffer_add(&markdown->visible, line);
-        return false;
-    }
-    hide_comments(markdown, line);
-    Span text = span_trim(buffer_span(&markdown->visible));
-    bool is_literal =
-        markdown->in_literal_html ||
-        span_like(text, WORDS("<pre>*", "<pre *", "<code>*", "*<pre>", "<blockquote*"));
-    markdown->in_literal_html =
-        is_literal && !span_like(text, WORDS("*</pre>*", "*</code>*", "*</blockquote>*"));
-    markdown->in_paragraph = text.length > 0 && !span_starts(text, "#");
-    return !is_literal && !span_starts(text, ">");
-}
-
 static bool same_command(ChatCommand a, ChatCommand b) {
     return strcmp(a.verb, b.verb) == 0 && a.deadline_ms == b.deadline_ms;
 }
@@ -224,7 +178,7 @@ static ChatCommand read_comment(Span body, Span trigger, Markdown *markdown, Buf
     ChatCommand command = {0};
     Span line;
     while (span_take_line(&body, &line)) {
-        bool is_prose = step(markdown, line);
+        bool is_prose = markdown_step(markdown, line);
         Span visible = buffer_span(&markdown->visible);
         Span words = visible;
         ChatCommand next = is_prose ? read_line(visible, trigger, &words) : (ChatCommand){0};

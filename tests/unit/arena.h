@@ -1,20 +1,29 @@
-/* The host's arena, for a test program of one file. */
+/* The host's allocator, for programs that test code which never frees. */
 #ifndef SHIP_TESTS_ARENA_H
 #define SHIP_TESTS_ARENA_H
 
-#include <glib.h>
+#include <stdlib.h>
 
 #include "policy/values.h"
 
-static GSList *arena;
+/* Each value is a block of its own, so that the sanitizer sees an overrun. */
+static void **newest_block;
 
 void *arena_alloc(size_t size) {
-    arena = g_slist_prepend(arena, g_malloc0(size));
-    return arena->data;
+    void **block = calloc(1, sizeof *block + size);
+    if (block == NULL)
+        abort();
+    *block = newest_block;
+    newest_block = block;
+    return block + 1;
 }
 
-static inline void arena_free(void) {
-    g_slist_free_full(g_steal_pointer(&arena), g_free);
+static inline void arena_empty(void) {
+    while (newest_block != NULL) {
+        void **older = *newest_block;
+        free(newest_block);
+        newest_block = older;
+    }
 }
 
 #endif
