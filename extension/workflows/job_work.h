@@ -1,0 +1,11 @@
+/* What a job does with the code. */
+#ifndef SHIP_WORKFLOWS_JOB_WORK_H
+#define SHIP_WORKFLOWS_JOB_WORK_H
+
+#include "workflows/node.h"
+
+bool job_tests(const Node *job, Text workflow_name);
+/* Whether it checks out the pull request's head by name, or has a called workflow do so. */
+bool job_asks_for_head(const Node *job);
+
+#endif
