@@ -1,6 +1,10 @@
 #include "postgres.h"
 
+#include "utils/builtins.h"
+
+#include "api/call.h"
 #include "api/options.h"
+#include "engine/layers.h"
 #include "facts/inspection.h"
 
 static Jsonb *check(Text json, Texts *warnings) {
@@ -20,33 +24,32 @@ static Jsonb *check(Text json, Texts *warnings) {
     return jsonb_parse(checked);
 }
 
-static Text as_json(Jsonb *value) {
-    return JsonbToCString(NULL, &value->root, (int)VARSIZE(value));
+static Jsonb *overridden(Jsonb *options, Jsonb *by) {
+    return json_to_jsonb(settings_over(json_of(options), json_of(by), NULL_UNSETS));
 }
 
 Jsonb *checked_options(Jsonb *options, Texts *warnings) {
     if (options == NULL || (JB_ROOT_IS_OBJECT(options) && JB_ROOT_COUNT(options) == 0))
         return jsonb_parse("{}");
-    return check(as_json(options), warnings);
+    return check(json_to_text(json_of(options)), warnings);
 }
 
 Jsonb *over_earlier_options(Jsonb *options, Jsonb *earlier, Texts *warnings) {
-    Row row = row_at(SQL("SELECT kept <> '{}', ship_internal.merge_options(kept, $1)"
-                         "  FROM (SELECT CASE $2->'autoMerge' WHEN 'true' THEN $2 - 'autoMerge'"
-                         "               ELSE $2 END) earlier (kept)",
-                         as_jsonb(options), as_jsonb(earlier)),
-                     0);
-
-    if (next_bool(&row))
+    if (json_flag(json_of(earlier), "autoMerge"))
+        earlier = DatumGetJsonbP(DirectFunctionCall2(jsonb_delete, JsonbPGetDatum(earlier),
+                                                     CStringGetTextDatum("autoMerge")));
+    if (JB_ROOT_COUNT(earlier) > 0)
         texts_add(warnings, "It keeps the last session's options. To drop them, abort it and "
                             "start again.");
-    return next_jsonb(&row);
+    return overridden(earlier, options);
 }
 
 Jsonb *with_agents(Jsonb *options, Jsonb *agents, Texts *warnings) {
-    Jsonb *layer = check(psprintf("{\"agents\": %s}", as_json(agents)), warnings);
-    Row row = row_at(
-        SQL("SELECT ship_internal.merge_options($1, $2)", as_jsonb(options), as_jsonb(layer)), 0);
+    return overridden(options,
+                      check(psprintf("{\"agents\": %s}", json_to_text(json_of(agents))), warnings));
+}
 
-    return next_jsonb(&row);
+ENTRY_POINT(ship_settings_over) {
+    PG_RETURN_JSONB_P(json_to_jsonb(
+        settings_over(json_of(PG_GETARG_JSONB_P(0)), json_of(PG_GETARG_JSONB_P(1)), NULL_DEFERS)));
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "config/config.h"
+#include "engine/layers.h"
 #include "engine/limits.h"
 #include "engine/settings.h"
 #include "text/span.h"
@@ -60,22 +61,12 @@ Limits operator_limits(void) {
     };
 }
 
-typedef struct Layers {
-    Json options, config;
-} Layers;
-
-static Layers layers_of(const Session *session) {
-    return (Layers){json_of(session->options), json_of(session->config)};
-}
-
-static Json setting_in(Layers layers, Text path) {
-    Json option = json_get(layers.options, path);
-
-    return json_absent(option) ? json_get(layers.config, path) : option;
+static Json settings_of(const Session *session) {
+    return settings_over(json_of(session->config), json_of(session->options), NULL_DEFERS);
 }
 
 Json session_setting(const Session *session, Text path) {
-    return setting_in(layers_of(session), path);
+    return json_get(settings_of(session), path);
 }
 
 Text role_setting(const Session *session, Role role, Text field) {
@@ -83,8 +74,8 @@ Text role_setting(const Session *session, Role role, Text field) {
                      "");
 }
 
-static bool set_count(Layers layers, Text path, int *count) {
-    Json value = setting_in(layers, path);
+static bool set_count(Json layers, Text path, int *count) {
+    Json value = json_get(layers, path);
 
     if (!json_absent(value))
         *count = (int)least(json_integer(value, ""), INT_MAX);
@@ -92,8 +83,8 @@ static bool set_count(Layers layers, Text path, int *count) {
 }
 
 /* A repository can tighten the operator's caps, never lift them. */
-static void tighten_caps(Layers layers, Limits *limits) {
-    Json spend = setting_in(layers, "limits.maxSpendUsd");
+static void tighten_caps(Json layers, Limits *limits) {
+    Json spend = json_get(layers, "limits.maxSpendUsd");
     int rounds = INT_MAX;
 
     set_count(layers, "limits.maxIterations", &rounds);
@@ -102,33 +93,30 @@ static void tighten_caps(Layers layers, Limits *limits) {
         limits->max_spend_usd = money_of(fmin(settings.max_spend_usd, json_number(spend, "")));
 }
 
-static void apply_settings(Layers layers, Limits *limits) {
+static void apply_settings(Json layers, Limits *limits) {
     tighten_caps(layers, limits);
     limits->caps_retries |= set_count(layers, "retries.maxRetries", &limits->max_retries);
     set_count(layers, "retries.ciOscillationLimit", &limits->ci_oscillation);
     set_count(layers, "retries.reviewOscillationLimit", &limits->review_oscillation);
     set_count(layers, "retries.qaOscillationLimit", &limits->qa_oscillation);
     for (Role role = ROLE_PLANNER; role < ROLE_QA; role++)
-        if (json_flag(setting_in(layers, psprintf("agents.%s.checkpoint", role_names[role])), ""))
+        if (json_flag(layers, psprintf("agents.%s.checkpoint", role_names[role])))
             limits->checkpoints |= ROLE_BIT(role);
-    limits->auto_merge = json_flag(setting_in(layers, "autoMerge"), "");
+    limits->auto_merge = json_flag(layers, "autoMerge");
     limits->caps_retries |= limits->auto_merge;
-    limits->preview = json_text(setting_in(layers, "deployments.preview"), "envName");
+    limits->preview = json_text(json_get(layers, "deployments.preview"), "envName");
     limits->dispatches_preview =
-        !blank(json_text(setting_in(layers, "deployments.preview"), "workflow"));
-    JSON_EACH (pattern, setting_in(layers, "ignoredChecks"))
+        !blank(json_text(json_get(layers, "deployments.preview"), "workflow"));
+    JSON_EACH (pattern, json_get(layers, "ignoredChecks"))
         texts_add(&limits->ignored_checks, json_text(pattern, ""));
-}
-
-static bool sets_anything(Jsonb *layer) {
-    return layer != NULL && JB_ROOT_COUNT(layer) > 0;
 }
 
 Limits session_limits(const Session *session) {
     Limits limits = operator_limits();
+    Json layers = settings_of(session);
 
     limits.caps_retries = session->state.is_mission;
-    if (sets_anything(session->config) || sets_anything(session->options))
-        apply_settings(layers_of(session), &limits);
+    if (json_key(layers, 0) != NULL)
+        apply_settings(layers, &limits);
     return limits;
 }

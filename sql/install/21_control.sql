@@ -28,27 +28,13 @@ CREATE FUNCTION ship_internal.set_agents(id uuid, agents jsonb, actor text)
 COMMENT ON FUNCTION ship_internal.set_agents IS
     'Lays an override over a session''s options.';
 
-CREATE FUNCTION ship_internal.merge_agents(below jsonb, above jsonb)
+CREATE FUNCTION ship_internal.settings_over(below jsonb, above jsonb)
     RETURNS jsonb
-    LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN (SELECT coalesce(jsonb_object_agg(role, coalesce(below->role, '{}') || coalesce(above->role, '{}')), '{}')
-            FROM jsonb_object_keys(coalesce(below, '{}') || coalesce(above, '{}')) role);
-END $$;
-COMMENT ON FUNCTION ship_internal.merge_agents IS
-    'Merges agents'' settings per role and per field.';
-GRANT EXECUTE ON FUNCTION ship_internal.merge_agents TO ship_reader;
-
-CREATE FUNCTION ship_internal.merge_options(below jsonb, above jsonb)
-    RETURNS jsonb
-    LANGUAGE sql IMMUTABLE
-    RETURN (SELECT coalesce(jsonb_object_agg(key, CASE
-                WHEN key = 'agents' THEN ship_internal.merge_agents(below->key, above->key)
-                WHEN key IN ('retries', 'limits') THEN coalesce(below->key, '{}') || coalesce(above->key, '{}')
-                ELSE value END), '{}')
-            FROM jsonb_each(below || above));
-COMMENT ON FUNCTION ship_internal.merge_options IS
-    'Lays one set of options over another, field by field.';
+    LANGUAGE c STRICT IMMUTABLE
+    AS 'MODULE_PATHNAME', 'ship_settings_over';
+COMMENT ON FUNCTION ship_internal.settings_over IS
+    'Lays one set of settings over another, field by field.';
+GRANT EXECUTE ON FUNCTION ship_internal.settings_over TO ship_reader;
 
 CREATE FUNCTION ship_internal.agents_in_force(id uuid)
     RETURNS jsonb
@@ -57,9 +43,8 @@ DECLARE
     defaults CONSTANT jsonb := (SELECT jsonb_object_agg(role, '{"checkpoint": false}'::jsonb)
                                 FROM unnest('{planner,builder,reviewer,qa}'::text[]) role);
 BEGIN
-    RETURN (SELECT ship_internal.merge_agents(
-                ship_internal.merge_agents(defaults, jsonb_strip_nulls(i.config->'agents')),
-                jsonb_strip_nulls(i.options->'agents'))
+    RETURN (SELECT jsonb_strip_nulls(ship_internal.settings_over(defaults,
+                coalesce(ship_internal.settings_over(coalesce(i.config, '{}'), i.options)->'agents', '{}')))
             FROM public.ship_intents i WHERE i.id = agents_in_force.id);
 END $$;
 COMMENT ON FUNCTION ship_internal.agents_in_force IS
