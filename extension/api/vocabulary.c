@@ -6,6 +6,7 @@
 
 #include "api/call.h"
 #include "facts/fault.h"
+#include "policy/precedence.h"
 
 #define AS_MAY_INSTRUCT(constant, code, help, next_step) (help) == NEEDS_INSTRUCTION,
 
@@ -38,4 +39,14 @@ ENTRY_POINT(ship_read_error) {
     EMIT(as_text(fault_names[fault.kind]), as_datum(INTERVALOID, PointerGetDatum(&wait)),
          as_text(fault.detail));
     PG_RETURN_VOID();
+}
+
+ENTRY_POINT(ship_can_write) {
+    PG_RETURN_BOOL(!PG_ARGISNULL(0) &&
+                   permission_can_write(text_argument(fcinfo, 0, "permission")));
+}
+
+ENTRY_POINT(ship_gives_way) {
+    PG_RETURN_BOOL(command_gives_way(text_argument(fcinfo, 0, "verb"),
+                                     text_argument(fcinfo, 1, "later verb"), PG_GETARG_BOOL(2)));
 }

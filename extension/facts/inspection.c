@@ -2,6 +2,7 @@
 
 #include "config/config.h"
 #include "facts/inspection.h"
+#include "policy/precedence.h"
 
 #define WORKFLOWS ".github/workflows/"
 
@@ -103,12 +104,10 @@ static bool read_signs_of_ci(Json signs) {
 
 static void read_people(Json permissions, Texts logins, Evidence *evidence) {
     EACH (login, logins) {
-        Json permission = json_member(permissions, *login);
+        Text permission = json_text(json_member(permissions, *login), "");
 
-        *APPEND(evidence->people) = (Person){.login = *login,
-                                             .can_write = json_equals(permission, "", "admin") ||
-                                                          json_equals(permission, "", "maintain") ||
-                                                          json_equals(permission, "", "write")};
+        *APPEND(evidence->people) =
+            (Person){.login = *login, .can_write = permission_can_write(permission)};
     }
 }
 

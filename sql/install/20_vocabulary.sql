@@ -57,3 +57,13 @@ CREATE FUNCTION ship_internal.read_error(error jsonb, OUT kind text, OUT wait in
     AS 'MODULE_PATHNAME', 'ship_read_error';
 COMMENT ON FUNCTION ship_internal.read_error IS
     'Classifies a runner''s error. One row.';
+
+CREATE FUNCTION ship_internal.can_write(permission text) RETURNS boolean
+    LANGUAGE c IMMUTABLE AS 'MODULE_PATHNAME', 'ship_can_write';
+COMMENT ON FUNCTION ship_internal.can_write IS
+    'Whether a person with this access to a repository may command ship there.';
+
+CREATE FUNCTION ship_internal.gives_way(verb text, later text, later_began_session boolean) RETURNS boolean
+    LANGUAGE c STRICT IMMUTABLE AS 'MODULE_PATHNAME', 'ship_gives_way';
+COMMENT ON FUNCTION ship_internal.gives_way IS
+    'Whether a command that reaches ship late gives way to one that was given after it.';

@@ -91,12 +91,8 @@ RETURNS text LANGUAGE sql STABLE RETURN CASE
                OR (later.issued_at = command.issued_at AND later.source = command.source
                    AND later.github_id > command.github_id))
           AND later.outcome IN ('taken', 'refused')
-          AND CASE command.verb
-                  WHEN 'instruct' THEN later.verb = 'abort'
-                  WHEN 'abort' THEN later.verb IN ('ship', 'instruct') AND later.intent_id = live.id
-                                    AND live.created_at >= later.created_at
-                  WHEN 'ship' THEN later.verb IN ('pause', 'abort')
-                  ELSE later.verb IN ('pause', 'resume', 'abort') END)
+          AND ship_internal.gives_way(command.verb, later.verb,
+                  (later.intent_id = live.id AND live.created_at >= later.created_at) IS TRUE))
         THEN 'It reached ship after a later command, which stands.'
     WHEN command.verb IN ('ship', 'instruct') THEN NULL
     WHEN live.id IS NULL THEN 'No session is running here. To start one, comment `bot:ship` on a line of its own.'
@@ -195,7 +191,7 @@ DECLARE
     hint text;
     done record;
 BEGIN
-    IF coalesce(permission, 'none') NOT IN ('admin', 'maintain', 'write') THEN
+    IF NOT ship_internal.can_write(permission) THEN
         PERFORM ship_internal.settle_command(command, 'denied', live.id,
             'Only people with write access to this repository can command ship.');
         RETURN;

@@ -1,0 +1,17 @@
+#include "policy/precedence.h"
+
+bool permission_can_write(Text permission) {
+    return same(permission, "admin") || same(permission, "maintain") || same(permission, "write");
+}
+
+bool command_gives_way(Text verb, Text later, bool later_began_session) {
+    /* An abort was meant for the session that ran when it was given, not for the next one. */
+    if (same(verb, "abort"))
+        return later_began_session && (same(later, "ship") || same(later, "instruct"));
+    if (same(later, "abort"))
+        return true;
+    /* An instruction is kept through a pause. */
+    if (same(verb, "instruct"))
+        return false;
+    return same(later, "pause") || (same(later, "resume") && !same(verb, "ship"));
+}
