@@ -39,3 +39,7 @@ SELECT ship_internal.inert('cc @alice', 100) = E'cc @\u200Balice' AS defused,
 SELECT ship_internal.inert_comment('@a `@b`', 100) = E'@\u200Ba `@b`' AS span_kept,
        ship_internal.fenced(E'+@a <b>\n```\n', 'diff', 100) = E'````diff\n+@a <b>\n```\n````' AS block_kept,
        octet_length(ship_internal.fenced(repeat(E'@a\n', 100000), '', 1000)) BETWEEN 900 AND 1000 AS cut;
+
+RESET ROLE;
+SET standard_conforming_strings = off;
+SELECT ship_internal.as_time('2026-01-02T03:04:05Z') IS NOT NULL AS is_read;

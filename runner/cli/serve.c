@@ -10,9 +10,9 @@ static char **repo_options;
 static bool watch_repositories(const char *runner, DbError *error) {
     g_autofree char *named =
         repo_options ? g_strjoinv(",", repo_options) : g_strdup(g_getenv("SHIP_REPOS"));
-    g_autoptr(PGresult) result =
-        db_query(error, "SELECT public.ship_watch($1, regexp_split_to_array($2, '[,\\s]+'), $3)",
-                 DB_PARAMS(runner, named ? named : "", github_is_app() ? "true" : "false"));
+    g_autoptr(PGresult) result = db_query(
+        error, "SELECT public.ship_watch($1, regexp_split_to_array($2, '[,[:space:]]+'), $3)",
+        DB_PARAMS(runner, named ? named : "", github_is_app() ? "true" : "false"));
     return result != NULL;
 }
 

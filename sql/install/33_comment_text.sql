@@ -4,7 +4,7 @@
 
 CREATE FUNCTION ship_internal.inert_line(words text, max_bytes int) RETURNS text
 LANGUAGE sql STABLE
-RETURN ship_internal.inert(regexp_replace(coalesce(words, ''), '\s+', ' ', 'g'), max_bytes);
+RETURN ship_internal.inert(regexp_replace(coalesce(words, ''), E'\\s+', ' ', 'g'), max_bytes);
 
 COMMENT ON FUNCTION ship_internal.inert_line IS 'Someone else''s text as one harmless line.';
 

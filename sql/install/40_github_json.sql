@@ -14,7 +14,7 @@ COMMENT ON FUNCTION ship_internal.as_number IS 'The number of an issue or a pull
 CREATE FUNCTION ship_internal.as_time(value text) RETURNS timestamptz
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN CASE WHEN value ~ '^\d{4}-\d\d-\d\dT[0-9:.]+(Z|[+-][0-9:]+)$' THEN value::timestamptz END;
+    RETURN CASE WHEN value ~ E'^\\d{4}-\\d\\d-\\d\\dT[0-9:.]+(Z|[+-][0-9:]+)$' THEN value::timestamptz END;
 EXCEPTION WHEN data_exception THEN
     RETURN NULL;
 END $$;
@@ -24,7 +24,7 @@ COMMENT ON FUNCTION ship_internal.as_time IS 'An ISO 8601 time, or NULL.';
 CREATE FUNCTION ship_internal.as_repo(full_name text, OUT owner text, OUT repo text)
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    IF full_name ~ '^[A-Za-z0-9_-]+/[A-Za-z0-9_.-]+$' AND full_name !~ '/\.\.?$'
+    IF full_name ~ '^[A-Za-z0-9_-]+/[A-Za-z0-9_.-]+$' AND full_name !~ E'/\\.\\.?$'
        AND length(full_name) <= 200 THEN
         owner := lower(split_part(full_name, '/', 1) COLLATE "C");
         repo := lower(split_part(full_name, '/', 2) COLLATE "C");
@@ -36,7 +36,7 @@ COMMENT ON FUNCTION ship_internal.as_repo IS 'The two parts of owner/repo in low
 CREATE FUNCTION ship_internal.is_own_post(post jsonb) RETURNS boolean
 LANGUAGE sql STABLE
 -- The marker covers review replies, and a post whose webhook arrives before its id is reported.
-RETURN coalesce(right(post->>'body', 300) ~ '<!-- ship[: ][^>]*-->\s*$', false)
+RETURN coalesce(right(post->>'body', 300) ~ E'<!-- ship[: ][^>]*-->\\s*$', false)
        OR (post ? 'issue_url'
            AND EXISTS (SELECT FROM ship_internal.own_posts p WHERE p.id = ship_internal.as_id(post->'id')));
 

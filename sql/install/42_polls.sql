@@ -56,7 +56,7 @@ DECLARE
 BEGIN
     FOR typed IN SELECT DISTINCT btrim(r, E' \t\r\n') FROM unnest(repos) r ORDER BY 1 LOOP
         CONTINUE WHEN typed = '';
-        named := ship_internal.as_repo(regexp_replace(typed, '^(https?://|git@)[^/:]+(:\d+/|[/:])|(\.git)?/?$', '', 'gi'));
+        named := ship_internal.as_repo(regexp_replace(typed, E'^(https?://|git@)[^/:]+(:\\d+/|[/:])|(\\.git)?/?$', '', 'gi'));
         IF named.owner IS NULL THEN
             RAISE '"%" does not name a repository', left(typed, 200)
                 USING ERRCODE = 'invalid_parameter_value', HINT = 'Write owner/repo, or paste its URL.';
@@ -112,15 +112,15 @@ COMMENT ON FUNCTION ship_internal.poll_pause IS 'The time between polls: long wh
 CREATE FUNCTION ship_internal.polled_items(result jsonb)
 RETURNS TABLE (source text, number int, on_ticket boolean, item jsonb, at timestamptz)
 LANGUAGE sql STABLE AS $$
-    SELECT 'comment', ship_internal.as_number(substring(c->>'issue_url' FROM '\d+$')),
-           c->>'html_url' !~ '/pull/\d+#', c, ship_internal.as_time(c->>'created_at')
+    SELECT 'comment', ship_internal.as_number(substring(c->>'issue_url' FROM E'\\d+$')),
+           c->>'html_url' !~ E'/pull/\\d+#', c, ship_internal.as_time(c->>'created_at')
     FROM jsonb_path_query(result, '$.comments[*]') c
     UNION ALL
-    SELECT 'review_comment', ship_internal.as_number(substring(c->>'pull_request_url' FROM '\d+$')),
+    SELECT 'review_comment', ship_internal.as_number(substring(c->>'pull_request_url' FROM E'\\d+$')),
            false, c, ship_internal.as_time(c->>'updated_at')
     FROM jsonb_path_query(result, '$.review_comments[*]') c
     UNION ALL
-    SELECT 'review', ship_internal.as_number(substring(r->>'pull_request_url' FROM '\d+$')),
+    SELECT 'review', ship_internal.as_number(substring(r->>'pull_request_url' FROM E'\\d+$')),
            false, r, ship_internal.as_time(r->>'submitted_at')
     FROM jsonb_path_query(result, '$.reviews[*]') r
     UNION ALL

@@ -92,7 +92,7 @@ COMMENT ON FUNCTION ship_internal.matches_search IS 'Whether a session''s ref or
 CREATE FUNCTION ship_internal.query_statuses(request jsonb) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    wanted text[] := regexp_split_to_array(ship_internal.query_text(request, 'status'), '\s*,\s*');
+    wanted text[] := regexp_split_to_array(ship_internal.query_text(request, 'status'), E'\\s*,\\s*');
     known text[] := ARRAY(SELECT DISTINCT to_status FROM ship_internal.transitions() ORDER BY 1);
 BEGIN
     IF NOT wanted <@ known THEN

@@ -1,6 +1,6 @@
 CREATE FUNCTION ship_internal.metric_label(name text, value text) RETURNS text
 LANGUAGE sql IMMUTABLE
-RETURN name || '="' || replace(replace(replace(value, '\', '\\'), '"', '\"'), E'\n', '\n') || '"';
+RETURN name || '="' || replace(replace(replace(value, E'\\', E'\\\\'), '"', E'\\"'), E'\n', E'\\n') || '"';
 
 COMMENT ON FUNCTION ship_internal.metric_label IS 'A label in Prometheus''s text format.';
 
