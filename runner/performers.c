@@ -7,6 +7,7 @@
 
 const ActionKind performers[] = {
     {"probe", LANE_PROBE, NULL, perform_probes},
+    {"recheck", LANE_PROBE, NULL, perform_probes},
     {"inspect", LANE_READ, perform_inspect, NULL},
     {"agent", LANE_AGENT, perform_agent, NULL},
     {"merge_base", LANE_GIT, perform_merge_base, NULL},

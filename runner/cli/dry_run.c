@@ -15,7 +15,7 @@ static char *perform_read(const json_t *step) {
     Action *action = action_new(json_text_at(step, "kind"), json_text_at(step, "owner"),
                                 json_text_at(step, "repo"), json_at(step, "args"));
     json_auto_t *result = NULL;
-    if (g_str_equal(action->kind, "probe"))
+    if (g_str_equal(action->kind, "probe") || g_str_equal(action->kind, "recheck"))
         perform_probes(&action, &result, 1);
     else if (g_str_equal(action->kind, "merge_base"))
         result = perform_merge_base(action);

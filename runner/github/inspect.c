@@ -3,7 +3,9 @@
 #include "git/git.h"
 #include "github/actions.h"
 #include "github/client.h"
+#include "github/fragments.h"
 #include "github/job_log.h"
+#include "github/survey.h"
 #include "json_text.h"
 
 #define MAX_LOGS 30
@@ -26,7 +28,7 @@ static bool put(json_t *object, const char *key, json_t *value) {
 
 static json_t *inspect_files(Action *action, const json_t *argument) {
     const json_t *paths = json_at(argument, "paths");
-    json_t *variables = json_pack("{s:s, s:s}", "owner", action->owner, "repo", action->repo);
+    json_t *variables = repository_variables(action);
     g_autoptr(GString) query = g_string_new("query($owner: String!, $repo: String!");
     g_autoptr(GString) fields = g_string_new("databaseId");
     size_t index;
@@ -158,7 +160,7 @@ static json_t *inspect_changed_files(Action *action, const json_t *argument) {
     return files ? pluck(files, "filename") : NULL;
 }
 
-static json_t *inspect_people(Action *action, const json_t *argument) {
+json_t *inspect_people(Action *action, const json_t *argument) {
     json_auto_t *people = json_object();
     size_t index;
     json_t *login;
@@ -269,7 +271,8 @@ static const struct {
     {"base_ci", inspect_ci},          {"changed_files", inspect_changed_files},
     {"people", inspect_people},       {"pushes", inspect_pushes},
     {"rules", inspect_rules},         {"ci_signs", inspect_ci_signs},
-    {"history", git_inspect_history},
+    {"history", git_inspect_history}, {"survey", inspect_survey},
+    {"landing", inspect_landing},
 };
 
 json_t *perform_inspect(Action *action) {

@@ -3,21 +3,16 @@
 
 #include "github/actions.h"
 #include "github/client.h"
+#include "github/fragments.h"
+#include "github/pages.h"
 #include "json_text.h"
 #include "loop/loop.h"
-#include "text/embed.h"
 
-#define MAX_LATER_PAGES 50
 #define ALIAS_SIZE 24
-
-EMBED(pull_request_fragments, "runner/github/queries/pull_request.graphql");
 
 #define REPOSITORY_FIELDS                                                                          \
     "databaseId nameWithOwner squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed "           \
     "defaultBranchRef { name target { oid } }"
-#define HEAD_PATH "commits.nodes.0.commit"
-#define SUITES "checkSuites(first: 100, after: $after) { ...Suites }"
-#define CHECKS "statusCheckRollup { contexts(first: 100, after: $after) { ...Checks } }"
 
 /* What a probe may ask for: its argument, the field, and the selection. */
 static const struct {
@@ -26,20 +21,7 @@ static const struct {
     const char *selection;
 } subjects[] = {
     {"pr", "pullRequest", "...Readiness"},
-    {"ticket", "issue", "number title body state author { login }"},
-};
-
-/* A list of a pull request, or of its head commit, that may run to more pages. */
-typedef struct List {
-    bool of_head;
-    const char *path;
-    const char *selection;
-} List;
-
-static const List lists[] = {
-    {false, "reviewThreads", "reviewThreads(first: 50, after: $after) { ...Threads }"},
-    {true, "checkSuites", SUITES},
-    {true, "statusCheckRollup.contexts", CHECKS},
+    {"ticket", "issue", "...Ticket"},
 };
 
 typedef struct Probe {
@@ -49,26 +31,6 @@ typedef struct Probe {
 
 /* Shrinks when GitHub gives up on a batch, and grows back. */
 static atomic_size_t batch_limit = LOOP_BATCH_MAX;
-
-/* Appends the fragments that the query spreads, and theirs. GraphQL refuses an unused one. */
-static void append_fragments(GString *query) {
-    for (size_t at = 0; at + 3 < query->len; at++) {
-        if (strncmp(query->str + at, "...", 3) != 0 || !g_ascii_isupper(query->str[at + 3]))
-            continue;
-        const char *name = query->str + at + 3;
-        g_autofree char *heading =
-            g_strdup_printf("fragment %.*s on ", (int)strcspn(name, " \n}"), name);
-        const char *start = strstr(pull_request_fragments, heading);
-        if (!start || strstr(query->str, heading))
-            continue;
-        const char *end = strstr(start, "\nfragment ");
-        g_string_append_len(g_string_append_c(query, '\n'), start, end ? end - start : -1);
-    }
-}
-
-static json_t *repository_variables(const Action *action) {
-    return json_pack("{s:s, s:s}", "owner", action->owner, "repo", action->repo);
-}
 
 /* Returns whether the full probe is still needed. */
 static bool read_watched(Probe *probe) {
@@ -121,8 +83,7 @@ static json_t *ask(Probe **probes, size_t count) {
     }
     g_string_append_printf(query, ") { repository(owner: $owner, name: $repo) { %s } }",
                            fields->str);
-    append_fragments(query);
-    json_auto_t *reply = github_query_partial(probes[0]->action, query->str, variables);
+    json_auto_t *reply = query_with_fragments(probes[0]->action, query->str, variables);
     if (reply && !json_is_object(json_at(reply, "data.repository")))
         return github_fail_with(probes[0]->action, json_at(reply, "errors"));
     return json_incref(reply);
@@ -205,62 +166,6 @@ static void ask_in_batches(Probe **probes, size_t count) {
     }
 }
 
-/* More of the pull request, or of its head commit. JSON null if GitHub does not find that. */
-static json_t *ask_more(Probe *probe, bool of_head, const char *selection, const char *cursor) {
-    g_autoptr(GString) query = g_string_new(NULL);
-    g_string_printf(query,
-                    "query($owner: String!, $repo: String!, $key: %s!, $after: String) { "
-                    "repository(owner: $owner, name: $repo) { part: %s { %s } } } }",
-                    of_head ? "GitObjectID" : "Int",
-                    of_head ? "object(oid: $key) { ... on Commit"
-                            : "pullRequest(number: $key) { ... on PullRequest",
-                    selection);
-    append_fragments(query);
-    json_t *variables = repository_variables(probe->action);
-    json_object_set(variables, "key",
-                    of_head ? json_at(probe->result, "pullRequest.headRefOid")
-                            : json_at(probe->action->args, "pr"));
-    json_object_set_new(variables, "after", cursor ? json_string(cursor) : json_null());
-    json_auto_t *reply = github_query_partial(probe->action, query->str, variables);
-    if (!reply)
-        return NULL;
-    json_array_extend(json_at(probe->result, "errors"), json_at(reply, "errors"));
-    json_t *part = json_at(reply, "data.repository.part");
-    return part ? json_incref(part) : json_null();
-}
-
-/* GitHub does not always list the head last, as after a change of the base branch. */
-static bool read_head(Probe *probe) {
-    const json_t *pull_request = json_at(probe->result, "pullRequest");
-    const json_t *last = json_at(pull_request, HEAD_PATH ".oid");
-    if (!last || json_equal(last, json_at(pull_request, "headRefOid")))
-        return true;
-    json_auto_t *head = ask_more(probe, true, "oid " SUITES " " CHECKS, NULL);
-    if (json_is_object(head))
-        json_object_set(json_at(pull_request, "commits.nodes.0"), "commit", head);
-    return head != NULL;
-}
-
-/* A list that cannot be read to its end keeps hasNextPage, which tells the extension so. */
-static bool read_later_pages(Probe *probe, const List *kind) {
-    const json_t *holder =
-        json_at(probe->result, kind->of_head ? "pullRequest." HEAD_PATH : "pullRequest");
-    json_t *list = json_at(holder, kind->path);
-    for (int pages = 0;
-         pages < MAX_LATER_PAGES && json_is_true(json_at(list, "pageInfo.hasNextPage")); pages++) {
-        json_auto_t *later = ask_more(probe, kind->of_head, kind->selection,
-                                      json_text_at(list, "pageInfo.endCursor"));
-        if (!later)
-            return false;
-        const json_t *page = json_at(later, kind->path);
-        if (!json_is_object(page))
-            break;
-        json_array_extend(json_at(list, "nodes"), json_at(page, "nodes"));
-        json_object_set(list, "pageInfo", json_at(page, "pageInfo"));
-    }
-    return true;
-}
-
 static json_t *newest_deployment(Action *action, const char *sha, const char *environment) {
     g_autofree char *escaped = github_escape(environment);
     json_auto_t *deployments =
@@ -276,11 +181,12 @@ static json_t *newest_deployment(Action *action, const char *sha, const char *en
 }
 
 static void complete(Probe *probe) {
-    if (!read_head(probe))
+    if (!read_later_pages(probe->action, probe->result))
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        if (!read_later_pages(probe, &lists[i]))
-            return;
+    const json_t *people = json_at(probe->action->args, "people");
+    if (json_is_object(people) &&
+        json_object_set_new(probe->result, "people", inspect_people(probe->action, people)) != 0)
+        return;
     const char *environment = json_text_at(probe->action->args, "environment");
     const char *head = json_text_at(probe->result, "pullRequest.headRefOid");
     if (*environment && *head)

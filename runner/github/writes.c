@@ -73,10 +73,6 @@ json_t *perform_request_review(Action *action) {
                              json_integer_at(action->args, "pr")));
 }
 
-static json_t *node_variable(const Action *action) {
-    return json_pack("{s:s}", "id", json_text_at(action->args, "node"));
-}
-
 json_t *perform_mark_ready(Action *action) {
     json_auto_t *pull_request = read_pull_request(action);
     if (!pull_request)
@@ -87,7 +83,7 @@ json_t *perform_mark_ready(Action *action) {
         action,
         "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id})"
         " { pullRequest { id } } }",
-        node_variable(action)));
+        json_pack("{s:s}", "id", json_text_at(action->args, "node"))));
 }
 
 static json_t *create_pull_request(Action *action, bool draft) {
@@ -134,52 +130,4 @@ json_t *perform_dispatch(Action *action) {
     return done(github_write(action, "POST",
                              json_pack("{s:s}", "ref", json_text_at(action->args, "branch")),
                              "actions/workflows/%s/dispatches", workflow));
-}
-
-static json_t *enqueue(Action *action) {
-    return github_mutate(action,
-                         "mutation($id: ID!, $head: GitObjectID!) {"
-                         " enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head})"
-                         " { mergeQueueEntry { state } } }",
-                         json_pack("{s:s, s:s}", "id", json_text_at(action->args, "node"), "head",
-                                   json_text_at(action->args, "head")));
-}
-
-static json_t *merge_now(Action *action) {
-    g_autofree char *method = g_ascii_strdown(json_text_at(action->args, "method"), -1);
-    return github_write(
-        action, "PUT",
-        json_pack("{s:s, s:s}", "sha", json_text_at(action->args, "head"), "merge_method", method),
-        "pulls/" ID "/merge", json_integer_at(action->args, "pr"));
-}
-
-static json_t *read_merge_progress(Action *action) {
-    return github_query(
-        action,
-        "query($id: ID!) { node(id: $id) { ... on PullRequest { state mergeQueueEntry { state } } } }",
-        node_variable(action));
-}
-
-json_t *perform_dequeue(Action *action) {
-    json_auto_t *data = read_merge_progress(action);
-    if (!data)
-        return NULL;
-    if (!json_is_object(json_at(data, "node.mergeQueueEntry")))
-        return json_object();
-    return done(github_mutate(
-        action, "mutation($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }",
-        node_variable(action)));
-}
-
-json_t *perform_merge(Action *action) {
-    json_auto_t *data = read_merge_progress(action);
-    if (!data)
-        return NULL;
-    if (g_str_equal(json_text_at(data, "node.state"), "MERGED"))
-        return json_pack("{s:b}", "merged", true);
-    if (json_is_object(json_at(data, "node.mergeQueueEntry")))
-        return json_pack("{s:b}", "queued", true);
-    bool queue = json_is_true(json_at(action->args, "queue"));
-    json_auto_t *reply = queue ? enqueue(action) : merge_now(action);
-    return reply ? json_pack("{s:b}", queue ? "queued" : "merged", true) : NULL;
 }

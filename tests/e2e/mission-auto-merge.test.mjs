@@ -73,7 +73,7 @@ scenario(
 scenario('an instruction overtakes a merge that has not been sent', PROJECT, async (world) => {
   const { github, repo, agent } = world;
   agent.on('instruction', ADDS_A_LINE);
-  const lastLook = github.pause(({ body }) => /node\(id.*mergeQueueEntry/.test(body?.query));
+  const lastLook = github.pause(({ body }) => /headRefOid mergeQueueEntry/.test(body?.query));
   const { session } = await startSession(world);
   await lastLook.reached;
   await session.instruct('Add a greeting first.');

@@ -11,7 +11,8 @@ import { listen } from '../github/loopback.mjs';
 import { GIT_ENV } from '../github/model/git.mjs';
 import { ROUTES } from '../github/rest/index.mjs';
 
-const READINESS = readFileSync(new URL('../../runner/github/queries/pull_request.graphql', import.meta.url));
+const FRAGMENTS = readFileSync(new URL('../../runner/github/queries/pull_request.graphql', import.meta.url));
+const READINESS = String(FRAGMENTS).replace(/fragment Ticket [^]*?\n}\n/, '');
 
 function standIn(name, body) {
   test(name, async (t) => {
@@ -61,6 +62,7 @@ standIn("every readable route answers as GitHub's description says", async ({ gi
   repo.ci.check(pr.head, 'scan', 'success');
   repo.ruleset({ checks: ['test'], approvals: 1, queue: true, linear: true, signatures: true });
   const values = {
+    uuid: (await call('PUT ~/pulls/1/merge-async', {})).body.details.uuid,
     owner: 'acme',
     repo: 'widgets',
     username: 'alice',

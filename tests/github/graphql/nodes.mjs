@@ -1,5 +1,5 @@
 // The model as GraphQL objects. A field is a value, or a function of (arguments, request).
-import { mergeState, opinions, requiredChecks } from '../model/merge-state.mjs';
+import { mayPush, mergeState, opinions, requiredChecks } from '../model/merge-state.mjs';
 import { Refusal, found, isBot } from '../model/values.mjs';
 import { rulesOf } from '../rest/code.mjs';
 import { chronological } from '../rest/route.mjs';
@@ -43,7 +43,7 @@ export const actor = (login) => ({
   login: login.replace('[bot]', ''),
 });
 
-export function post({ id, body, by, createdAt }) {
+export function post({ id, body, by, createdAt, editor, editedAt, minimized }) {
   const viewerDidAuthor = (_, { caller }) => caller.login === by;
   return {
     id: `C_${id}`,
@@ -51,18 +51,21 @@ export function post({ id, body, by, createdAt }) {
     fullDatabaseId: String(id),
     body,
     createdAt,
+    lastEditedAt: editedAt,
+    isMinimized: minimized,
     author: actor(by),
+    editor: editor && actor(editor),
     viewerDidAuthor,
   };
 }
 
 function review(subject) {
-  const { pr, state, by, sha, at } = subject;
+  const { pr, state, by, sha, createdAt } = subject;
   const authorCanPushToRepository = pr.repo.canWrite(by);
   return {
     ...post(subject),
     state,
-    submittedAt: at,
+    submittedAt: createdAt,
     authorCanPushToRepository,
     commit: () => commit(pr.repo, sha),
   };
@@ -74,10 +77,15 @@ export function thread(subject) {
   return {
     __typename: 'PullRequestReviewThread',
     ...fields,
-    comments: list(comments, (comment) => ({
-      ...post(comment),
+    comments: list(comments, (remark) => ({
+      ...post(remark),
       state: 'SUBMITTED',
-      pullRequestReview: () => review(pr.reviews.find(({ id }) => id === comment.reviewId)),
+      diffHunk: () => subject.hunk,
+      originalLine: line,
+      startLine: subject.startLine,
+      originalCommit: () => commit(pr.repo, subject.sha),
+      commit: () => commit(pr.repo, subject.outdated ? subject.sha : pr.head),
+      pullRequestReview: () => review(pr.reviews.find(({ id }) => id === remark.reviewId)),
     })),
     pullRequest: () => pullRequest(pr),
   };
@@ -93,7 +101,7 @@ function checkSuite(suite) {
     updatedAt,
     app: { databaseId: app.id, slug: app.slug, name: app.slug },
     workflowRun: workflow
-      ? { databaseId: id, event, workflow: { databaseId: workflow.id, name: workflow.name } }
+      ? { databaseId: id, event, workflow: { databaseId: workflow.id, name: workflow.name, resourcePath: `/${suite.repo.fullName}/actions/workflows/${workflow.file}` } }
       : null,
     checkRuns: list(suite.jobs, context),
   };
@@ -125,9 +133,10 @@ function rollup({ ci }, sha) {
   return { state: failed ? 'FAILURE' : unfailed, contexts: guarded('checks=read', list(contexts, context)) };
 }
 
-function commit(repo, oid) {
+export function commit(repo, oid) {
   return {
     __typename: 'Commit',
+    id: `COMMIT_${repo.id}_${oid}`,
     oid,
     checkSuites: guarded('checks=read', list(repo.ci.suites(oid), checkSuite)),
     statusCheckRollup: () => rollup(repo, oid),
@@ -161,6 +170,7 @@ function protection(rules) {
   if (rules.length === 0) return null;
   const any = (key) => rules.some((rule) => rule[key]);
   return {
+    viewerCanPush: (_, { caller }) => mayPush(rules, caller),
     requiredStatusCheckContexts: rules.flatMap(requiredChecks).map((check) => check.context),
     requiredApprovingReviewCount: Math.max(...rules.map((rule) => rule.approvals ?? 0)),
     requiresConversationResolution: any('resolveThreads'),
@@ -190,11 +200,17 @@ function ref(repo, name) {
     name,
     target: commit(repo, repo.head(name)),
     refUpdateRule: () => protection(repo.rulesFor(name, repo.protections)),
-    rules: (args) => connection(repo.rulesFor(name, repo.rulesets).flatMap(rulesOf), rule, args),
+    rules: (args) => connection(repo.rulesetsOn(name).flatMap(rulesOf), rule, args),
+    associatedPullRequests: (args) => pullRequests(repo, { ...args, headRefName: name }, (pr) => !pr.fork),
   };
 }
 
-function issue(subject) {
+const REACTIONS = { THUMBS_UP: '+1', THUMBS_DOWN: '-1', EYES: 'eyes' };
+
+// A reaction's user is typed as a person, so here a bot's login keeps its "[bot]".
+const reaction = ({ by, at }) => ({ createdAt: at, user: { login: by } });
+
+export function issue(subject) {
   const { nodeId, number, title, url, state, updatedAt } = subject;
   return {
     __typename: 'Issue',
@@ -208,6 +224,8 @@ function issue(subject) {
     state: upper(state),
     comments: list(subject.comments, post),
     labels: list(subject.labels, (name) => ({ name })),
+    reactions: ({ content, ...page }) =>
+      connection(subject.reactions.filter((one) => one.content === REACTIONS[content]), reaction, page),
   };
 }
 
@@ -218,6 +236,8 @@ function timeline(pr, { itemTypes, ...page }) {
 
 export function pullRequest(pr) {
   const { repo } = pr;
+  let known;
+  const verdict = (field) => (_, { caller }) => (known ??= mergeState(pr, caller))[field];
   return {
     ...issue(pr),
     __typename: 'PullRequest',
@@ -239,13 +259,21 @@ export function pullRequest(pr) {
     reviews: list(pr.reviews, review),
     reviewThreads: list(pr.threads, thread),
     files: (args) => connection(pr.comparison.files, ({ path }) => ({ path }), args),
-    commits: list([pr.forced.headRefOid ?? pr.head], (sha) => ({ commit: commit(repo, sha) })),
-    ...mergeState(pr),
+    commits: (args) => {
+      const shas = args.last === 1 ? [pr.forced.headRefOid ?? pr.head] : pr.commits;
+      return connection(shas, (sha) => ({ commit: commit(repo, sha) }), args);
+    },
+    reviewRequests: list(pr.requestedReviewers, (login) => ({ requestedReviewer: actor(login) })),
+    mergeable: verdict('mergeable'),
+    mergeStateStatus: verdict('mergeStateStatus'),
+    reviewDecision: verdict('reviewDecision'),
+    ...pr.forced,
   };
 }
 
-function pullRequests(repo, { states, headRefName, orderBy, ...page }) {
+function pullRequests(repo, { states, headRefName, orderBy, ...page }, admits = () => true) {
   const wanted = (pr) =>
+    admits(pr) &&
     (!states || states.includes(pr.merged ? 'MERGED' : upper(pr.state))) &&
     (!headRefName || pr.branch === headRefName);
   const order = {

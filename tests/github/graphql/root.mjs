@@ -1,5 +1,5 @@
 // The queries and mutations at the top of the schema.
-import { found, timestamp } from '../model/values.mjs';
+import { Refusal, found, timestamp } from '../model/values.mjs';
 import * as nodes from './nodes.mjs';
 
 export function root(github, request) {
@@ -7,16 +7,20 @@ export function root(github, request) {
   const by = caller.login;
 
   function lookUp(id, permission) {
-    const pulls = github.repos.filter((repo) => caller.sees(repo)).flatMap((repo) => repo.pulls);
+    const issues = github.repos.filter((repo) => caller.sees(repo)).flatMap((repo) => repo.issues);
     const subject =
-      pulls.find((pr) => pr.nodeId === id) ??
-      pulls.flatMap((pr) => pr.threads).find((thread) => thread.id === id);
+      issues.find((issue) => issue.nodeId === id) ??
+      issues.flatMap((issue) => issue.threads ?? []).find((thread) => thread.id === id);
     found(subject, `Could not resolve to a node with the global id of '${id}'`);
     caller.require(permission);
     return subject;
   }
 
   function node({ id }) {
+    const [kind, repoId, oid] = id.split('_');
+    if (kind === 'I') return nodes.issue(lookUp(id, 'issues=read'));
+    if (kind === 'COMMIT')
+      return nodes.commit(found(github.repos.find((repo) => repo.id === Number(repoId) && caller.sees(repo))), oid);
     const subject = lookUp(id, 'pull_requests=read');
     return subject.isPull ? nodes.pullRequest(subject) : nodes.thread(subject);
   }
@@ -53,7 +57,8 @@ export function root(github, request) {
     },
     enqueuePullRequest({ input }) {
       const pr = lookUp(input.pullRequestId, 'contents=write');
-      pr.checkMergeable(input.expectedHeadOid);
+      if (pr.stack) throw new Refusal(422, 'A pull request in a stack needs the asynchronous merge API.');
+      pr.checkMergeable(input.expectedHeadOid, caller);
       pr.enqueue({ by });
       return { clientMutationId: null, mergeQueueEntry: nodes.pullRequest(pr).mergeQueueEntry };
     },

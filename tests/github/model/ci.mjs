@@ -9,6 +9,8 @@ export class Ci {
   checksById = new Map();
   /** How long after an event its runs appear. */
   lagMs = 0;
+  /** The file names of workflows that someone has switched off. */
+  disabled = new Set();
   #commits = new Map();
   #expected = new Map();
   #script = () => undefined;
@@ -94,8 +96,11 @@ export class Ci {
   }
 
   trigger(cause) {
+    // GitHub cannot make the test merge of a conflicted pull request, so it runs nothing.
+    const tree = cause.pr?.comparison.tree;
+    if (tree === null) return;
     for (const workflow of this.workflows.at(cause.sha)) {
-      if (listensTo(workflow, cause)) this.#start(workflow, cause);
+      if (listensTo(workflow, cause)) this.#start(workflow, { ...cause, tree });
     }
   }
 

@@ -1,56 +1,31 @@
-import { Refusal, found, invalid, nextId, timestamp } from './values.mjs';
+import { Refusal, found, nextId, timestamp } from './values.mjs';
+import { Words, checkBody } from './words.mjs';
 
-const MAX_BODY_BYTES = 262_144;
-
-export function checkBody(body) {
-  if (!body.trim()) throw invalid('IssueComment', 'Body cannot be blank');
-  if (Buffer.byteLength(body) > MAX_BODY_BYTES) {
-    throw invalid('IssueComment', 'Body is too long (maximum is 65536 characters)');
-  }
-  return body;
-}
-
-class Comment {
-  id = nextId();
-  createdAt = timestamp();
-  updatedAt = this.createdAt;
-  reactions = [];
-  /** Earlier bodies, oldest first. */
-  history = [];
-
-  constructor(issue, body, by, viaApi) {
-    Object.assign(this, { body: checkBody(body), by, viaApi });
-    Object.defineProperty(this, 'issue', { value: issue });
+class Comment extends Words {
+  announce(action, by) {
+    this.issue.repo.emit('issue_comment', action, by, this);
   }
 
-  edit(body, { by = this.by } = {}) {
-    checkBody(body);
-    this.history.push(this.body);
-    this.body = body;
-    this.updatedAt = timestamp();
-    this.issue.repo.emit('issue_comment', 'edited', by, this);
-    return this;
+  edit(body, options) {
+    return super.edit(checkBody(body), options);
   }
 
   delete({ by = this.by } = {}) {
     this.issue.comments.splice(this.issue.comments.indexOf(this), 1);
-    this.issue.repo.emit('issue_comment', 'deleted', by, this);
+    this.announce('deleted', by);
   }
 }
 
-export class Issue {
-  id = nextId();
+export class Issue extends Words {
   state = 'open';
   locked = false;
-  createdAt = timestamp();
-  updatedAt = this.createdAt;
   closedAt = null;
   comments = [];
   labels = [];
 
   constructor(repo, { title, body, by }) {
-    Object.assign(this, { title, body, by, number: repo.issues.push(this) });
-    Object.defineProperty(this, 'repo', { value: repo });
+    super({ title, body, by }, { repo });
+    this.number = repo.issues.push(this);
   }
 
   get isPull() {
@@ -79,30 +54,36 @@ export class Issue {
     this.repo.emit(this.isPull ? 'pull_request' : 'issues', action, by, { issue: this, ...details });
   }
 
-  record(event, by, label) {
+  /** `action` is the webhook's name for the event. */
+  record(event, by, { label, action = event } = {}) {
     this.repo.events.push({ id: nextId(), issue: this, event, by, label, at: timestamp() });
-    this.announce(event, by, { label });
+    this.announce(action, by, { label });
   }
 
   comment(body, { by = 'alice', viaApi = false } = {}) {
     if (this.locked) throw new Refusal(403, 'Unable to create comment because issue is locked.');
-    const comment = new Comment(this, body, by, viaApi);
+    const comment = new Comment({ body: checkBody(body), by, viaApi }, { issue: this });
     this.comments.push(comment);
     this.updatedAt = timestamp();
-    this.repo.emit('issue_comment', 'created', by, comment);
+    comment.announce('created', by);
     return comment;
+  }
+
+  retitle(title, { by = this.by } = {}) {
+    this.title = title;
+    this.record('renamed', by, { action: 'edited' });
   }
 
   label(name, { by = 'alice' } = {}) {
     if (this.labels.includes(name)) return;
     this.labels.push(name);
-    this.record('labeled', by, name);
+    this.record('labeled', by, { label: name });
   }
 
   unlabel(name, { by = 'alice' } = {}) {
     const label = this.labels.find((other) => other.toLowerCase() === name.toLowerCase());
     this.labels.splice(this.labels.indexOf(found(label, 'Label does not exist')), 1);
-    this.record('unlabeled', by, label);
+    this.record('unlabeled', by, { label });
   }
 
   close({ by = 'alice' } = {}) {

@@ -51,16 +51,30 @@ function hasUnsignedCommit(pr) {
   return headers.split('\0').some((commit) => commit && !commit.includes('\ngpgsig '));
 }
 
+function isDeployed({ repo, head }, environment) {
+  const deployment = repo.deployments.find((one) => one.sha === head && one.environment === environment);
+  return deployment?.statuses.at(-1)?.state === 'success';
+}
+
+export const mayPush = (rules, { login }) => rules.every((rule) => rule.pushers?.includes(login) ?? true);
+
+/** BLOCKED depends on who asks: it can mean only that this credential may not merge. */
+function isBarred(pr, caller) {
+  const editsWorkflow = pr.comparison.files.some(({ path }) => path.startsWith('.github/workflows/'));
+  return !mayPush(pr.rules, caller) || (editsWorkflow && !caller.may('workflows=write'));
+}
+
 function blocks(rule, pr, reported) {
   return (
     rule.locked ||
     !requiredChecks(rule).every((check) => isMet(check, reported)) ||
     (rule.resolveThreads && pr.threads.some((thread) => !thread.resolved)) ||
+    rule.deployments?.some((environment) => !isDeployed(pr, environment)) ||
     (rule.signatures && hasUnsignedCommit(pr))
   );
 }
 
-function status(pr, decision) {
+function status(pr, decision, caller) {
   if (pr.state !== 'open') return 'UNKNOWN';
   if (!pr.comparison.tree) return 'DIRTY';
   if (pr.draft) return 'DRAFT';
@@ -68,12 +82,14 @@ function status(pr, decision) {
   const reported = results(pr);
   if ((decision ?? 'APPROVED') !== 'APPROVED' || pr.rules.some((rule) => blocks(rule, pr, reported)))
     return 'BLOCKED';
+  if (caller && isBarred(pr, caller)) return 'BLOCKED';
   return reported.every((result) => result.passed) ? 'CLEAN' : 'UNSTABLE';
 }
 
-export function mergeState(pr) {
+/** With no caller, it is the view of a person who may merge. */
+export function mergeState(pr, caller) {
   const decision = reviewDecision(pr);
-  const mergeStateStatus = status(pr, decision);
+  const mergeStateStatus = status(pr, decision, caller);
   const mergeable = { UNKNOWN: 'UNKNOWN', DIRTY: 'CONFLICTING' }[mergeStateStatus] ?? 'MERGEABLE';
   return { mergeable, mergeStateStatus, reviewDecision: decision, ...pr.forced };
 }

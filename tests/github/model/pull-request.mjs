@@ -1,42 +1,14 @@
-import { Issue, checkBody } from './issue.mjs';
+import { Issue } from './issue.mjs';
 import { mergeState } from './merge-state.mjs';
-import { Refusal, nextId, timestamp } from './values.mjs';
-
-class Thread {
-  id = `PRRT_${nextId()}`;
-  resolved = false;
-  comments = [];
-
-  constructor(pr, path, line) {
-    Object.assign(this, { path, line, sha: pr.head });
-    Object.defineProperty(this, 'pr', { value: pr });
-  }
-
-  get outdated() {
-    const { repo, head } = this.pr;
-    return repo.bare.compare(this.sha, head).files.some((file) => file.path === this.path);
-  }
-
-  // On GitHub each reply is a review of its own, in the state COMMENTED.
-  reply(body, { by = 'bob', viaApi = false } = {}) {
-    checkBody(body);
-    const review = this.pr.review('COMMENTED', { by });
-    const comment = { id: nextId(), reviewId: review.id, body, by, viaApi, createdAt: timestamp() };
-    this.comments.push(Object.defineProperty(comment, 'thread', { value: this }));
-    this.pr.repo.emit('pull_request_review_comment', 'created', by, comment);
-    return comment;
-  }
-
-  resolve({ by = 'bob', resolved = true } = {}) {
-    this.resolved = resolved;
-    this.pr.repo.emit('pull_request_review_thread', resolved ? 'resolved' : 'unresolved', by, this);
-  }
-}
+import { Review, Thread } from './reviews.mjs';
+import { Refusal, isBot } from './values.mjs';
 
 export class PullRequest extends Issue {
   merged = false;
   mergeCommit = null;
   queued = false;
+  stack = null;
+  asyncMerges = new Map();
   reviews = [];
   threads = [];
   requestedReviewers = [];
@@ -54,11 +26,26 @@ export class PullRequest extends Issue {
   }
 
   get comparison() {
-    return this.repo.bare.compare(this.merged ? this.baseAtPush : this.repo.head(this.base), this.head);
+    return this.repo.bare.compare(this.#baseTip, this.head);
+  }
+
+  get #baseTip() {
+    return (!this.merged && this.repo.head(this.base)) || this.baseAtPush;
+  }
+
+  /** Oldest first. */
+  get commits() {
+    if (this.comparison.ahead <= 1) return [this.head];
+    return this.repo.git('rev-list', '--reverse', `${this.#baseTip}..${this.head}`).split('\n');
+  }
+
+  /** The branch that rules and triggers go by. In a native stack, that is the stack's base. */
+  get target() {
+    return this.stack?.base ?? this.base;
   }
 
   get rules() {
-    return this.repo.rulesFor(this.base);
+    return this.repo.rulesFor(this.target);
   }
 
   get hasQueue() {
@@ -73,24 +60,18 @@ export class PullRequest extends Issue {
     this.repo.ci.expect(this.branch, outcomes);
   }
 
-  #startCi(action, by) {
-    // GitHub cannot make the test merge of a conflicted pull request, so it runs nothing.
-    const { tree } = this.comparison;
-    if (!tree) return;
-    this.repo.ci.trigger({
-      event: 'pull_request',
-      action,
-      sha: this.head,
-      branch: this.branch,
-      by,
-      tree,
-      pr: this,
-    });
+  startCi(event, action, by) {
+    this.repo.ci.trigger({ event, action, sha: this.head, branch: this.branch, by, pr: this });
+  }
+
+  announce(action, by, details) {
+    super.announce(action, by, details);
+    this.startCi('pull_request', action, by);
+    this.startCi('pull_request_target', action, by);
   }
 
   open() {
     this.announce('opened', this.by);
-    this.#startCi('opened', this.by);
     return this;
   }
 
@@ -104,7 +85,6 @@ export class PullRequest extends Issue {
         review.state = 'DISMISSED';
     }
     this.announce('synchronize', by, { before, after });
-    this.#startCi('synchronize', by);
   }
 
   push(files, options) {
@@ -121,48 +101,52 @@ export class PullRequest extends Issue {
     return sha;
   }
 
+  /** The head and its checks stay as they are. `automatic` is GitHub's own change, when the base has gone. */
+  retarget(base, { by = 'alice', automatic = false } = {}) {
+    Object.assign(this, { base, baseAtPush: this.repo.head(base) });
+    this.record(automatic ? 'automatic_base_change_succeeded' : 'base_ref_changed', by, { action: 'edited' });
+  }
+
   markReady({ by = 'alice' } = {}) {
     if (!this.draft) return;
     this.draft = false;
     this.record('ready_for_review', by);
-    this.#startCi('ready_for_review', by);
   }
 
   /** `state` is APPROVED, CHANGES_REQUESTED or COMMENTED. */
   review(state, { by = 'bob', body = '' } = {}) {
-    const review = { id: nextId(), state: state.toUpperCase(), by, body, sha: this.head, at: timestamp() };
-    this.reviews.push(Object.defineProperty(review, 'pr', { value: this }));
+    const review = new Review(this, state, body, by);
+    this.reviews.push(review);
     this.requestedReviewers = this.requestedReviewers.filter((login) => login !== by);
-    this.updatedAt = review.at;
-    this.repo.emit('pull_request_review', 'submitted', by, review);
+    review.announce('submitted', by);
     return review;
   }
 
   requestReview(logins, { by = 'alice' } = {}) {
     if (logins.includes(this.by))
       throw new Refusal(422, 'Review cannot be requested from pull request author.');
-    if (!logins.every((login) => this.repo.permissions.has(login))) {
+    if (!logins.every((login) => isBot(login) || this.repo.permissions.has(login))) {
       throw new Refusal(422, 'Reviews may only be requested from collaborators.');
     }
     this.requestedReviewers = [...new Set([...this.requestedReviewers, ...logins])];
     this.record('review_requested', by);
   }
 
-  thread(body, { by = 'bob', path = this.comparison.files[0].path, line = 1 } = {}) {
-    const thread = new Thread(this, path, line);
+  thread(body, { by = 'bob', path = this.comparison.files[0].path, line = 1, startLine = null, review } = {}) {
+    const thread = new Thread(this, path, line, startLine);
     this.threads.push(thread);
-    thread.reply(body, { by });
+    thread.reply(body, { by, review });
     return thread;
   }
 
-  /** Refuses what GitHub would not merge, or let into its queue. */
-  checkMergeable(expectedHead) {
+  /** Refuses what GitHub would not merge for the caller, or let into its queue. */
+  checkMergeable(expectedHead, caller) {
     if (this.state !== 'open') throw new Refusal(405, 'Pull Request is not mergeable');
     if (expectedHead && expectedHead !== this.head) {
       throw new Refusal(409, 'Head branch was modified. Review and try the merge again.');
     }
     if (this.draft) throw new Refusal(405, 'Pull Request is still a draft');
-    if (!['CLEAN', 'UNSTABLE', 'HAS_HOOKS'].includes(mergeState(this).mergeStateStatus)) {
+    if (!['CLEAN', 'UNSTABLE', 'HAS_HOOKS'].includes(mergeState(this, caller).mergeStateStatus)) {
       throw new Refusal(405, 'Pull Request is not mergeable');
     }
   }
@@ -179,6 +163,7 @@ export class PullRequest extends Issue {
     Object.assign(this, { merged: true, mergedBy: by, mergeMethod: method, queued: false, baseAtPush: base });
     this.close({ by });
     this.repo.moveBranch(this.base, this.mergeCommit, by, 'pr_merge');
+    this.stack?.layers.find((layer) => layer.base === this.branch)?.retarget(this.base, { by, automatic: true });
   }
 
   enqueue({ by = 'alice' } = {}) {

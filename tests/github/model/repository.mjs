@@ -3,14 +3,14 @@ import { Ci } from './ci.mjs';
 import { BareRepository } from './git.mjs';
 import { Issue } from './issue.mjs';
 import { PullRequest } from './pull-request.mjs';
-import { NO_COMMIT, nextId, timestamp } from './values.mjs';
+import { NO_COMMIT, Refusal, nextId, timestamp } from './values.mjs';
 
 export class Repository {
   id = nextId();
   defaultBranch = 'main';
   createdAt = timestamp();
   pushedAt = timestamp();
-  settings = { squash: true, merge: true, rebase: true, drafts: true };
+  settings = { squash: true, merge: true, rebase: true, drafts: true, rulesets: true };
   permissions = new Map(Object.entries({ alice: 'write', bob: 'write', rita: 'read' }));
   formerNames = [];
   branches = new Map();
@@ -93,6 +93,12 @@ export class Repository {
     return rules.filter((rule) => rule.branch === branch || rule.branch === '*');
   }
 
+  rulesetsOn(branch) {
+    if (!this.settings.rulesets)
+      throw new Refusal(403, 'Upgrade to GitHub Pro or make this repository public to enable this feature.');
+    return this.rulesFor(branch, this.rulesets);
+  }
+
   rename(name, { by = 'alice' } = {}) {
     const from = this.name;
     this.formerNames.push(this.fullName.toLowerCase());
@@ -107,6 +113,23 @@ export class Repository {
     const [sha] = this.bare.commit([{ ref: `refs/heads/${branch}`, parent, files, by, message }]);
     this.branchMoved(branch, sha, by, force ? 'force_push' : 'push');
     return sha;
+  }
+
+  /** Pull requests into it follow it to where it was merged. If it never was, they close. */
+  deleteBranch(branch, { by = 'alice' } = {}) {
+    const parent = this.pulls.findLast((pr) => pr.branch === branch && pr.merged && !pr.fork);
+    for (const pr of this.pulls.filter(({ state }) => state === 'open')) {
+      if (pr.base === branch && parent) pr.retarget(parent.base, { by, automatic: true });
+      else if (pr.base === branch || (pr.branch === branch && !pr.fork)) pr.close({ by });
+    }
+    this.git('update-ref', '-d', `refs/heads/${branch}`);
+    this.branches.delete(branch);
+  }
+
+  /** Makes a native stack of pull requests, each based on the one before. */
+  stack(...layers) {
+    const stack = { id: nextId(), base: layers[0].base, layers };
+    for (const pr of layers) pr.stack = stack;
   }
 
   moveBranch(branch, sha, by, type = 'push') {

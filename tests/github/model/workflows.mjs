@@ -37,7 +37,7 @@ export class Workflows {
 
   #identify(path) {
     if (!this.#ids.has(path)) this.#ids.set(path, nextId());
-    return { id: this.#ids.get(path), path };
+    return { id: this.#ids.get(path), path, file: path.replace(/^(\.github\/workflows|dynamic)\//, '') };
   }
 
   at(sha) {

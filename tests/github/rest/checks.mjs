@@ -54,6 +54,9 @@ function listDeployments(call) {
 
 export default [
   route('actions/list-workflow-runs-for-repo', 'GET ~/actions/runs', 'actions=read', listRuns),
+  route('actions/list-repo-workflows', 'GET ~/actions/workflows', 'actions=read', (call) =>
+    paged(call, call.repo.ci.workflows.at(call.repo.head()), (one) => shapes.workflow(call.repo, one), { key: 'workflows' }),
+  ),
   route('actions/list-workflow-runs', 'GET ~/actions/workflows/{workflow_id}/runs', 'actions=read', listRuns),
   route('actions/get-workflow-run', 'GET ~/actions/runs/{run_id}', 'actions=read', (call) =>
     shapes.run(runOf(call)),

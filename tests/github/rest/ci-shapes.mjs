@@ -24,6 +24,13 @@ function progress(suite) {
   };
 }
 
+export function workflow(repo, { id, name, path, file }) {
+  const url = `${apiUrl(repo)}/actions/workflows/${id}`;
+  const state = repo.ci.disabled.has(file) ? 'disabled_manually' : 'active';
+  const times = { created_at: repo.createdAt, updated_at: repo.createdAt };
+  return { ...identity('W', id), ...links(url, 'html badge'), url, name, path, state, ...times };
+}
+
 export function run(subject) {
   const { id, repo, workflow } = subject;
   const url = `${apiUrl(repo)}/actions/runs/${id}`;

@@ -146,14 +146,16 @@ export function rulesOf(set) {
     required_review_thread_resolution: Boolean(set.resolveThreads),
     dismiss_stale_reviews_on_push: Boolean(set.dismissStale),
     require_last_push_approval: false,
+    allowed_merge_methods: set.methods ?? ['merge', 'squash', 'rebase'],
   };
   const rules = [
     (set.checks || set.strict) && { type: 'required_status_checks', parameters: checks },
-    (set.approvals || set.codeOwners || set.resolveThreads) && { type: 'pull_request', parameters: reviews },
+    (set.approvals || set.codeOwners || set.resolveThreads || set.methods) && { type: 'pull_request', parameters: reviews },
     set.queue && { type: 'merge_queue', parameters: QUEUE_PARAMETERS },
     set.signatures && { type: 'required_signatures' },
     set.linear && { type: 'required_linear_history' },
-    set.locked && { type: 'update' },
+    (set.locked || set.pushers) && { type: 'update' },
+    set.deployments && { type: 'required_deployments', parameters: { required_deployment_environments: set.deployments } },
   ];
   return rules
     .filter(Boolean)
@@ -178,7 +180,7 @@ export default [
   route('repos/get-branch', 'GET ~/branches/{branch}', READ, branch),
   route('repos/list-activities', 'GET ~/activity', READ, activity),
   route('repos/get-branch-rules', 'GET ~/rules/branches/{branch}', 'metadata=read', (call) => {
-    const sets = call.repo.rulesFor(call.params.branch, call.repo.rulesets);
+    const sets = call.repo.rulesetsOn(call.params.branch);
     return paged(call, sets.flatMap(rulesOf), (rule) => rule);
   }),
 ];

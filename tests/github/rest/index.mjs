@@ -3,12 +3,14 @@ import { Refusal, found } from '../model/values.mjs';
 import accounts from './accounts.mjs';
 import checks from './checks.mjs';
 import code from './code.mjs';
+import gitData from './git-data.mjs';
 import issues from './issues.mjs';
+import merges from './merges.mjs';
 import pulls from './pulls.mjs';
 import { Reply } from './route.mjs';
 
 // The first match wins, and `commits/{ref}` in `code` would take `commits/{ref}/status`.
-export const ROUTES = [...accounts, ...checks, ...code, ...issues, ...pulls];
+export const ROUTES = [...accounts, ...checks, ...code, ...gitData, ...issues, ...merges, ...pulls];
 
 const API_VERSION = '2022-11-28';
 const REPOSITORY_PREFIX = /^\/repos\/[^/]+\/[^/]+/;

@@ -1,5 +1,5 @@
 // Issues, and the comments, labels and events that pull requests share with them.
-import { found, nextId, timestamp } from '../model/values.mjs';
+import { found } from '../model/values.mjs';
 import { Reply, admits, chronological, newestFirst, paged, route } from './route.mjs';
 import * as shapes from './shapes.mjs';
 
@@ -23,14 +23,10 @@ function commentOf(call, level = 'read') {
 }
 
 export function react({ github, caller, body: { content } }, comment) {
-  comment.reactions ??= [];
-  const earlier = comment.reactions.find(
-    (reaction) => reaction.by === caller.login && reaction.content === content,
-  );
-  if (!earlier) comment.reactions.push({ id: nextId(), by: caller.login, content, at: timestamp() });
-  const { id, by, at } = earlier ?? comment.reactions.at(-1);
+  const before = comment.reactions.length;
+  const { id, by, at } = comment.react(content, { by: caller.login });
   const body = { ...shapes.identity('REA', id), user: shapes.user(github, by), content, created_at: at };
-  return new Reply(earlier ? 200 : 201, body);
+  return new Reply(comment.reactions.length === before ? 200 : 201, body);
 }
 
 function listIssues(call) {

@@ -6,7 +6,7 @@ import * as shapes from './shapes.mjs';
 const READ = 'pull_requests=read';
 const WRITE = 'pull_requests=write';
 
-const pullOf = ({ repo, params }) => found(repo.pull(Number(params.pull_number)));
+export const pullOf = ({ repo, params }) => found(repo.pull(Number(params.pull_number)));
 
 const reviewComments = (pulls) => pulls.flatMap((pr) => pr.threads).flatMap((thread) => thread.comments);
 
@@ -56,18 +56,6 @@ function files(call) {
   }));
 }
 
-function merge(call) {
-  const pr = pullOf(call);
-  const { sha, merge_method: method = 'merge' } = call.body ?? {};
-  pr.checkMergeable(sha);
-  if (pr.hasQueue) throw new Refusal(405, 'Changes must be made through the merge queue');
-  if (!pr.repo.settings[method] || (method === 'merge' && pr.rules.some((rule) => rule.linear))) {
-    throw new Refusal(405, `The merge method ${method} is not allowed on this repository.`);
-  }
-  pr.merge({ by: call.caller.login, method });
-  return { merged: true, sha: pr.mergeCommit, message: 'Pull Request successfully merged' };
-}
-
 function updateBranch(call) {
   const pr = pullOf(call);
   if (!admits(call.body?.expected_head_sha, pr.head)) {
@@ -89,7 +77,7 @@ export default [
     WRITE,
     (call) => react(call, reviewCommentOf(call)),
   ),
-  route('pulls/get', 'GET ~/pulls/{pull_number}', READ, (call) => shapes.pull(pullOf(call))),
+  route('pulls/get', 'GET ~/pulls/{pull_number}', READ, (call) => shapes.pull(pullOf(call), call.caller)),
   route('pulls/list-files', 'GET ~/pulls/{pull_number}/files', READ, files),
   route('pulls/list-reviews', 'GET ~/pulls/{pull_number}/reviews', READ, (call) =>
     paged(call, pullOf(call).reviews, shapes.review),
@@ -117,6 +105,5 @@ export default [
     pullOf(call).requestReview(call.body.reviewers, { by: call.caller.login });
     return new Reply(201, shapes.pullSummary(pullOf(call)));
   }),
-  route('pulls/merge', 'PUT ~/pulls/{pull_number}/merge', 'contents=write', merge),
   route('pulls/update-branch', 'PUT ~/pulls/{pull_number}/update-branch', WRITE, updateBranch),
 ];

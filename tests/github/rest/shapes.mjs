@@ -148,6 +148,11 @@ function side(repo, ref, sha, fork = false) {
   };
 }
 
+function stack(pr) {
+  const { id, base, layers } = pr.stack;
+  return { id, base: { ref: base, sha: pr.repo.head(base) }, size: layers.length, position: layers.indexOf(pr) + 1 };
+}
+
 export function pullSummary(pr) {
   const { repo } = pr;
   const url = `${apiUrl(repo)}/pulls/${pr.number}`;
@@ -163,11 +168,12 @@ export function pullSummary(pr) {
     merge_commit_sha: pr.mergeCommit,
     merged_at: pr.merged ? pr.closedAt : null,
     auto_merge: null,
+    ...(pr.stack && { stack: stack(pr) }),
   };
 }
 
-export function pull(pr) {
-  const { mergeable, mergeStateStatus } = mergeState(pr);
+export function pull(pr, caller) {
+  const { mergeable, mergeStateStatus } = mergeState(pr, caller);
   const { ahead, files } = pr.comparison;
   return {
     ...pullSummary(pr),
@@ -214,8 +220,8 @@ function onPull(pr, anchor) {
   return { ...urls, _links: filled('self html pull_request', { href: urls.html_url }) };
 }
 
-export function review({ id, pr, state, body, by, sha, at }) {
-  const fields = { state, body, commit_id: sha, submitted_at: at };
+export function review({ id, pr, state, body, by, sha, createdAt }) {
+  const fields = { state, body, commit_id: sha, submitted_at: createdAt };
   return {
     ...identity('PRR', id),
     ...authored(pr.repo, by),
@@ -224,7 +230,7 @@ export function review({ id, pr, state, body, by, sha, at }) {
   };
 }
 
-export function reviewComment({ id, thread, reviewId, body, by, createdAt, updatedAt = createdAt }) {
+export function reviewComment({ id, thread, reviewId, body, by, createdAt, updatedAt }) {
   const { pr, path, line, sha, comments } = thread;
   return {
     ...identity('PRRC', id),

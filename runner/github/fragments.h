@@ -1,0 +1,13 @@
+/* The GraphQL fragments in queries/. */
+#ifndef SHIP_GITHUB_FRAGMENTS_H
+#define SHIP_GITHUB_FRAGMENTS_H
+
+#include "action.h"
+
+/* As github_query_partial, after adding the fragments that the query spreads, and theirs. */
+json_t *query_with_fragments(Action *action, const char *query, json_t *variables);
+
+/* The variables `owner` and `repo`. */
+json_t *repository_variables(const Action *action);
+
+#endif
