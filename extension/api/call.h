@@ -14,7 +14,7 @@
     static Datum name##_body(PG_FUNCTION_ARGS);                                                    \
     PG_FUNCTION_INFO_V1(name);                                                                     \
     Datum name(PG_FUNCTION_ARGS) {                                                                 \
-        schema_is_current(ERROR);                                                                  \
+        require_current_schema();                                                                  \
         return name##_body(fcinfo);                                                                \
     }                                                                                              \
     static Datum name##_body(PG_FUNCTION_ARGS)

@@ -4,6 +4,7 @@
 
 #include "store/sessions.h"
 #include "store/shape.h"
+#include "store/version.h"
 
 static Argument time_if_any(TimestampTz time) {
     return null_unless(time != 0, as_time(time));
@@ -148,6 +149,7 @@ static bool is_from_newer_ship(const pg_uuid_t *id) {
 bool session_end_broken(const pg_uuid_t *id, Text problem) {
     const Transition *end = transition_for(STATUS_ACTIVE, REASON_ERROR);
 
+    schema_is_current(ERROR);
     if (is_from_newer_ship(id))
         return false;
     SQL("WITH gone AS (DELETE FROM public.ship_continuations WHERE intent_id = $1)"

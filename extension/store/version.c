@@ -41,21 +41,10 @@ static const char *installed_version(void) {
 }
 
 bool schema_is_current(int level) {
-    if (function_changes == 0) {
-        CacheRegisterSyscacheCallback(PROCOID, count_change, 0);
-        function_changes = 1;
-    }
-    /* An older install script starts the worker too. */
-    if (current_as_of == function_changes || creating_extension)
-        return true;
-
-    uint64 as_of = function_changes;
     const char *installed = installed_version();
 
-    if (installed == NULL || strcmp(installed, SHIP_VERSION) == 0) {
-        current_as_of = as_of;
+    if (installed == NULL || strcmp(installed, SHIP_VERSION) == 0)
         return true;
-    }
     ereport(
         level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
         errmsg("this database has ship %s, but the server has loaded %s", installed, SHIP_VERSION),
@@ -63,4 +52,16 @@ bool schema_is_current(int level) {
         errhint("As a superuser, run ALTER EXTENSION ship UPDATE in this database. If the "
                 "server's is the older, install the newer and restart the server."));
     return false;
+}
+
+void require_current_schema(void) {
+    if (function_changes == 0) {
+        CacheRegisterSyscacheCallback(PROCOID, count_change, 0);
+        function_changes = 1;
+    }
+    uint64 as_of = function_changes;
+
+    /* An older install script starts the worker too. */
+    if (current_as_of != as_of && !creating_extension && schema_is_current(ERROR))
+        current_as_of = as_of;
 }

@@ -5,4 +5,7 @@
 /* Whether this database's ship is the library's. If not, it says so at that level. */
 bool schema_is_current(int level);
 
+/* The same as an error, and cached. The cache learns of a commit a moment after its rows show. */
+void require_current_schema(void);
+
 #endif

@@ -69,7 +69,7 @@ test('a 0.1.0 database waits unharmed for its upgrade, and then its sessions go 
     ['spend-ceiling', 'checkpoint', 'checkpoint'],
   );
   await db.set({ max_spend_usd: 1000 });
-  await ship.serve({ app: true });
+  await ship.serve({ app: true, webhooks: true });
   await Promise.all([dear, built, planned].map((session) => session.resume()));
   await Promise.all(sessions.map((session) => session.reaches(READY))).catch(story);
   assert.equal(repo.pull(7).head, pending, 'the commit that was paid for is the one pushed');
