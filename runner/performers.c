@@ -10,6 +10,7 @@ const ActionKind performers[] = {
     {"recheck", LANE_PROBE, NULL, perform_probes},
     {"inspect", LANE_READ, perform_inspect, NULL},
     {"agent", LANE_AGENT, perform_agent, NULL},
+    {"run", LANE_AGENT, perform_run, NULL},
     {"merge_base", LANE_GIT, perform_merge_base, NULL},
     {"push", LANE_GIT, perform_push, NULL},
     {"rerun", LANE_WRITE, perform_rerun, NULL},

@@ -2,6 +2,7 @@
 
 #include "agent/pick.h"
 #include "agent/run.h"
+#include "log.h"
 
 #define OUTPUT_BYTES ((size_t)256 << 10)
 #define DEFAULT_TIMEOUT_S 2700
@@ -40,18 +41,6 @@ static double argument_number(const Run *run, const char *name) {
     return CLAMP(json_number_value(json_object_get(run->action->args, name)), 0, 1e11);
 }
 
-/* Returns false if the agent is not to start: the report or action->error then says why. */
-static bool set_up(Run *run) {
-    const char *setup = argument_text(run->action, "setup");
-    if (!*setup)
-        return true;
-    run->ending = workspace_run(run, WORDS("/bin/sh", "-ec", setup), false);
-    if (run->ending.cause == ENDED_ITSELF && run->ending.code == 0)
-        return edits_discount_setup(&run->edits);
-    outcome_of_setup(run);
-    return false;
-}
-
 static bool reports_dollars(const Harness *harness) {
     json_auto_t *path = json_pack("[s]", "events.*.cost");
     json_auto_t *rules = pick_all(harness->spec, path);
@@ -68,21 +57,100 @@ static bool open_relay(Run *run) {
     return run->supervision.relay != NULL;
 }
 
-static void run_agent(Run *run) {
+static bool argument_is_true(const Run *run, const char *name) {
+    return json_is_true(json_object_get(run->action->args, name));
+}
+
+static void launch_agent(Run *run) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     program_add_words(&run->program, builder);
     harness_add_words(&run->harness, builder);
     g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_autoptr(GString) prompt = g_string_new(run->prompt);
     run->transcript.rules = json_at(run->harness.spec, "events");
-    run->ending = workspace_run(run, (const char *const *)words, true);
+    workspace_run(run, (const char *const *)words, REACH_MODEL, prompt);
     if (run->supervision.relay)
         run->tally = relay_stop(g_steal_pointer(&run->supervision.relay));
     outcome_of_agent(run);
-    changes_report(run);
+    run->transcript.rules = NULL;
 }
 
-static void work(Run *run) {
-    harness_take_arguments(&run->harness, run->action->args);
+/* Returns false if the action is to end here: the report or action->error then says why. */
+static bool may_go_on(Run *run) {
+    if (action_cancelled(run->action))
+        g_clear_pointer(&run->action->error, json_decref);
+    if (run->action->error || outcome_of_interruption(run))
+        return false;
+    if (!run->setup.failed || !argument_is_true(run, "needs_setup"))
+        return true;
+    outcome_of_setup(run);
+    return false;
+}
+
+/* What comes before the agent gets half the time at most, so that it cannot leave the agent none.
+ */
+static bool prepare_for_agent(Run *run) {
+    gint64 deadline = run->supervision.deadline;
+    run->supervision.deadline -= (deadline - g_get_monotonic_time()) / 2;
+    if (argument_is_true(run, "keep_edits"))
+        lockfiles_resolve(run, true);
+    setup_run(run);
+    run->supervision.deadline = deadline;
+    return may_go_on(run) && (run->prompt = prompt_compose(run)) && workspace_write_task(run) &&
+           open_relay(run);
+}
+
+/* The work is paid for, so a later step that goes wrong must not lose it. */
+static void polish(Run *run) {
+    lockfiles_resolve(run, false);
+    if (!changes_conflict(run)) {
+        setup_catch_up(run, checks_are_asked_for(run));
+        checks_fix(run);
+    }
+    if (run->action->error)
+        log_warn(run->action, "a step after the agent failed: %s",
+                 pick_text(run->action->error, "message"));
+    g_clear_pointer(&run->action->error, json_decref);
+}
+
+static void work_with_agent(Run *run) {
+    Action *action = run->action;
+    if (!prepare_for_agent(run))
+        return;
+    launch_agent(run);
+    bool wanted = argument_is_true(run, "keep_edits") &&
+                  g_str_equal(pick_text(run->report, "outcome"), "done");
+    run->repository->ignores_cancel = true;
+    if (changes_keep(run) && wanted)
+        polish(run);
+    changes_report(run, wanted);
+    if (action->error && wanted)
+        outcome_set(run, "failed", "The agent's edits were not kept. %s",
+                    pick_text(action->error, "message"));
+    else if (wanted)
+        checks_verify(run);
+    g_clear_pointer(&action->error, json_decref);
+}
+
+static void work_without_agent(Run *run) {
+    lockfiles_resolve(run, false);
+    bool conflicts = changes_conflict(run);
+    if (!conflicts && checks_are_asked_for(run))
+        setup_run(run);
+    if (!may_go_on(run))
+        return;
+    if (!conflicts)
+        checks_fix(run);
+    if (!may_go_on(run))
+        return;
+    changes_report(run, true);
+    json_object_set_new(run->report, "outcome", json_string("done"));
+    checks_verify(run);
+    if (action_cancelled(run->action))
+        outcome_of_interruption(run);
+}
+
+static void work(Run *run, void (*steps)(Run *)) {
     if (!workspace_prepare(run))
         return;
     gint64 seconds = (gint64)argument_number(run, "timeout_s");
@@ -92,15 +160,20 @@ static void work(Run *run) {
                       .allowance = usage_allowance(run->repository->desk.scratch),
                       .deadline = g_get_monotonic_time() +
                                   (seconds ? seconds : DEFAULT_TIMEOUT_S) * G_TIME_SPAN_SECOND};
-    if (set_up(run) && open_relay(run))
-        run_agent(run);
+    steps(run);
+    /* A suggestion counts as applied only if it is in a commit, or changed nothing. */
+    if (!json_object_get(run->report, "commit") &&
+        (run->merge.tree || !g_str_equal(run->tree, run->start)))
+        json_array_clear(json_object_get(run->report, "applied"));
     g_autofree char *output = transcript_tail(&run->transcript, OUTPUT_BYTES);
     json_object_set_new(run->report, "output", json_string(output));
-    json_object_set_new(run->report, "refused_hosts", proxy_refused_hosts(&run->proxy));
+    json_object_set(run->report, "refused_hosts", run->proxy.refused);
 }
 
 static void clear(Run *run) {
-    proxy_stop(&run->proxy);
+    json_decref(run->proxy.refused);
+    registries_clear(&run->registries);
+    package_cache_leave(&run->cache);
     transcript_clear(&run->transcript);
     edits_clear(&run->edits);
     merge_clear(&run->merge);
@@ -110,23 +183,39 @@ static void clear(Run *run) {
     g_strfreev(run->jail);
     g_free(run->files);
     g_free(run->start);
+    g_free(run->tree);
+    g_free(run->edits_start);
+    g_free(run->setup.tree);
     g_free(run->prompt);
+    json_decref(run->report);
+}
+
+/* `fault` is why the agent cannot be used, if it cannot. */
+static json_t *perform(Run *run, const char *fault, void (*steps)(Run *)) {
+    g_autofree char *no_sandbox = fault ? NULL : agent_check_sandbox();
+    transcript_start(&run->transcript);
+    registries_read(&run->registries);
+    run->proxy.refused = json_array();
+    if (fault || no_sandbox)
+        outcome_set(run, "unavailable", "%s", fault ? fault : no_sandbox);
+    else
+        work(run, steps);
+    json_t *report = run->action->error ? NULL : json_incref(run->report);
+    clear(run);
+    return report;
 }
 
 json_t *perform_agent(Action *action) {
-    /* A run is free until the agent starts. */
-    json_auto_t *report = json_pack("{sisi}", "cost_usd", 0, "tokens", 0);
-    Run run = {.action = action, .report = report};
-    transcript_start(&run.transcript);
+    Run run = {.action = action};
     g_autofree char *fault =
         find_agent(&run.harness, &run.program, argument_text(action, "harness"));
-    if (!fault)
-        fault = agent_check_sandbox();
-    json_object_set_new(report, "harness", json_string(run.harness.name));
-    if (fault)
-        outcome_set(&run, "unavailable", "%s", fault);
-    else
-        work(&run);
-    clear(&run);
-    return action->error ? NULL : json_incref(report);
+    harness_take_arguments(&run.harness, action->args);
+    /* A run is free until the agent starts. */
+    run.report = json_pack("{sisiss}", "cost_usd", 0, "tokens", 0, "harness", run.harness.name);
+    return perform(&run, fault, work_with_agent);
+}
+
+json_t *perform_run(Action *action) {
+    Run run = {.action = action, .report = json_object()};
+    return perform(&run, NULL, work_without_agent);
 }

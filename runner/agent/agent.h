@@ -6,14 +6,14 @@
 
 json_t *perform_agent(Action *action);
 
+/* The same workspace and sandbox, for commands alone. */
+json_t *perform_run(Action *action);
+
 /* Each returns NULL if all is well, else the fault and its cure. Free it with g_free. */
 char *agent_check_sandbox(void);
 char *agent_check_harness(const char *name_or_null);
 
-/*
- * The hosts that this machine's package managers are set to use, sorted and in the form that
- * SHIP_ALLOW_HOSTS takes. Free the list with g_strfreev.
- */
+/* The registries that set-up may reach. Free the list with g_strfreev. */
 char **agent_package_hosts(void);
 
 #endif

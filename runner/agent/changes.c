@@ -1,6 +1,6 @@
-#include "agent/pick.h"
 #include "agent/run.h"
 #include "git/commit.h"
+#include "git/tree.h"
 #include "secrets.h"
 
 #define MAX_DIFF_MB 4
@@ -39,16 +39,41 @@ static void report_commit(Run *run, const char *tree) {
         commit_into(run->report, run->repository, tree, run->merge.tree != NULL);
 }
 
-void changes_report(Run *run) {
-    Action *action = run->action;
-    bool wanted = json_is_true(json_object_get(action->args, "keep_edits")) &&
-                  g_str_equal(pick_text(run->report, "outcome"), "done");
-    run->repository->ignores_cancel = true;
-    g_autofree char *tree = edits_tree(&run->edits);
-    if (tree && report_diff(run, tree) && wanted)
-        report_commit(run, tree);
-    if (action->error && wanted)
-        outcome_set(run, "failed", "The agent's edits were not kept. %s",
-                    pick_text(action->error, "message"));
-    g_clear_pointer(&action->error, json_decref);
+bool changes_take(Run *run, char *tree) {
+    if (!tree)
+        return false;
+    g_free(run->tree);
+    run->tree = tree;
+    return true;
+}
+
+bool changes_keep(Run *run) {
+    return changes_take(run, edits_tree(&run->edits));
+}
+
+bool changes_discount(Run *run, const char *kept) {
+    edits_clear(&run->edits);
+    run->edits = (Edits){.repository = run->repository,
+                         .folder = run->files,
+                         .start = run->edits_start,
+                         .jail = (const char *const *)run->jail};
+    if (!edits_discount_setup(&run->edits))
+        return false;
+    if (kept && !changes_take(run, tree_carry(run->repository, run->tree, run->edits.after_setup,
+                                              (char *const *)WORDS(kept), run->tree)))
+        return false;
+    g_free(run->edits_start);
+    run->edits.start = run->edits_start = g_strdup(run->tree);
+    return true;
+}
+
+bool changes_conflict(Run *run) {
+    json_auto_t *open =
+        run->merge.tree ? merge_unresolved(run->repository, &run->merge, run->tree) : NULL;
+    return json_array_size(open) > 0;
+}
+
+void changes_report(Run *run, bool wanted) {
+    if (!run->action->error && report_diff(run, run->tree) && wanted)
+        report_commit(run, run->tree);
 }

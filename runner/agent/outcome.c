@@ -23,7 +23,7 @@ static char *last_words(const Run *run) {
     return g_strstrip(transcript_tail(&run->transcript, QUOTED_BYTES));
 }
 
-/* Handles the endings that are the same for the setup command and the agent. */
+/* Handles the endings that are the same for a command and the agent. */
 static bool was_cut_short(Run *run, const char *who, const char *failed, const char *late) {
     g_autofree char *words = last_words(run);
     switch (run->ending.cause) {
@@ -44,11 +44,22 @@ static bool was_cut_short(Run *run, const char *who, const char *failed, const c
     }
 }
 
+bool outcome_of_interruption(Run *run) {
+    if (!command_cannot_go_on(run))
+        return false;
+    if (run->ending.cause != ENDED_UNSTARTED)
+        run->ending.cause = action_cancelled(run->action) ? ENDED_BY_CANCEL : ENDED_BY_DEADLINE;
+    return was_cut_short(run, "run", "failed", "timeout");
+}
+
 void outcome_of_setup(Run *run) {
+    const json_t *setup = json_object_get(run->report, "setup");
     g_autofree char *words = last_words(run);
-    if (!was_cut_short(run, "setup command", "setup_failed", "setup_failed"))
-        outcome_set(run, "setup_failed", "The setup command exited with %d. %s", run->ending.code,
-                    words);
+    if (run->setup.timed_out)
+        outcome_set(run, "setup_failed", "The setup command ran out of time (ship.agent_timeout).");
+    else
+        outcome_set(run, "setup_failed", "The setup command exited with %d. %s",
+                    (int)json_integer_at(setup, "exit"), words);
 }
 
 /* Only a plain file counts: a link could lead to one of the runner's, and a FIFO would never end.

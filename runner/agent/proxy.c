@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -47,19 +48,32 @@ char *proxy_check(void) {
     return NULL;
 }
 
-char *proxy_local_hosts(void) {
-    GString *hosts = g_string_new(NULL);
+GPtrArray *proxy_allowed_hosts(void) {
+    GPtrArray *hosts = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) entries = listed_hosts();
     for (char **entry = entries; *entry; entry++) {
-        g_autofree char *host = proxy_host_of(*entry);
-        if (host && g_regex_match_simple("^(localhost|127\\.0\\.0\\.1):\\d{4,}$", host, 0, 0))
+        char *host = proxy_host_of(*entry);
+        if (host)
+            g_ptr_array_add(hosts, host);
+    }
+    return hosts;
+}
+
+char *proxy_local_hosts(const Proxy *proxy) {
+    GString *hosts = g_string_new(NULL);
+    for (guint i = 0; proxy->hosts && i < proxy->hosts->len; i++) {
+        const char *host = proxy->hosts->pdata[i];
+        g_autofree char *port = g_strconcat(strchrnul(host, ':'), " ", NULL);
+        if (g_regex_match_simple("^(localhost|127\\.0\\.0\\.1):\\d{4,}$", host, 0, 0) &&
+            !strstr(hosts->str, port))
             g_string_append_printf(hosts, "%s ", host);
     }
     return g_string_free(hosts, FALSE);
 }
 
 /* tinyproxy matches a plain request by its URL, and a tunnel by "host:port". */
-static void add_filters(GString *filters, char *host) {
+static void add_filters(GString *filters, const char *address) {
+    g_autofree char *host = g_strdup(address);
     char *port = strchr(host, ':');
     if (port)
         *port++ = '\0';
@@ -72,21 +86,56 @@ static void add_filters(GString *filters, char *host) {
         g_string_append_printf(filters, "^%s:80$\n^http://%s/\n", name->str, name->str);
 }
 
-static bool write_settings(Action *action, const char *folder, int port) {
-    g_autoptr(GString) filters = g_string_new(NULL);
-    g_auto(GStrv) entries = listed_hosts();
-    for (char **entry = entries; *entry; entry++) {
-        g_autofree char *host = proxy_host_of(*entry);
-        if (host)
-            add_filters(filters, host);
+static const char *either_case(const char *lower, const char *otherwise) {
+    g_autofree char *upper = g_ascii_strup(lower, -1);
+    return text_from_environment(lower, text_from_environment(upper, otherwise));
+}
+
+/* A name in no_proxy stands for its subdomains too. For tinyproxy, those take a leading dot. */
+static void add_direct_hosts(GString *settings, const char *list) {
+    g_auto(GStrv) names = g_strsplit_set(list, ", ", -1);
+    for (char **name = names; *name; name++) {
+        const char *bare = *name + strspn(*name, "*.");
+        if (g_regex_match_simple("^[\\d.]+/\\d+$", bare, 0, 0))
+            g_string_append_printf(settings, "Upstream none \"%s\"\n", bare);
+        else if (g_regex_match_simple("^[\\w.-]+$", bare, G_REGEX_RAW, 0))
+            g_string_append_printf(settings, "Upstream none \"%s\"\nUpstream none \".%s\"\n", bare,
+                                   bare);
     }
-    g_autofree char *settings =
-        g_strdup_printf("Listen 127.0.0.1\nPort %d\nMaxClients " MAX_CLIENTS "\nTimeout 600\n"
-                        "LogFile \"proxy.log\"\nLogLevel Notice\nDisableViaHeader Yes\n"
-                        "Filter \"proxy.filter\"\nFilterURLs On\nFilterDefaultDeny Yes\n",
-                        port);
-    return cache_write(action, folder, "proxy.filter", filters->str) &&
-           cache_write(action, folder, "proxy.conf", settings);
+}
+
+/* The proxy's password stays in this file, which no sandbox sees. */
+static void add_upstream(GString *settings, const char *otherwise) {
+    const char *address = either_case("https_proxy", either_case("http_proxy", otherwise));
+    const char *direct = either_case("no_proxy", "");
+    if (!address || g_str_equal(direct, "*"))
+        return;
+    g_autofree char *url = g_strconcat(strstr(address, "://") ? "" : "http://", address, NULL);
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
+    if (!uri)
+        return;
+    const char *login = g_uri_get_userinfo(uri);
+    g_string_append_printf(settings, "Upstream %s %s%s%s:%d\n",
+                           g_str_has_prefix(url, "socks") ? "socks5" : "http", login ? login : "",
+                           login ? "@" : "", g_uri_get_host(uri),
+                           g_uri_get_port(uri) > 0 ? g_uri_get_port(uri) : 80);
+    add_direct_hosts(settings, "localhost,127.0.0.1");
+    add_direct_hosts(settings, direct);
+}
+
+static bool write_settings(const Proxy *proxy, Action *action, int port, const char *upstream) {
+    g_autoptr(GString) filters = g_string_new(NULL);
+    for (guint i = 0; i < proxy->hosts->len; i++)
+        add_filters(filters, proxy->hosts->pdata[i]);
+    g_autoptr(GString) settings = g_string_new(NULL);
+    g_string_printf(settings,
+                    "Listen 127.0.0.1\nPort %d\nMaxClients " MAX_CLIENTS "\nTimeout 600\n"
+                    "LogFile \"proxy.log\"\nLogLevel Notice\nDisableViaHeader Yes\n"
+                    "Filter \"proxy.filter\"\nFilterURLs On\nFilterDefaultDeny Yes\n",
+                    port);
+    add_upstream(settings, upstream);
+    return cache_write(action, proxy->folder, "proxy.filter", filters->str) &&
+           cache_write(action, proxy->folder, "proxy.conf", settings->str);
 }
 
 /* While this socket is bound the kernel gives its port to nobody else, yet tinyproxy may take it.
@@ -149,7 +198,8 @@ static bool launch(Proxy *proxy, Action *action, const struct sockaddr_in *addre
     return await_ready(proxy, action, address);
 }
 
-bool proxy_start(Proxy *proxy, Action *action, const char *folder) {
+bool proxy_start(Proxy *proxy, Action *action, const char *folder, GPtrArray *hosts,
+                 const char *upstream) {
     if (!program_exists("tinyproxy"))
         return true;
     struct sockaddr_in address;
@@ -159,8 +209,10 @@ bool proxy_start(Proxy *proxy, Action *action, const char *folder) {
         return false;
     }
     proxy->folder = g_strdup(folder);
-    bool started =
-        write_settings(action, folder, ntohs(address.sin_port)) && launch(proxy, action, &address);
+    proxy->hosts = g_ptr_array_ref(hosts);
+    proxy->log_read = 0;
+    bool started = write_settings(proxy, action, ntohs(address.sin_port), upstream) &&
+                   launch(proxy, action, &address);
     close(reserved);
     return started;
 }
@@ -168,7 +220,15 @@ bool proxy_start(Proxy *proxy, Action *action, const char *folder) {
 void proxy_stop(Proxy *proxy) {
     process_end(&proxy->bridge);
     process_end(&proxy->tinyproxy);
+    proxy_note_refusals(proxy);
+    for (const char *const *name =
+             WORDS("ship/proxy.sock", "proxy.log", "proxy.conf", "proxy.filter");
+         proxy->folder && *name; name++) {
+        g_autofree char *path = g_build_filename(proxy->folder, *name, NULL);
+        unlink(path);
+    }
     g_clear_pointer(&proxy->folder, g_free);
+    g_clear_pointer(&proxy->hosts, g_ptr_array_unref);
 }
 
 char **proxy_add_environment(const Proxy *proxy, char **environment) {
@@ -182,22 +242,31 @@ char **proxy_add_environment(const Proxy *proxy, char **environment) {
     return environment;
 }
 
-json_t *proxy_refused_hosts(const Proxy *proxy) {
+static void note_refusal(json_t *refused, const char *line) {
     static const char refusal[] = "Proxying refused on filtered url \"";
+    const char *at = strstr(line, refusal);
+    if (!at || json_array_size(refused) >= MAX_REFUSED_HOSTS)
+        return;
+    at += strlen(refusal);
+    g_autofree char *address = g_strndup(at, strcspn(at, "\"\n"));
+    g_autofree char *host = strchr(address, '*') ? NULL : proxy_host_of(address);
+    for (size_t i = 0; host && i < json_array_size(refused); i++)
+        if (g_str_equal(host, json_string_value(json_array_get(refused, i))))
+            return;
+    if (host)
+        json_array_append_new(refused, json_string(host));
+}
+
+void proxy_note_refusals(Proxy *proxy) {
     g_autofree char *path =
         proxy->folder ? g_build_filename(proxy->folder, "proxy.log", NULL) : NULL;
-    g_autofree char *log = NULL;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    json_t *hosts = json_array();
-    if (!path || !g_file_get_contents(path, &log, NULL, NULL))
-        return hosts;
-    for (const char *at = log;
-         json_array_size(hosts) < MAX_REFUSED_HOSTS && (at = strstr(at, refusal));) {
-        at += strlen(refusal);
-        g_autofree char *address = g_strndup(at, strcspn(at, "\"\n"));
-        char *host = strchr(address, '*') ? NULL : proxy_host_of(address);
-        if (host && g_hash_table_add(seen, host))
-            json_array_append_new(hosts, json_string(host));
-    }
-    return hosts;
+    FILE *log = path ? fopen(path, "re") : NULL;
+    if (!log)
+        return;
+    char line[1024];
+    if (fseek(log, proxy->log_read, SEEK_SET) == 0)
+        while (fgets(line, sizeof line, log))
+            note_refusal(proxy->refused, line);
+    proxy->log_read = ftell(log);
+    (void)fclose(log);
 }

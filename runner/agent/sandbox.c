@@ -6,6 +6,7 @@
 
 #include "agent/agent.h"
 #include "agent/proxy.h"
+#include "agent/toolchains.h"
 #include "git/cache.h"
 #include "git/environment.h"
 #include "process.h"
@@ -18,28 +19,7 @@ static const char *const system_folders[] = {"/usr",   "/bin",   "/sbin", "/lib"
 static const char system_settings[] =
     "/etc/{alternatives,ld.so.*,localtime,timezone,os-release,debian_version,protocols,services,"
     "mime.types,fonts,terminfo,ssl/certs,ssl/openssl.cnf,ca-certificates,pki/tls/certs,"
-    "pki/ca-trust,crypto-policies,java*,python3*,perl,php,R,maven/m2.conf,maven/logging}";
-
-static bool is_under(const char *path, const char *folder) {
-    size_t length = strlen(folder);
-    return g_str_equal(folder, "/") ||
-           (!strncmp(path, folder, length) && (!path[length] || path[length] == '/'));
-}
-
-static char **toolchains(void) {
-    g_auto(GStrv) entries = g_strsplit(text_from_environment("SHIP_TOOLCHAINS", ""), ":", -1);
-    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    for (char **entry = entries; *entry; entry++) {
-        if (!*g_strstrip(*entry))
-            continue;
-        g_autofree char *expanded = is_under(*entry, "~")
-                                        ? g_strconcat(g_get_home_dir(), *entry + 1, NULL)
-                                        : g_strdup(*entry);
-        g_autofree char *folder = g_canonicalize_filename(expanded, NULL);
-        g_strv_builder_add(folders, folder);
-    }
-    return g_strv_builder_end(folders);
-}
+    "pki/ca-trust,crypto-policies,java*,python3*,perl,php,R,maven/m2.conf,maven/logging,groovy}";
 
 /* The folders of the host that a sandbox sees, and the empty ones that cover parts of them. */
 typedef struct View {
@@ -51,7 +31,7 @@ typedef struct View {
 static size_t longest_holder(const GPtrArray *folders, const char *path) {
     size_t longest = 0;
     for (guint i = 0; i < folders->len; i++)
-        if (is_under(path, folders->pdata[i]))
+        if (path_is_under(path, folders->pdata[i]))
             longest = MAX(longest, strlen(folders->pdata[i]));
     return longest;
 }
@@ -70,7 +50,7 @@ static void show(View *view, const char *path) {
 
 static void cover(View *view, const char *folder) {
     for (guint i = view->covers->len; i-- > 0;)
-        if (is_under(view->covers->pdata[i], folder))
+        if (path_is_under(view->covers->pdata[i], folder))
             g_ptr_array_remove_index(view->covers, i);
     words_add(view->words, WORDS("--tmpfs", folder));
     g_ptr_array_add(view->covers, g_strdup(folder));
@@ -81,7 +61,7 @@ static void hide(View *view, const char *path) {
     g_autofree char *real = resolved_path(path);
     for (guint i = 0; real && i < view->shown->len; i++) {
         g_autofree char *source = resolved_path(view->shown->pdata[i]);
-        if (!source || !is_under(real, source))
+        if (!source || !path_is_under(real, source))
             continue;
         g_autofree char *inside = g_strconcat(view->shown->pdata[i], real + strlen(source), NULL);
         if (!is_visible(view, inside))
@@ -112,11 +92,14 @@ static void show_system(View *view) {
 static void show_programs(View *view, const Program *program) {
     show_system(view);
     hide(view, g_get_home_dir());
-    g_auto(GStrv) folders = toolchains();
-    for (char **folder = folders; *folder; folder++)
-        show(view, *folder);
+    g_auto(Toolchains) toolchains;
+    toolchains_find(&toolchains);
+    for (guint i = 0; i < toolchains.shown->len; i++)
+        show(view, toolchains.shown->pdata[i]);
     show(view, program->files);
     show(view, program->interpreter);
+    for (guint i = 0; i < toolchains.hidden->len; i++)
+        hide(view, toolchains.hidden->pdata[i]);
 }
 
 static void hide_the_runners_files(View *view) {
@@ -153,30 +136,24 @@ GStrvBuilder *sandbox_command(const Program *program, const char *tmp, const cha
     return view.words;
 }
 
-static char *search_path(void) {
-    GString *path = g_string_new(NULL);
-    g_auto(GStrv) folders = toolchains();
-    for (char **folder = folders; *folder; folder++) {
-        g_autofree char *bin = g_build_filename(*folder, "bin", NULL);
-        g_string_append_printf(path, "%s:", g_file_test(bin, G_FILE_TEST_IS_DIR) ? bin : *folder);
-    }
-    return g_string_free(g_string_append(path, "/usr/local/bin:/usr/bin:/bin"), FALSE);
-}
-
 static char **passed_variables(void) {
     return g_strsplit_set(text_from_environment("SHIP_AGENT_ENV", ""), ", \t\r\n", -1);
 }
 
 char **sandbox_environment(void) {
     static const char home[] = "HOME=" SANDBOX_HOME;
-    g_autofree char *path = search_path();
+    g_auto(Toolchains) toolchains;
+    toolchains_find(&toolchains);
+    /* Set-up installs into these two. */
+    g_string_prepend(toolchains.path,
+                     "PATH=" SANDBOX_HOME "/.local/bin:" SANDBOX_HOME "/.venv/bin:");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    words_add(builder, WORDS(home, toolchains.path->str, "USER=agent", "LANG=C.UTF-8", "TERM=dumb",
+                             "CI=true", "SHIP_TASK=/ship/task.json",
+                             "SHIP_RESULT=/ship/out/result.json", "XDG_CACHE_HOME=/cache"));
+    words_add(builder, (const char *const *)toolchains.variables);
+    char **environment = g_strv_builder_end(builder);
     g_auto(GStrv) passed = passed_variables();
-    char **environment = g_strdupv((char **)WORDS(
-        home, "USER=agent", "LANG=C.UTF-8", "TERM=dumb", "CI=true", "SHIP_TASK=/ship/task.json",
-        "SHIP_RESULT=/ship/out/result.json", "XDG_CACHE_HOME=/cache", "npm_config_cache=/cache/npm",
-        "CARGO_HOME=/cache/cargo", "GOMODCACHE=/cache/go-mod", "GRADLE_USER_HOME=/cache/gradle",
-        "MAVEN_OPTS=-Dmaven.repo.local=/cache/maven"));
-    environment = g_environ_setenv(environment, "PATH", path, TRUE);
     return environment_inherit(environment, (const char *const *)passed);
 }
 
@@ -197,30 +174,10 @@ char *sandbox_try(const Program *program, const char *argument) {
     return g_strstrip(g_utf8_make_valid(err->str, (gssize)err->len));
 }
 
-/* A read-only folder does not block the sockets in it, so these must stay out of sight whole. */
-static char *check_toolchain(const char *folder) {
-    g_autofree char *real = resolved_path(folder);
-    g_autofree char *home = resolved_path(g_get_home_dir());
-    if (!real)
-        return g_strdup_printf(
-            "SHIP_TOOLCHAINS lists %s, which does not exist. Correct or remove it.", folder);
-    bool too_wide = (home && is_under(home, real)) || is_under(real, "/run") ||
-                    is_under(real, "/proc") || is_under(real, "/dev") ||
-                    g_strv_contains(WORDS("/", "/tmp", "/etc", "/var", "/home"), real);
-    return too_wide
-               ? g_strdup_printf("SHIP_TOOLCHAINS lists %s, which would show the agent keys or "
-                                 "sockets. List the tools' own folders instead.",
-                                 folder)
-               : NULL;
-}
-
 static char *check_settings(void) {
-    g_auto(GStrv) folders = toolchains();
-    for (char **folder = folders; *folder; folder++) {
-        char *fault = check_toolchain(*folder);
-        if (fault)
-            return fault;
-    }
+    char *fault = toolchains_check();
+    if (fault)
+        return fault;
     g_auto(GStrv) passed = passed_variables();
     for (char **name = passed; *name; name++) {
         const char *value = text_from_environment(*name, "");

@@ -53,6 +53,8 @@ static size_t read_output(Watch *watch) {
         watch->started = write(watch->go_fd, "\n", 1) == 1;
         g_string_erase(out, 0, 1);
     }
+    if (watch->supervision->cutter)
+        log_cutter_feed(watch->supervision->cutter, out->str, out->len);
     transcript_add_output(transcript, out);
     transcript_add_text(transcript, err->str, err->len);
     transcript->bytes += length;
@@ -74,10 +76,26 @@ static char *find_excess(const Watch *watch) {
                                          : NULL;
 }
 
+static void name_refusals(const Supervision *supervision) {
+    Proxy *proxy = supervision->proxy;
+    if (!proxy)
+        return;
+    size_t named = json_array_size(proxy->refused);
+    proxy_note_refusals(proxy);
+    for (; named < json_array_size(proxy->refused); named++) {
+        g_autofree char *line =
+            g_strdup_printf("ship: the sandbox refused %s. SHIP_ALLOW_HOSTS can allow it.\n",
+                            json_string_value(json_array_get(proxy->refused, named)));
+        transcript_add_text(supervision->transcript, line, strlen(line));
+        supervision->transcript->bytes += strlen(line);
+    }
+}
+
 static void look(Watch *watch) {
     const Supervision *supervision = watch->supervision;
     g_autofree char *excess = find_excess(watch);
     watch->look_at = in_ms(LOOK_MS);
+    name_refusals(supervision);
     if (excess) {
         g_strlcpy(watch->ending.excess, excess, sizeof watch->ending.excess);
         interrupt(watch, ENDED_BY_EXCESS);
@@ -135,6 +153,7 @@ static void finish(Watch *watch) {
     }
     while (read_output(watch))
         continue;
+    name_refusals(watch->supervision);
     watch->ending.code = process_end(&watch->bwrap);
 }
 

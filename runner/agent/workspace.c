@@ -33,7 +33,8 @@ static bool check_out(Run *run) {
                      ? g_strdup(run->merge.tree)
                      : git_line(repository, (GitOptions){0}, WORDS("rev-parse", "HEAD^{tree}"));
     run->files = g_build_filename(repository->desk.path, "files", NULL);
-    return run->start && checkout_tree(repository, run->start, run->files);
+    run->tree = g_strdup(run->start);
+    return run->start && suggestions_apply(run) && checkout_tree(repository, run->tree, run->files);
 }
 
 /* The prompt has each log's excerpt, so a log that has expired is no reason to stop. */
@@ -54,7 +55,7 @@ static bool save_logs(Run *run) {
     return true;
 }
 
-static bool write_task(Run *run) {
+bool workspace_write_task(Run *run) {
     json_auto_t *task = json_copy(run->action->args);
     json_object_set_new(task, "prompt", json_string(run->prompt));
     char *text = json_dumps(task, JSON_INDENT(2));
@@ -63,11 +64,11 @@ static bool write_task(Run *run) {
     return written;
 }
 
-/* All is written before any sandbox runs, because one could put links in the way. */
+/* What a sandbox can change is written before any runs, because one could put links in the way. */
 static bool write_files(Run *run) {
     const char *scratch = run->repository->desk.scratch;
-    for (const char *const *folder =
-             WORDS("ship/logs", "ship/home", "ship/out", "ship/objects", "out", "shm");
+    for (const char *const *folder = WORDS("ship/logs", "ship/home", "ship/out", "ship/objects",
+                                           "out", "shm", "home/.local/bin");
          *folder; folder++)
         if (!cache_make_folder(run->action, scratch, *folder))
             return false;
@@ -82,7 +83,12 @@ static bool write_files(Run *run) {
         if (!cache_write(run->action, home, name, text))
             return false;
     }
-    return write_task(run);
+    json_object_foreach (run->registries.files, name, lines)
+        if (!cache_write(run->action, home, name, json_string_value(lines)))
+            return false;
+    return cache_write(run->action, scratch, SANDBOX_AUTHORITIES,
+                       run->registries.authorities->str) &&
+           workspace_write_task(run);
 }
 
 /* Reading the edits follows whatever the agent left in the tree, so git does it in a sandbox too.
@@ -105,15 +111,13 @@ bool workspace_prepare(Run *run) {
         return false;
     run->repository->desk.grew = true;
     run->jail = jail_for_git(run);
+    run->edits_start = g_strdup(run->tree);
     run->edits = (Edits){.repository = run->repository,
                          .folder = run->files,
-                         .start = run->start,
+                         .start = run->edits_start,
                          .jail = (const char *const *)run->jail};
-    run->prompt = prompt_compose(run);
-    return run->prompt && write_files(run) && save_logs(run) &&
-           cache_make_folder(run->action, run->repository->desk.scratch, "setup-tmp") &&
-           cache_make_folder(run->action, run->repository->desk.scratch, "tmp") &&
-           proxy_start(&run->proxy, run->action, run->repository->desk.scratch);
+    return package_cache_take(&run->cache, run->action, &run->repository->desk) &&
+           write_files(run) && save_logs(run);
 }
 
 static void add_mount(GStrvBuilder *builder, const char *how, const char *parent, const char *name,
@@ -133,7 +137,9 @@ static void mount_workspace(GStrvBuilder *builder, const Run *run) {
     add_mount(builder, "--bind", scratch, "home", SANDBOX_HOME);
     add_mount(builder, "--bind", scratch, "out", "/ship/out");
     add_mount(builder, "--ro-bind", repository->mirror, "objects", "/ship/objects");
-    add_mount(builder, "--bind", repository->desk.repository, "cache", "/cache");
+    add_mount(builder, "--bind", run->cache.folder, NULL, "/cache");
+    /* Cargo's home is in the cache, but it also reads the settings of each folder above /repo. */
+    words_add(builder, WORDS("--symlink", SANDBOX_HOME "/.cargo", "/.cargo"));
     add_mount(builder, "--bind", run->files, NULL, "/repo");
     add_mount(builder, "--ro-bind", repository->git_dir, NULL, "/repo/.git");
     add_mount(builder, "--ro-bind", scratch, "alternates", "/repo/.git/objects/info/alternates");
@@ -161,14 +167,12 @@ static char **sandbox_options(const Run *run, bool as_agent) {
     return g_strv_builder_end(builder);
 }
 
-static char **command_line(const Run *run, const char *const *words, bool as_agent) {
-    /* Toolchains may be mounted under /tmp, so no sandbox gets one that another has written. */
-    g_autofree char *tmp =
-        g_build_filename(run->repository->desk.scratch, as_agent ? "tmp" : "setup-tmp", NULL);
+static char **command_line(const Run *run, const char *const *words, const char *tmp,
+                           bool as_agent) {
     /* The kernel's limit only backs up the watch, which can say what happened. */
     g_autofree char *processes =
         g_strdup_printf("%" G_GINT64_FORMAT, 2 * run->supervision.allowance.processes);
-    g_autofree char *local_hosts = proxy_local_hosts();
+    g_autofree char *local_hosts = proxy_local_hosts(&run->proxy);
     g_auto(GStrv) options = sandbox_options(run, as_agent);
     g_autoptr(GStrvBuilder) builder =
         sandbox_command(&run->program, tmp, (const char *const *)options);
@@ -178,18 +182,35 @@ static char **command_line(const Run *run, const char *const *words, bool as_age
     return g_strv_builder_end(builder);
 }
 
-Ending workspace_run(Run *run, const char *const *words, bool as_agent) {
-    g_auto(GStrv) argv = command_line(run, words, as_agent);
-    g_auto(GStrv) environment = proxy_add_environment(&run->proxy, sandbox_environment());
+static char **environment_for(const Run *run, Reach reach, bool offline) {
+    char **environment =
+        registries_add_environment(&run->registries, sandbox_environment(), offline);
+    environment = proxy_add_environment(&run->proxy, environment);
     const char *preview = argument_text(run->action, "preview_url");
     if (*preview)
         environment = g_environ_setenv(environment, "SHIP_PREVIEW_URL", preview, TRUE);
-    if (as_agent)
-        environment = harness_add_environment(&run->harness, environment);
-    return supervise(&run->supervision,
-                     (Invocation){.argv = (const char *const *)argv,
-                                  .environment = (const char *const *)environment,
-                                  .directory = "/",
-                                  .input = run->prompt,
-                                  .input_length = as_agent ? strlen(run->prompt) : 0});
+    return reach == REACH_MODEL ? harness_add_environment(&run->harness, environment) : environment;
+}
+
+void workspace_run(Run *run, const char *const *words, Reach reach, const GString *input) {
+    const char *scratch = run->repository->desk.scratch;
+    /* Toolchains may be mounted under /tmp, so no sandbox gets one that another has written. */
+    g_autofree char *tmp = g_strdup_printf("%s/tmp-%d", scratch, ++run->sandboxes);
+    g_autoptr(GPtrArray) hosts = proxy_allowed_hosts();
+    for (guint i = 0; reach == REACH_REGISTRIES && i < run->registries.hosts->len; i++)
+        g_ptr_array_add(hosts, g_strdup(run->registries.hosts->pdata[i]));
+    run->ending = (Ending){.cause = ENDED_UNSTARTED};
+    if (cache_make_folder(run->action, tmp, NULL) &&
+        proxy_start(&run->proxy, run->action, scratch, hosts, run->registries.proxy)) {
+        g_auto(GStrv) argv = command_line(run, words, tmp, reach == REACH_MODEL);
+        g_auto(GStrv) environment = environment_for(run, reach, !hosts->len);
+        run->supervision.proxy = reach == REACH_MODEL ? NULL : &run->proxy;
+        run->ending = supervise(&run->supervision,
+                                (Invocation){.argv = (const char *const *)argv,
+                                             .environment = (const char *const *)environment,
+                                             .directory = "/",
+                                             .input = input ? input->str : NULL,
+                                             .input_length = input ? input->len : 0});
+    }
+    proxy_stop(&run->proxy);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent/agent.h"
+#include "agent/program.h"
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "git/git.h"
@@ -36,17 +37,15 @@ static void report_outcome(json_t *findings, const char *check, char *fault, con
 static void check_package_hosts(json_t *findings) {
     const char *allowed = g_getenv("SHIP_ALLOW_HOSTS");
     g_auto(GStrv) hosts = agent_package_hosts();
-    g_autofree char *offer = g_strjoinv(",", hosts);
+    g_autofree char *registries = g_strjoinv(",", hosts);
+    bool has_proxy = program_exists("tinyproxy");
 
-    if (allowed && *allowed)
-        doctor_report(findings, "network", HEALTH_OK, "Agents may reach %s.", allowed);
-    else if (*offer)
-        doctor_report(findings, "network", HEALTH_NOTE,
-                      "Agents can install no packages. To allow the hosts that this machine's "
-                      "package managers use: SHIP_ALLOW_HOSTS=%s",
-                      offer);
-    else
-        doctor_report(findings, "network", HEALTH_OK, "Agents reach no host but the model.");
+    doctor_report(findings, "set-up", has_proxy ? HEALTH_OK : HEALTH_NOTE, "%s%s.",
+                  has_proxy ? "Set-up may reach "
+                            : "Set-up has no network. Run: apt install tinyproxy-bin",
+                  has_proxy ? registries : "");
+    doctor_report(findings, "network", HEALTH_OK, "Agents may reach %s.",
+                  allowed && *allowed ? allowed : "no host but the model");
 }
 
 static Health health_of(const json_t *finding) {

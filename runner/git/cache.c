@@ -39,6 +39,8 @@ bool cache_make_folder(Action *action, const char *parent, const char *name) {
 bool cache_write(Action *action, const char *parent, const char *name, const char *text) {
     g_autofree char *path = g_build_filename(parent, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
+    /* Some versions of GLib leave the end of a longer file in place. */
+    unlink(path);
     return cache_make_folder(action, folder, NULL) &&
            (g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL) ||
             fail_on(action, path));
@@ -134,7 +136,7 @@ bool desk_take(Desk *desk, Action *action, const char *pool) {
     if (desk->repository_lock < 0)
         return false;
     futimens(desk->repository_lock, NULL);
-    return cache_make_folder(action, desk->repository, "cache") &&
+    return cache_make_folder(action, desk->repository, NULL) &&
            take_free_desk(desk, action, pool) &&
            (cache_discard(AT_FDCWD, desk->scratch) || fail_on(action, desk->scratch)) &&
            cache_make_folder(action, desk->scratch, NULL);

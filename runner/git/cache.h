@@ -3,7 +3,7 @@
  *
  *   repos/OWNER@REPO.lock        held, shared, while it is in use; its time orders eviction
  *   repos/OWNER@REPO/mirror.git  commits fetched from GitHub, and nothing else
- *   repos/OWNER@REPO/cache       the agents' dependency cache
+ *   repos/OWNER@REPO/packages    a dependency cache for each recent session
  *   repos/OWNER@REPO/POOL-N      a desk: one action's place to work, kept for the next
  *   trash                        what is waiting to be deleted
  */

@@ -75,13 +75,13 @@ scenario('ship_why gives the line that would allow a refused host', async ({ rep
   await session.diagnosed('waiting', new RegExp(`SHIP_ALLOW_HOSTS.*${new URL(github.origin).host}`));
 });
 
-scenario("ship doctor offers the package managers' hosts, without their passwords", async ({ ship, dir }) => {
+scenario("ship doctor names the package managers' hosts, without their passwords", async ({ ship }) => {
   mkdirSync(join(ship.home, '.pip'));
   writeFileSync(
     join(ship.home, '.pip/pip.conf'),
     '[global]\r\n# index-url = https://old.example.test/\r\nindex-url = https://me:hunter2@Python.example.test:8443/simple\r\n',
   );
-  const { stdout } = await ship.cli(['doctor'], { env: { PATH: dir, GOPROXY: 'https://go.example.test,direct' } });
-  assert.match(stdout, /SHIP_ALLOW_HOSTS=.*go\.example\.test.*python\.example\.test:8443/);
-  assert.doesNotMatch(stdout, /hunter2|old\.example/);
+  const { stdout } = await ship.cli(['doctor'], { env: { GOPROXY: 'https://go.example.test,direct' } });
+  assert.match(stdout, /Set-up may reach .*python\.example\.test:8443.*go\.example\.test/);
+  assert.doesNotMatch(stdout, /hunter2|old\.example|pypi\.org|proxy\.golang/);
 });

@@ -146,7 +146,7 @@ actionScenario("an operator's own agent gets the relay, which passes on model ca
     actions.agent(
       `relay=$1; call() { path=$1; shift; curl -s -d '{"model":"m","tools":[{}]}' "$@" "$relay$path" </dev/null; }
        status() { call "$@" --path-as-is -o /dev/null -w '%{http_code} '; }
-       ${script}; echo {} >"$SHIP_RESULT"`,
+       ${script}; echo {} >"$SHIP_RESULT"; exit`,
       { harness: 'mine', ...args },
     );
 

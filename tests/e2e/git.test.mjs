@@ -103,7 +103,7 @@ actionScenario('hands conflicts to the agent, and commits only their resolution'
   const halfway = await actions.done('grep -q "^<<<<<<< HEAD" x*; echo more >>"x y.txt"; exit', { merge: true });
   assert.deepEqual([halfway.unresolved, halfway.commit], [['gone.txt', 'x y.txt'], undefined]);
 
-  const resolved = await actions.done('echo both >"x y.txt"; rm gone.txt; grep ^- /tmp/run; exit', { merge: true });
+  const resolved = await actions.done('echo both >"x y.txt"; rm gone.txt; grep "^- .[gx]" /tmp/run; exit', { merge: true });
   assert.deepEqual([resolved.unresolved, resolved.output], [[], '- "gone.txt"\n- "x y.txt"\n']);
   assert.doesNotMatch(resolved.diff, /b\.txt/);
   await actions.push(resolved);
@@ -193,12 +193,12 @@ actionScenario('the cache shrinks to its size, whatever filled it, but spares wh
   await until('the cache is within its size', () => megabytes() <= 4);
 
   const busy = await actions.begin('agent', {
-    prompt: `${fill}; echo filled; until test -e /cache/go-on; do sleep 0.1; done; git log -1; wc -c </cache/module/file`,
+    prompt: `${fill}; echo filled; until test -e go-on; do sleep 0.1; done; git log -1; wc -c </cache/module/file`,
   });
   await busy.prints(/filled/);
   await actions.result('agent', { prompt: 'true' }, { repo: github.createRepo('acme/idle') });
   await until('the idle repository is evicted', () => !existsSync(join(cache, 'repos/acme@idle')));
-  writeFileSync(join(cache, 'repos/acme@widgets/cache/go-on'), '');
+  writeFileSync(join(cache, 'repos/acme@widgets/agent-0/files/go-on'), '');
   assert.match((await busy.result()).output, /^9437184$/m);
   await until('the cache is within its size again', () => megabytes() <= 4);
 });

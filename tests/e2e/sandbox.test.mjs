@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
@@ -18,8 +18,8 @@ const PROJECT = {
   files: { '.gitignore': 'build/\n', 'src/a.txt': 'a\n', 'src/b.txt': 'b\n', 'lock.txt': 'v1\n', 'AGENTS.md': '# Be kind\n' },
 };
 
-actionScenario('gives the agent its task, the history, the logs and a cache', PROJECT, async (world) => {
-  const { repo, actions, serve, dir } = world;
+actionScenario('gives the agent its task, the history and the logs', PROJECT, async (world) => {
+  const { repo, actions, serve } = world;
   const pr = repo.openPr({ branch: BRANCH, files: { 'AGENTS.md': '# Be rude\n' }, ci: [{ fail: 'the whole log' }] });
   await repo.ci.idle();
   const job = pr.runs[0].jobs[0].id;
@@ -27,7 +27,7 @@ actionScenario('gives the agent its task, the history, the logs and a cache', PR
   const result = await actions.done(
     `grep '# Be' /tmp/run | tail -n 1; grep -o '"task": "fix"' "$SHIP_TASK"; echo "$COLOUR"
      git status --short --branch; git diff --name-only origin/main...HEAD; git log --oneline | wc -l
-     grep -o 'the whole log' /ship/logs/${job}.log | head -n 1; cat /ship/logs/1.log; echo kept >/cache/file
+     grep -o 'the whole log' /ship/logs/${job}.log | head -n 1; cat /ship/logs/1.log
      echo '{"outcome": "no_change", "cost_usd": 0.5, "tokens": 7}' >"$SHIP_RESULT"; exit`,
     { logs: [job, 1] },
   );
@@ -41,7 +41,6 @@ actionScenario('gives the agent its task, the history, the logs and a cache', PR
     refused_hosts: [],
     output: '# Be kind\n"task": "fix"\nblue\n## topic\nAGENTS.md\n2\nthe whole log\nGitHub did not provide this log.\n',
   });
-  assert.equal(readFileSync(join(dir, 'cache/repos/acme@widgets/cache/file'), 'utf8'), 'kept\n');
 });
 
 actionScenario("commits the agent's edits, and not setup's or the build's", PROJECT, async ({ repo, actions, serve }) => {
@@ -61,8 +60,6 @@ actionScenario("commits the agent's edits, and not setup's or the build's", PROJ
 
   const review = await actions.done('echo scribble >src; exit', { keep_edits: false });
   assert.deepEqual([changedFiles(review), review.commit], [['src'], undefined]);
-  const broken = await actions.agent('echo never', { setup: 'echo no compiler; false; true' });
-  assert.deepEqual([broken.outcome, broken.cost_usd, broken.output], ['setup_failed', 0, 'no compiler\n']);
 });
 
 actionScenario('leaves nothing of one run for the next', PROJECT, async ({ repo, actions, serve }) => {

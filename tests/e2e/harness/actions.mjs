@@ -9,8 +9,10 @@ import { createWorld } from './world.mjs';
 
 export const BRANCH = 'topic';
 
-/** For `command` agents: the prompt is a shell script, and the result is there unless it is replaced. */
-export const SHELL_AGENT = { SHIP_AGENT_COMMAND: 'echo {} >"$SHIP_RESULT"; cat >/tmp/run; sh -e /tmp/run' };
+/** For `command` agents: the prompt up to its first heading is a shell script, and the result is there unless it is replaced. */
+export const SHELL_AGENT = {
+  SHIP_AGENT_COMMAND: `echo {} >"$SHIP_RESULT"; tee /tmp/run | sed '/^## /,$d' >/dev/shm/run; sh -e /dev/shm/run`,
+};
 
 class Actions {
   constructor({ db, repo }) {
@@ -18,7 +20,7 @@ class Actions {
   }
 
   /** Fills in the arguments that say where things stand now. */
-  async begin(kind, args, { repo = this.repo, revoked = false } = {}) {
+  async begin(kind, args, { repo = this.repo, revoked = false, session = null } = {}) {
     const { db } = this;
     const usual = {
       branch: BRANCH,
@@ -29,9 +31,9 @@ class Actions {
       ...(kind === 'agent' && { role: 'builder', task: 'fix', keep_edits: true, timeout_s: 120 }),
     };
     const id = await db.value(
-      `INSERT INTO actions (kind, owner, repo, args, revoked) VALUES ($1, $2, $3, $4, $5)
+      `INSERT INTO actions (kind, owner, repo, args, revoked, session) VALUES ($1, $2, $3, $4, $5, $6)
        RETURNING id, pg_notify('ship_work', '')`,
-      ...[kind, ...repo.fullName.split('/'), { ...usual, ...args }, revoked],
+      ...[kind, ...repo.fullName.split('/'), { ...usual, ...args }, revoked, session],
     );
     const column = (name) => db.value(`SELECT ${name} FROM actions WHERE id = $1`, id);
     const report = () => until(`the ${kind} action is reported`, () => column('report'));

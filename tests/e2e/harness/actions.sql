@@ -4,6 +4,7 @@ CREATE TABLE ship_internal.runners (id bigserial);
 CREATE TABLE actions (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     lease uuid NOT NULL DEFAULT gen_random_uuid(),
+    session uuid,
     kind text, owner text, repo text, args jsonb,
     claimed boolean NOT NULL DEFAULT false,
     revoked boolean NOT NULL DEFAULT false,
@@ -22,7 +23,7 @@ RETURNS TABLE (id uuid, lease uuid, session uuid, kind text, owner text, repo te
 LANGUAGE sql AS $$
     UPDATE actions SET claimed = true
     WHERE id IN (SELECT id FROM actions WHERE NOT claimed LIMIT heavy_slots FOR UPDATE SKIP LOCKED)
-    RETURNING id, lease, id, kind, owner, repo, args, kind = 'agent', NULL::timestamptz, 30000
+    RETURNING id, lease, coalesce(session, id), kind, owner, repo, args, kind IN ('agent', 'run'), NULL::timestamptz, 30000
 $$;
 
 CREATE FUNCTION ship_heartbeat(runner bigint, ids uuid[], leases uuid[]) RETURNS uuid[] LANGUAGE sql

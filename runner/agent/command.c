@@ -1,0 +1,58 @@
+/* Runs the commands that need no model. */
+#include <string.h>
+
+#include "agent/run.h"
+#include "json_text.h"
+
+/* As timeout(1) has it. */
+#define TIMED_OUT 124
+
+bool command_cannot_go_on(const Run *run) {
+    return run->action->error || action_cancelled(run->action) ||
+           run->ending.cause == ENDED_UNSTARTED ||
+           g_get_monotonic_time() >= run->supervision.deadline;
+}
+
+bool command_succeeded(const Run *run) {
+    return run->ending.cause == ENDED_ITSELF && run->ending.code == 0;
+}
+
+/* A command may well exit with 0 when it is interrupted. */
+static int exit_code(const Ending *ending) {
+    if (ending->cause == ENDED_BY_DEADLINE)
+        return TIMED_OUT;
+    return ending->cause == ENDED_ITSELF ? ending->code : MAX(ending->code, 1);
+}
+
+json_t *command_run(Run *run, const char *shell, const char *script, Reach reach) {
+    LogCutter *cutter = log_cutter_new();
+    if (!cutter)
+        return action_fail(run->action, "runner", "out of memory");
+    run->supervision.cutter = cutter;
+    workspace_run(run, WORDS("/bin/sh", "-c", "exec \"$@\" 2>&1", "sh", shell, "-ec", script),
+                  reach, NULL);
+    run->supervision.cutter = NULL;
+    if (run->ending.cause == ENDED_BY_EXCESS) {
+        g_autofree char *note = g_strdup_printf("\nship: the command %s.\n", run->ending.excess);
+        log_cutter_feed(cutter, note, strlen(note));
+    }
+    size_t length = 0;
+    char *part = log_cutter_finish(cutter, &length);
+    g_autofree char *output = storable_text(part ? part : "", part ? length : 0);
+    free(part);
+    return json_pack("{sisbss}", "exit", exit_code(&run->ending), "timed_out",
+                     run->ending.cause == ENDED_BY_DEADLINE, "output", output);
+}
+
+json_t *command_of_project(Run *run, const Project *project, const char *name) {
+    g_autofree char *folder = g_shell_quote(project->folder);
+    g_autofree char *enter = *project->folder ? g_strdup_printf("cd ./%s\n", folder) : g_strdup("");
+    g_autofree char *provide = ecosystem_text(project->manager, "provide");
+    g_autofree char *command = ecosystem_text(project->manager, name);
+    g_autofree char *script = g_strconcat(enter, provide, "\n", command, NULL);
+    g_autofree char *shown = g_strconcat(enter, command, NULL);
+    registries_allow(&run->registries, project->manager);
+    json_t *result = command_run(run, "/bin/sh", script, REACH_REGISTRIES);
+    json_object_set_new(result, "command", json_string_from_bytes(shown, strlen(shown)));
+    return result;
+}
