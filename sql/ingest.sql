@@ -68,15 +68,15 @@ FROM jsonb_array_elements('[null, 1, [], {"repository": 1}, {"repository": {"ful
 -- Commands that arrive out of order.
 CREATE FUNCTION pg_temp.say(id int, login text, body text, ago interval) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    task ship_internal.tasks;
+    chore ship_internal.chores;
 BEGIN
     PERFORM pg_temp.send('issue_comment', jsonb_build_object('action', 'created',
         'issue', '{"number": 1, "pull_request": {}}'::jsonb,
         'comment', jsonb_build_object('id', id, 'body', body, 'created_at', now() - ago, 'issue_url', '',
                                       'user', jsonb_build_object('login', login, 'type', 'User'))));
-    SELECT * INTO task FROM ship_internal.tasks WHERE kind = 'authorize';
-    task.args := ship_internal.prepare_authorize(task);
-    PERFORM ship_internal.finish_authorize(task, '{"people": {"alice": "write", "rita": "read"}}');
+    SELECT * INTO chore FROM ship_internal.chores WHERE kind = 'authorize';
+    chore.args := ship_internal.prepare_authorize(chore);
+    PERFORM ship_internal.finish_authorize(chore, '{"people": {"alice": "write", "rita": "read"}}');
     RETURN (SELECT concat_ws(': ', outcome, answer) FROM ship_internal.commands WHERE github_id = id);
 END $$;
 SELECT pg_temp.say(1, 'alice', 'bot:abort-ship', '1 hour') AS before_the_session;
@@ -92,5 +92,5 @@ SELECT pg_temp.say(n, 'rita', 'bot:stop', '0') FROM generate_series(10, 15) n;
 SELECT count(*) FILTER (WHERE said LIKE 'denied: %') AS answered
 FROM (SELECT pg_temp.say(n, 'stranger' || n, 'bot:stop', '0') FROM generate_series(20, 49) n) s (said);
 SELECT count(pg_temp.say(n, 'alice', 'bot:ship', '0')) FROM generate_series(50, 99) n;
-SELECT count(*) AS replies FROM ship_internal.tasks WHERE kind = 'post';
+SELECT count(*) AS replies FROM ship_internal.chores WHERE kind = 'post';
 ROLLBACK;

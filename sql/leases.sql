@@ -94,11 +94,11 @@ FROM unnest(ARRAY[
 SELECT ship_start('acme/other#1') AS id \gset
 SELECT play.claim(:'id') IS NULL;
 SELECT play.stands(:'id');
-DELETE FROM ship_internal.gates;
+DELETE FROM ship_internal.embargoes;
 
 -- Where GitHub names no time, the wait is a minute, and doubles while the limit lasts.
 SELECT play.start() AS id, '{"error": {"source": "github", "status": 403, "message": "a secondary rate limit"}}' AS limited \gset
-PREPARE lift AS WITH lifted AS (DELETE FROM ship_internal.gates)
+PREPARE lift AS WITH lifted AS (DELETE FROM ship_internal.embargoes)
     SELECT round(extract(epoch FROM wake_at - decided_at)) FROM ship_continuations WHERE intent_id = :'id';
 SELECT play.send(:'id', :'limited');
 EXECUTE lift;

@@ -46,7 +46,7 @@ DECLARE
     taken int := 0;
 BEGIN
     FOR step IN 1..14 LOOP
-        DELETE FROM ship_internal.gates;
+        DELETE FROM ship_internal.embargoes;
         DELETE FROM ship_internal.memories;
         lease := play.claim(session);
         EXIT WHEN lease IS NULL;

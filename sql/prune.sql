@@ -9,7 +9,7 @@ SELECT ship_start('acme/widgets#152') AS live \gset
 INSERT INTO ship_internal.artifacts (intent_id, kind, key, iteration_n, body)
 SELECT id, kind, '1', 1, 'text' FROM ship_intents, unnest('{diff,planner}'::text[]) kind;
 INSERT INTO ship_internal.deliveries VALUES ('old', now() - interval '9 days'), ('new', now());
-INSERT INTO ship_internal.gates VALUES ('github:old', now() - interval '2 days', '', ''),
+INSERT INTO ship_internal.embargoes VALUES ('github:old', now() - interval '2 days', '', ''),
                                        ('github:new', now() + interval '1 hour', '', '');
 INSERT INTO ship_internal.live_output (intent_id, lease, tail) VALUES (:'live', gen_random_uuid(), '');
 
@@ -31,7 +31,7 @@ SELECT ship_internal.prune() AS more;
 TABLE kept;
 SELECT ship_internal.prune() AS more;
 TABLE kept;
-SELECT id FROM ship_internal.deliveries UNION ALL SELECT subject FROM ship_internal.gates;
+SELECT id FROM ship_internal.deliveries UNION ALL SELECT subject FROM ship_internal.embargoes;
 SELECT count(*) AS stale_outputs FROM ship_internal.live_output;
 
 -- History goes only on request, and the totals outlive it.

@@ -59,7 +59,7 @@ FROM ship_intents JOIN ship_iterations ON intent_id = id WHERE id = :'other';
 SELECT ship_start('acme/app#3') AS damaged \gset
 BEGIN;
 SET LOCAL client_min_messages = error;
-UPDATE ship_continuations SET state_blob = state_blob || jsonb_build_object('no_such_field', 1, 'format', CASE intent_id WHEN :'id' THEN 99 ELSE 2 END);
+UPDATE ship_internal.states SET state = state || jsonb_build_object('no_such_field', 1, 'format', CASE intent_id WHEN :'id' THEN 99 ELSE 2 END);
 SELECT ship_register(jsonb_build_object('version', extversion)) AS runner FROM pg_extension WHERE extname = 'ship' \gset
 SELECT ship_report(array_agg(id), array_agg(lease), array_agg('{}'::text)) FROM ship_claim(:runner, 9, 0) WHERE id = :'id';
 UPDATE ship_intents SET deadline_at = now() - interval '1 s';

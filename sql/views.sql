@@ -12,8 +12,8 @@ FROM (VALUES (1, 'widgets', 'active', NULL, 0.50, 0),
              (3, 'widgets', 'ready_awaiting_human_merge', NULL, 2.00, 3),
              (4, 'gadgets', 'ready_awaiting_human_merge', NULL, 6.00, 20),
              (5, 'gadgets', 'human_took_over', 'flake-cap', 4.00, 3)) given (n, repo, status, blocker, usd, age);
-INSERT INTO ship_continuations (intent_id, heavy, runner_id, lease, lease_until)
-VALUES (pg_temp.id(1), true, 1, gen_random_uuid(), now() + '1 h');
+INSERT INTO ship_internal.queue (id, session, owner, repo, priority, runner_id, lease, lease_until)
+VALUES (pg_temp.id(1), pg_temp.id(1), 'acme', 'widgets', 6, 1, gen_random_uuid(), now() + '1 h');
 INSERT INTO ship_iterations (intent_id, iteration_n, kind, verdict_json, cost_usd, cost_estimated, tokens, started_at)
 SELECT id, 1, 'probe', '{"kind": "failing_checks"}'::jsonb, 0, false, NULL, now() FROM ship_intents
 UNION ALL

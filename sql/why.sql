@@ -24,9 +24,10 @@ INSERT INTO ship_intents (id, owner, repo, pr_number, status, reason, needs_pers
 SELECT pg_temp.id(n), 'acme', 'widgets', n, status, reason, r.needs_person, 'Evidence.', '2200-01-01',
     CASE WHEN action IS NULL THEN now() END
 FROM cases JOIN ship_internal.reasons() r ON r.code = reason;
-INSERT INTO ship_continuations (intent_id, action, args, wake_at, wait_for, last_iteration, runner_id, lease, claimed_at, lease_until)
-SELECT pg_temp.id(n), action, '{"task": "fix"}', CASE WHEN due THEN '2001-01-01' ELSE '2100-01-01' END::timestamptz,
-    CASE WHEN due THEN '{}' ELSE '{check_run,status}' END::text[], 2, runner, CASE WHEN runner > 0 THEN gen_random_uuid() END, '2001-01-01',
+INSERT INTO ship_internal.states (intent_id, last_iteration) SELECT pg_temp.id(n), 2 FROM cases WHERE action IS NOT NULL;
+INSERT INTO ship_internal.queue (id, session, owner, repo, action, args, due_at, wait_for, runner_id, lease, claimed_at, lease_until)
+SELECT pg_temp.id(n), pg_temp.id(n), 'acme', 'widgets', action, '{"task": "fix"}', CASE WHEN due THEN '2001-01-01' ELSE '2100-01-01' END::timestamptz,
+    CASE WHEN due THEN '{}' ELSE '{check_run,status}' END::text[], runner, CASE WHEN runner > 0 THEN gen_random_uuid() END, '2001-01-01',
     now() + CASE n WHEN 7 THEN '-1 s' ELSE '1 h' END::interval
 FROM cases WHERE action IS NOT NULL;
 INSERT INTO ship_iterations (intent_id, iteration_n, kind, verdict_json) VALUES (pg_temp.id(8), 2, 'fix', '{"kind": "lost"}');

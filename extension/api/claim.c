@@ -1,19 +1,22 @@
 /* How runners sign in, take work and keep it. */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "funcapi.h"
-#include "utils/builtins.h"
+#include "utils/guc.h"
 
 #include "api/call.h"
+#include "engine/chores.h"
 #include "engine/settings.h"
 #include "engine/step.h"
 #include "store/fleet.h"
 #include "store/queue.h"
+#include "store/runners.h"
 #include "worker/wake.h"
 
 #define MOST_SLOTS 1024
-#define CLAIM_COLUMNS 9
+#define MOST_SET_ASIDE 32
 
 static Runner known_runner(int64 id) {
     Runner runner;
@@ -53,26 +56,34 @@ ENTRY_POINT(ship_register) {
     PG_RETURN_INT64(id);
 }
 
-static const ClosedGate *gate_against(ClosedGates gates, Row claim) {
-    Text kind = NULL;
-    Text github = NULL;
-    Text agent = NULL;
+/* The state of one call of ship_claim. */
+typedef struct Claiming {
+    FunctionCallInfo fcinfo;
+    Lease lease;
+    Embargoes embargoes;
+    int leased, set_aside, probes;
+} Claiming;
 
-    if (gates.count == 0)
-        return NULL;
-    claim.next = 3;
-    kind = next_text(&claim);
-    github = psprintf("github:%s", next_text(&claim));
-    claim.next++;
-    if (same(kind, action_names[ACTION_AGENT]))
-        agent = psprintf("agent:%s", json_text(json_of(next_jsonb(&claim)), "harness"));
-    EACH (gate, gates)
-        if (same(gate->subject, github) || same(gate->subject, agent))
-            return gate;
+static bool names(Text subject, Text scope, Text name) {
+    size_t length = strlen(scope);
+
+    return strncmp(subject, scope, length) == 0 && same(subject + length, name);
+}
+
+static const Embargo *embargo_on(const Work *work, Embargoes embargoes) {
+    bool is_agent = same(work->action, action_names[ACTION_AGENT]);
+
+    EACH (embargo, embargoes)
+        if (embargo->ends_at > work->due_at &&
+            (names(embargo->subject, "github:", work->owner) ||
+             (is_post(work->priority) && names(embargo->subject, "posts:", work->owner)) ||
+             (is_agent &&
+              names(embargo->subject, "agent:", json_text(json_of(work->args), "harness")))))
+            return embargo;
     return NULL;
 }
 
-static void defer(const pg_uuid_t *id, const ClosedGate *gate) {
+static void defer_session(const pg_uuid_t *id, const Embargo *embargo) {
     Session *session = session_load(id);
     Step step;
 
@@ -80,51 +91,102 @@ static void defer(const pg_uuid_t *id, const ClosedGate *gate) {
         return;
     step = step_begin(session, EVENT_FAULT);
     step.event.fault = (Fault){.kind = FAULT_GATE,
-                               .gate_reason = gate->reason,
-                               .wait = millis_of(gate->until) - millis_of(step.now) + 1,
-                               .detail = gate->detail};
+                               .gate_reason = embargo->reason,
+                               .wait = millis_of(embargo->ends_at) - millis_of(step.now) + 1,
+                               .detail = embargo->detail};
     step_take(&step);
     session_save(session);
-    /* Others may be due behind it, and this runner was given none of them. */
-    remind_of_work(step.now);
 }
 
-static int hand_out(FunctionCallInfo fcinfo, Rows claims, ClosedGates gates) {
-    ReturnSetInfo *result = (ReturnSetInfo *)fcinfo->resultinfo;
+/* False if the work must wait, or turns out to need no doing. Then its lease is over. */
+static bool hand_out(Claiming *claiming, Work *work) {
+    const Embargo *embargo = embargo_on(work, claiming->embargoes);
+    FunctionCallInfo fcinfo = claiming->fcinfo;
 
-    for (int i = 0; i < claims.count; i++) {
-        Row claim = row_at(claims, i);
-        const ClosedGate *gate = gate_against(gates, claim);
+    if (embargo != NULL && is_chore(work->priority))
+        put_off_chore(work, embargo->ends_at);
+    else if (embargo != NULL)
+        defer_session(work->id, embargo);
+    if (embargo != NULL || (is_chore(work->priority) && !prepare_chore(work)))
+        return false;
+    claiming->probes += same(work->action, action_names[ACTION_PROBE]);
+    EMIT(as_uuid(work->id), as_uuid(work->lease), as_uuid(work->session), as_text(work->action),
+         as_text(work->owner), as_text(work->repo), as_jsonb(work->args),
+         as_bool(work->priority == PRIORITY_AGENT),
+         null_unless(work->due_at > claiming->lease.now, as_time(work->due_at)),
+         as_datum(INT4OID, Int32GetDatum(settings.lease_duration)));
+    return true;
+}
 
-        claim.values[CLAIM_COLUMNS] = Int32GetDatum(settings.lease_duration);
-        if (gate != NULL)
-            defer(next_uuid(&claim), gate);
-        else
-            tuplestore_putvalues(result->setResult, result->setDesc, claim.values, claim.nulls);
+/* Returns how many slots it filled. */
+static int fill(Claiming *claiming, Priority priority, int slots) {
+    int filled = 0;
+
+    for (bool more = true; more && filled < slots && claiming->set_aside < MOST_SET_ASIDE;) {
+        Works works = lease_work(&claiming->lease, priority, slots - filled);
+        int before = filled;
+
+        EACH (work, works)
+            filled += hand_out(claiming, work);
+        claiming->leased += works.count;
+        claiming->set_aside += works.count - (filled - before);
+        more = works.count > filled - before;
     }
-    return claims.count;
+    return filled;
+}
+
+static void claim(Claiming *claiming, int quick, int heavy) {
+    /* Writes to GitHub are spaced out, so a backlog of them must not pile up in one runner. */
+    static const int most_at_once[] = {[PRIORITY_COMMAND] = 8,
+                                       [PRIORITY_NOTICE] = 2,
+                                       [PRIORITY_POST] = 4,
+                                       [PRIORITY_POLL] = 8,
+                                       [PRIORITY_PROGRESS] = 2};
+    Backlogs backlogs = backlogs_for(&claiming->lease);
+    int chore_slots = quick;
+
+    if (backlogs.count > 0)
+        claiming->embargoes = embargoes_at(claiming->lease.now);
+    EACH (backlog, backlogs) {
+        Priority priority = backlog->priority;
+
+        if (is_chore(priority))
+            chore_slots -= fill(claiming, priority,
+                                Min(chore_slots, most_at_once[priority] - backlog->running));
+        else
+            fill(claiming, priority, priority == PRIORITY_AGENT ? heavy : quick);
+    }
 }
 
 ENTRY_POINT(ship_claim) {
-    int quick = Min(PG_GETARG_INT32(1), MOST_SLOTS);
-    int heavy = Min(PG_GETARG_INT32(2), MOST_SLOTS);
-    Lease lease = {.now = GetCurrentTimestamp(), .quiet_gap = settings.retry_delay / 2};
-    ClosedGates gates;
-    int claimed = 0;
+    bool stands_alone = !IsTransactionBlock() && !TransactionIdIsValid(GetTopTransactionIdIfAny());
+    TimestampTz now = GetCurrentTimestamp();
+    Claiming claiming = {
+        .fcinfo = fcinfo,
+        .lease = {.now = now,
+                  .until = TimestampTzPlusMilliseconds(now, settings.lease_duration),
+                  .quiet_gap = settings.retry_delay / 2}};
 
     InitMaterializedSRF(fcinfo, 0);
     if (settings.suspended)
         PG_RETURN_VOID();
     SPI_connect();
-    lease.runner = known_runner(PG_GETARG_INT64(0));
-    lease.until = TimestampTzPlusMilliseconds(lease.now, settings.lease_duration);
-    gates = gates_closed(lease.now);
-    claimed += hand_out(fcinfo, claim_actions(&lease, false, quick), gates);
-    claimed += hand_out(fcinfo, claim_actions(&lease, true, heavy), gates);
-    claimed += hand_out(fcinfo, claim_tasks(&lease.runner, quick), (ClosedGates){0});
-    if (claimed > 0)
-        worker_tick_by(lease.until);
+    claiming.lease.runner = known_runner(PG_GETARG_INT64(0));
+    claim(&claiming, Min(PG_GETARG_INT32(1), MOST_SLOTS), Min(PG_GETARG_INT32(2), MOST_SLOTS));
     SPI_finish();
+    if (claiming.leased == 0)
+        PG_RETURN_VOID();
+    worker_tick_by(claiming.lease.until);
+    /* More may be due behind what was set aside, and that needs its own timer. */
+    if (claiming.set_aside > 0)
+        remind_of_work(now);
+    /*
+     * Probes only read, so their leases need not reach the disk first. If a crash loses one, no row
+     * has its token any more: the report is stale, and the probe is made again.
+     */
+    if (stands_alone && claiming.probes == claiming.leased)
+        set_config_option("synchronous_commit", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL,
+                          true, 0, false);
     PG_RETURN_VOID();
 }
 

@@ -111,11 +111,11 @@ static Text decide_again(Json inputs, WhatIf other, Millis started) {
 }
 
 static void replay_row(FunctionCallInfo fcinfo, Row row, WhatIf other) {
-    Datum number = next_datum(&row);
-    Text kind = next_text(&row);
-    Text then = in_brief(json_of(next_jsonb(&row)));
-    Json inputs = json_parse(next_text(&row));
-    Text now = decide_again(inputs, other, millis_of(next_int8(&row)));
+    Datum number = column_datum(&row, "iteration_n");
+    Text kind = column_text(&row, "kind");
+    Text then = in_brief(json_of(column_jsonb(&row, "verdict_json")));
+    Json inputs = json_parse(column_text(&row, "inputs"));
+    Text now = decide_again(inputs, other, millis_of(column_int8(&row, "created_at")));
 
     EMIT(as_datum(INT4OID, number), as_text(kind), as_text(then), as_text(now),
          as_bool(!same(then, now)));

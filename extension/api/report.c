@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 
 #include "api/call.h"
+#include "engine/chores.h"
 #include "engine/step.h"
 #include "store/queue.h"
 
@@ -53,7 +54,7 @@ static Json parsed_in(MemoryContext scratch, const Report *report) {
     return json;
 }
 
-/* Tasks and stale reports go last, because they write to sessions that are then saved already. */
+/* Chores and stale reports go last, because they write to sessions that are then saved already. */
 static void take_delivery(void *context) {
     Delivery *delivery = context;
     Sessions sessions = sessions_load(delivery->sessions, WAIT_FOR_LOCKS);
@@ -77,7 +78,7 @@ static void take_delivery(void *context) {
     EACH (other, others) {
         Jsonb *json = jsonb_parse(text_of(other));
 
-        if (report_task(other->id, other->lease, json))
+        if (take_chore_report(other->id, other->lease, json_of(json)))
             delivery->current++;
         else if (other->problem == NULL)
             take_stale_report(other->id, other->lease, json_of(json));
@@ -88,7 +89,7 @@ static void take_delivery(void *context) {
 }
 
 static int take_alone(Report *report) {
-    Delivery alone = {report, 1, with_task_sessions(uuid_array(report->id)), 0};
+    Delivery alone = {report, 1, sessions_of(uuid_array(report->id)), 0};
     Text problem = NULL;
 
     report->problem = sql_try(take_delivery, &alone);
@@ -127,7 +128,7 @@ ENTRY_POINT(ship_report) {
         delivery.reports[i] =
             (Report){DatumGetUUIDP(ids[i]), DatumGetUUIDP(leases[i]), texts[i], NULL};
     SPI_connect();
-    delivery.sessions = with_task_sessions(PointerGetDatum(id_array));
+    delivery.sessions = sessions_of(PointerGetDatum(id_array));
     if (sql_try(take_delivery, &delivery) != NULL) {
         delivery.current = 0;
         for (int i = 0; i < count; i++)

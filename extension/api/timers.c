@@ -9,6 +9,7 @@
 #include "engine/settings.h"
 #include "engine/step.h"
 #include "store/queue.h"
+#include "store/runners.h"
 
 /* Time for a runner to reconnect and renew its leases, so that a blip kills no agent. */
 #define RECONNECT_GRACE (3 * USECS_PER_SEC)
@@ -97,15 +98,15 @@ static TimestampTz rest_until;
 
 static TimestampTz tick(void) {
     TimestampTz now = GetCurrentTimestamp();
-    Datum gone = reap_runners(now + RECONNECT_GRACE);
-    Expiry expiry = {sessions_past_time(now, SESSIONS_PER_TICK), now};
+    bool runner_went = reap_runners(now + RECONNECT_GRACE);
+    Expiry expiry = {take_back_leases(now, SESSIONS_PER_TICK), now};
     Outlook outlook;
 
     if (ARR_NDIM(DatumGetArrayTypeP(expiry.ids)) > 0 && sql_try(expire, &expiry) != NULL)
         expire_each(expiry);
     now = GetCurrentTimestamp();
-    outlook = queue_outlook(now, gone);
-    if (ARR_NDIM(DatumGetArrayTypeP(gone)) > 0 && outlook.next != 0)
+    outlook = queue_outlook(now);
+    if (runner_went && outlook.next != 0)
         outlook.next = least(outlook.next, now + SECOND_REAPING);
     if (outlook.backlog_since != 0 && outlook.runner_is_up)
         rest_until = now + least(now - outlook.backlog_since, LONGEST_REST);

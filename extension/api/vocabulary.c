@@ -1,12 +1,11 @@
 /* The policy's tables and classifiers, for SQL to use in place of a copy. */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "funcapi.h"
 
 #include "api/call.h"
-#include "facts/fault.h"
 #include "policy/precedence.h"
+#include "policy/policy.h"
 
 #define AS_MAY_INSTRUCT(constant, code, help, next_step) (help) == NEEDS_INSTRUCTION,
 
@@ -30,15 +29,9 @@ ENTRY_POINT(ship_transitions) {
     PG_RETURN_VOID();
 }
 
+/* 0.1.0's script names this, and must still load for a restore or pg_upgrade. */
 ENTRY_POINT(ship_read_error) {
-    Fault fault = read_fault(json_of(PG_ARGISNULL(0) ? NULL : PG_GETARG_JSONB_P(0)),
-                             millis_of(GetCurrentTimestamp()));
-    Interval wait = {.time = fault.wait * 1000};
-
-    InitMaterializedSRF(fcinfo, 0);
-    EMIT(as_text(fault_names[fault.kind]), as_datum(INTERVALOID, PointerGetDatum(&wait)),
-         as_text(fault.detail));
-    PG_RETURN_VOID();
+    PG_RETURN_NULL();
 }
 
 ENTRY_POINT(ship_can_write) {

@@ -56,21 +56,27 @@ static bool is_command(EventKind kind) {
     return kind <= EVENT_DEADLINE;
 }
 
-static bool looks_different(const State *before, const State *after) {
+static bool has_moved(const State *before, const State *after) {
     return before->status != after->status || before->reason != after->reason ||
            before->stage != after->stage || before->pr != after->pr ||
-           before->rounds != after->rounds || !same(before->detail, after->detail) ||
-           !same(before->head, after->head) || !same(before->base_branch, after->base_branch) ||
+           before->rounds != after->rounds || !same(before->head, after->head) ||
+           !same(before->base_branch, after->base_branch);
+}
+
+static bool looks_different(const State *before, const State *after) {
+    return has_moved(before, after) || !same(before->detail, after->detail) ||
            !same(texts_listed(before->on_head.notes), texts_listed(after->on_head.notes));
 }
 
-/* History keeps what changed something or cost something, not every look and retry. */
+/* History keeps each new decision and each cost, but not the same wait in other words. */
 static bool is_news(const Step *step, const State *before) {
     const State *after = &step->session->state;
 
     switch (step->event.kind) {
     case EVENT_FACTS:
-        return looks_different(before, after) || after->order.kind != ACTION_PROBE;
+        return has_moved(before, after) || after->order.kind != ACTION_PROBE ||
+               (!same(step->decision.verdict, step->session->last_verdict) &&
+                looks_different(before, after));
     case EVENT_FAULT:
         return looks_different(before, after) || !blank(step->decision.summary);
     case EVENT_INTERRUPTED:
@@ -106,6 +112,7 @@ static void add_iteration(Step *step, const State *before) {
         .unsettled_lease = cost_unknown ? session->schedule.lease : NULL,
         .started_at = is_command(event->kind) ? step->now : session->schedule.claimed_at,
         .finished_at = step->now};
+    session->last_verdict = step->decision.verdict;
     session->charged += step->decision.cost;
     EACH (artifact, step->artifacts)
         artifact_save(session->id, session->last_iteration, *artifact);
@@ -135,11 +142,11 @@ static void share_with_fleet(const Step *step, const State *before) {
     if (!status_is_live(state->status))
         return;
     if (decision->closes == GATE_GITHUB)
-        github_gate_close(session->owner, timestamp_of(decision->due_at), state->detail);
+        embargo_impose("github", session->owner, timestamp_of(decision->due_at),
+                       REASON_GITHUB_LIMIT, state->detail);
     if (decision->closes == GATE_AGENT)
-        gate_close((ClosedGate){
-            psprintf("agent:%s", role_setting(session, task_role(before->order.task), "harness")),
-            timestamp_of(decision->due_at), state->reason, state->detail});
+        embargo_impose("agent", role_setting(session, task_role(before->order.task), "harness"),
+                       timestamp_of(decision->due_at), state->reason, state->detail);
 }
 
 static int attempts_made(const State *state) {
@@ -175,10 +182,10 @@ void step_take(Step *step) {
     step->decision = policy_step(state, &step->event, &step->limits, millis_of(step->now));
     if (step->decision.verdict == NULL)
         return;
-    if (is_news(step, &before)) {
+    if (is_news(step, &before))
         add_iteration(step, &before);
+    if (looks_different(&before, state) || state->order.kind != ACTION_PROBE)
         check_webhooks(step);
-    }
     if (!blank(step->decision.summary))
         session->last_action = step->decision.summary;
     session->shows_change |= looks_different(&before, state) || step->decision.cost != 0 ||

@@ -3,7 +3,6 @@
 #include <assert.h>
 
 #define LONGEST_GAP (5 * MINUTE)
-#define MOST_DOUBLINGS 20
 
 static void stand(Turn *turn, Text verdict, Reason reason, Text detail) {
     turn->decision.verdict = verdict;
@@ -98,10 +97,8 @@ Millis next_look(const Turn *turn, Millis since) {
 }
 
 Millis back_off(Turn *turn, Millis first, Millis longest) {
-    int doublings = (int)least(turn->state->setbacks++, MOST_DOUBLINGS);
-
     turn->state->faltering = turn->finished.kind;
-    return turn->now + greatest(1, least(first << doublings, longest));
+    return turn->now + doubled(first, turn->state->setbacks++, longest);
 }
 
 void note(Turn *turn, Text note) {

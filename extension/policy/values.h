@@ -77,6 +77,11 @@ static inline int64_t greatest(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+/* The wait before the next try, after this many setbacks in a row. */
+static inline Millis doubled(Millis first, int setbacks, Millis longest) {
+    return greatest(1, least(first << least(setbacks, 20), longest));
+}
+
 /* Of two times, where 0 is never. */
 static inline Millis sooner(Millis a, Millis b) {
     return a == 0 || b == 0 ? a + b : least(a, b);

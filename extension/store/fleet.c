@@ -10,11 +10,9 @@
 static void recall(const Session *session, Text signature, Facts *facts) {
     Argument owner = as_text(session->owner);
     Argument repo = as_text(session->repo);
-    Row row = row_at(SQL("SELECT pg_try_advisory_xact_lock("
-                         "           hashtextextended(concat_ws(' ', 'ship', $1, $2, $3), 0))",
-                         owner, repo, as_text(signature)),
-                     0);
-    bool contended = !next_bool(&row);
+    bool contended = !DatumGetBool(only_value(SQL(
+        "SELECT pg_try_advisory_xact_lock(hashtextextended(concat_ws(' ', 'ship', $1, $2, $3), 0))",
+        owner, repo, as_text(signature))));
     Rows rows = SQL("SELECT kind, check_name FROM ship_internal.memories"
                     " WHERE owner = $1 AND repo = $2 AND signature = $3"
                     "   AND expires_at > clock_timestamp()"
@@ -23,10 +21,10 @@ static void recall(const Session *session, Text signature, Facts *facts) {
 
     for (int i = 0; i < rows.count; i++) {
         Memory *memory = APPEND(facts->memories);
+        Row row = row_at(rows, i);
 
-        row = row_at(rows, i);
-        memory->kind = enum_named(memory_names, next_text(&row));
-        memory->check = next_text(&row);
+        memory->kind = enum_named(memory_names, column_text(&row, "kind"));
+        memory->check = column_text(&row, "check_name");
         memory->signature = signature;
         contended &= memory->kind != MEMORY_LOOKED;
     }
@@ -91,36 +89,25 @@ void savings_save(const Session *session, const Decision *decision) {
                       " SELECT * FROM %s n ON CONFLICT DO NOTHING");
 }
 
-ClosedGates gates_closed(TimestampTz now) {
-    Rows rows = SQL("SELECT subject, closed_until, reason, detail FROM ship_internal.gates"
-                    " WHERE closed_until > $1",
-                    as_time(now));
-    ClosedGates gates = {0};
+Embargoes embargoes_at(TimestampTz now) {
+    Rows rows = SQL("SELECT * FROM ship_internal.embargoes WHERE ends_at > $1", as_time(now));
+    Embargoes embargoes = {0};
 
     for (int i = 0; i < rows.count; i++) {
         Row row = row_at(rows, i);
-        ClosedGate *gate = APPEND(gates);
 
-        gate->subject = next_text(&row);
-        gate->until = next_int8(&row);
-        gate->reason = enum_named(reason_codes, next_text(&row));
-        gate->detail = next_text(&row);
+        *APPEND(embargoes) =
+            (Embargo){.subject = column_text(&row, "subject"),
+                      .ends_at = column_int8(&row, "ends_at"),
+                      .reason = enum_named(reason_codes, column_text(&row, "reason")),
+                      .detail = column_text(&row, "detail")};
     }
-    return gates;
+    return embargoes;
 }
 
-void gate_close(ClosedGate gate) {
-    SQL("INSERT INTO ship_internal.gates AS g VALUES ($1, $2, $3, $4)"
-        " ON CONFLICT (subject) DO UPDATE"
-        "    SET closed_until = greatest(g.closed_until, excluded.closed_until),"
-        "        reason = excluded.reason, detail = excluded.detail",
-        as_text(gate.subject), as_time(gate.until), as_text(reason_codes[gate.reason]),
-        as_text(gate.detail));
-}
-
-void github_gate_close(Text owner, TimestampTz until, Text detail) {
-    SQL("SELECT ship_internal.close_github_gate($1, $2, $3)", as_text(owner), as_time(until),
-        as_text(detail));
+void embargo_impose(Text scope, Text name, TimestampTz ends_at, Reason reason, Text detail) {
+    SQL("SELECT ship_internal.impose_embargo($1, $2, $3, $4, $5)", as_text(scope), as_text(name),
+        as_time(ends_at), as_text(reason_codes[reason]), as_text(detail));
 }
 
 void repo_save(const Session *session, int64 github_id) {
@@ -135,12 +122,9 @@ void repo_doubt_webhooks(const Session *session) {
 }
 
 int polled_session_count(void) {
-    Row row = row_at(SQL("SELECT count(*)::int FROM public.ship_intents i"
-                         " WHERE i.status = 'active' AND (i.owner, i.repo) NOT IN ("
-                         "     SELECT owner, repo FROM ship_internal.repos"
-                         "      WHERE webhook_at > now() - interval '7 days')",
-                         NO_ARGUMENTS),
-                     0);
-
-    return next_int4(&row);
+    return DatumGetInt32(only_value(SQL("SELECT count(*)::int FROM public.ship_intents i"
+                                        " WHERE i.status = 'active' AND (i.owner, i.repo) NOT IN ("
+                                        "     SELECT owner, repo FROM ship_internal.repos"
+                                        "      WHERE webhook_at > now() - interval '7 days')",
+                                        NO_ARGUMENTS)));
 }

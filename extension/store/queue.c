@@ -8,82 +8,24 @@
 
 #include "store/queue.h"
 
-/* A runner's connection holds the advisory lock (RUNNER_LOCK, id) for as long as it lives. */
-#define RUNNER_LOCK "1936222576"
-
 #define OLD_SNAPSHOT_AGE 5000 /* transactions */
 #define LATE_COMMIT USECS_PER_SEC
 #define FULL_LOOK_GAP (5 * USECS_PER_SEC)
+/* Repositories take turns among this many of the rows that have been due longest. */
+#define TURN_WINDOW 1000
 
-static Row only_row(Rows rows) {
-    Assert(rows.count == 1);
-    return row_at(rows, 0);
-}
+#define END_LEASE "lease = NULL, lease_until = NULL, dirty = false"
 
-static Datum only_value(Rows rows) {
-    Row row = only_row(rows);
+/* What this connection remembers of each priority between claims. */
+static struct {
+    TimestampTz emptied_at;
+    uint32 next_place; /* repositories stand in a ring, by the hash of their name */
+} seen[PRIORITY_COUNT];
 
-    return next_datum(&row);
-}
-
-int64 runner_add(Jsonb *info) {
-    return DatumGetInt64(only_value(
-        SQL("INSERT INTO ship_internal.runners"
-            "       (name, version, only_session, webhooks, signs, notifies, backend_pid)"
-            " VALUES (left(coalesce($1->>'name', ''), 200), $1->>'version', ($1->>'only')::uuid,"
-            "         $1 @> '{\"webhooks\": true}', $1 @> '{\"signs\": true}',"
-            "         $1 @> '{\"notifies\": true}', pg_backend_pid())"
-            " RETURNING id, pg_advisory_lock(" RUNNER_LOCK ", id::int)",
-            as_jsonb(info))));
-}
-
-bool runner_find(int64 id, Runner *runner) {
-    Rows rows = SQL("SELECT only_session, signs FROM ship_internal.runners"
-                    " WHERE id = $1 AND gone_at IS NULL",
-                    as_int(id));
-    Row row;
-
-    if (rows.count == 0)
-        return false;
-    row = only_row(rows);
-    runner->id = id;
-    runner->only = next_uuid(&row);
-    runner->signs = next_bool(&row);
-    return true;
-}
-
-/*
- * An action that has waited a minute was decided on old facts, so a probe takes its place. Each
- * probe that an event asked for uses up some quiet time; three may come at once.
- */
-#define IS_PROBE "(c.action = 'probe' OR c.decided_at < $1 - interval '1 min')"
-#define CLAIM(which)                                                                                \
-    "UPDATE public.ship_continuations c"                                                            \
-    "   SET lease = gen_random_uuid(), claimed_at = $1, lease_until = $2, runner_id = $3,"          \
-    "       runner_signs = $4, action = CASE WHEN " IS_PROBE " THEN 'probe' ELSE c.action END,"     \
-    "       dirty = c.dirty AND NOT " IS_PROBE ","                                                  \
-    "       quiet_until = CASE WHEN c.dirty"                                                        \
-    "           THEN greatest(c.quiet_until, $1 - 3 * $5 * interval '1 ms') + $5 * interval '1 ms'" \
-    "           ELSE c.quiet_until END"                                                             \
-    "  FROM public.ship_intents i"                                                                  \
-    " WHERE i.id = c.intent_id AND c.ctid = ANY (ARRAY("                                            \
-    "       SELECT ctid FROM public.ship_continuations"                                             \
-    "        WHERE lease IS NULL AND heavy = $6 AND wake_at <= $8 " which                           \
-    "        LIMIT $7 FOR UPDATE SKIP LOCKED))"                                                     \
-    " RETURNING c.intent_id, c.lease, c.intent_id, c.action, i.owner, i.repo,"                      \
-    "       CASE WHEN c.action <> 'probe' THEN c.args"                                              \
-    "            WHEN c.recheck_at > $8 AND c.probe_args ? 'watch'"                                 \
-    "            THEN c.probe_args || '{\"unless_unchanged\": true}' ELSE c.probe_args END,"        \
-    "       c.heavy, CASE WHEN c.wake_at > $1 THEN c.wake_at END"
-
-#define CLAIM_ARGUMENTS                                                                            \
-    as_time(lease->now), as_time(lease->until), as_int(lease->runner.id),                          \
-        as_bool(lease->runner.signs), as_int(lease->quiet_gap), as_bool(heavy), as_int(slots),     \
-        as_time(lease->now + CLAIM_LEAD)
+static TimestampTz full_look_at;
 
 static bool dead_rows_pile_up(void) {
-    Relation queue =
-        table_openrv(makeRangeVar("public", "ship_continuations", -1), AccessShareLock);
+    Relation queue = table_openrv(makeRangeVar("ship_internal", "queue", -1), AccessShareLock);
     TransactionId horizon = GetOldestNonRemovableTransactionId(queue);
 
     table_close(queue, NoLock);
@@ -95,143 +37,264 @@ static bool dead_rows_pile_up(void) {
  * near where the queue was last found empty, and what commits later than that waits for a full
  * look.
  */
-static Rows claim_oldest(const Lease *lease, bool heavy, int slots) {
-    static struct { TimestampTz emptied_at, full_look_at; } lanes[2];
-    TimestampTz from = lanes[heavy].emptied_at - LATE_COMMIT;
+static void choose_where_to_look(TimestampTz now) {
+    if (now < full_look_at)
+        return;
+    for (Priority priority = 0; priority < PRIORITY_COUNT; priority++)
+        seen[priority].emptied_at = 0;
+    if (dead_rows_pile_up())
+        full_look_at = now + FULL_LOOK_GAP;
+}
+
+static Argument look_from(Priority priority) {
+    return as_time(seen[priority].emptied_at == 0 ? DT_NOBEGIN
+                                                  : seen[priority].emptied_at - LATE_COMMIT);
+}
+
+Backlogs backlogs_for(const Lease *lease) {
+    Backlogs backlogs = {0};
+    Batch looks = {0};
     Rows rows;
 
-    if (lease->now >= lanes[heavy].full_look_at) {
-        from = DT_NOBEGIN;
+    choose_where_to_look(lease->now);
+    for (Priority priority = 0; priority < PRIORITY_COUNT; priority++)
+        if (priority != PRIORITY_NOTICE || lease->runner.notifies)
+            BATCH_ADD(&looks, as_int(priority), look_from(priority),
+                      as_time(lease->now + CLAIM_LEAD),
+                      null_unless(is_chore(priority), as_int(lease->runner.id)));
+    rows = BATCH_SQL(
+        &looks,
+        "SELECT n.priority, ("
+        "    SELECT (SELECT count(*)::int FROM ship_internal.queue"
+        "             WHERE n.runner IS NOT NULL AND runner_id = n.runner AND priority = n.priority"
+        "               AND lease IS NOT NULL AND lease_until > n.until)"
+        "      FROM ship_internal.queue"
+        "     WHERE priority = n.priority AND lease IS NULL AND due_at BETWEEN n.since AND n.until"
+        "     ORDER BY due_at LIMIT 1) + 1 AS running_and_one"
+        "  FROM %s n (priority, since, until, runner)");
+    for (int i = 0; i < rows.count; i++) {
+        Row row = row_at(rows, i);
+        Backlog backlog = {.priority = (Priority)column_int8(&row, "priority"),
+                           .running = column_int4(&row, "running_and_one") - 1};
+
+        if (backlog.running >= 0)
+            *APPEND(backlogs) = backlog;
+        else
+            seen[backlog.priority].emptied_at = lease->now;
     }
-    rows = SQL(CLAIM("AND wake_at >= $9 ORDER BY wake_at"), CLAIM_ARGUMENTS, as_time(from));
+    return backlogs;
+}
+
+static Work read_work(Row *row) {
+    Work work = {0};
+
+    work.id = column_uuid(row, "id");
+    work.lease = column_uuid(row, "lease");
+    work.session = column_uuid(row, "session");
+    work.action = column_text(row, "action");
+    work.owner = column_text(row, "owner");
+    work.repo = column_text(row, "repo");
+    work.priority = column_int4(row, "priority");
+    work.due_at = column_int8(row, "due_at");
+    work.failures = column_int4(row, "failures");
+    work.args = column_jsonb(row, "args");
+    return work;
+}
+
+#define WORK "id, lease, session, action, owner, repo, priority, due_at, failures"
+
+/* How far round the ring a repository stands from the one whose turn it is. */
+#define DISTANCE "(hashtext(owner) + hashtext(repo)::bigint - $11) & 4294967295"
+
+/*
+ * A runner of one session polls that session's repository too, or it would miss a stop. A session's
+ * posts appear in order, but none waits for one that has failed.
+ */
+#define LONGEST_DUE                                                                                      \
+    "SELECT ctid AS tid, due_at, " DISTANCE " AS distance FROM ship_internal.queue q"                    \
+    " WHERE priority = $6 AND lease IS NULL AND due_at BETWEEN $9 AND $8"                                \
+    "   AND ($10 IS NULL OR session = $10"                                                               \
+    "        OR key = (SELECT 'poll:' || owner || '/' || repo FROM public.ship_intents WHERE id = $10))" \
+    "   AND (action <> 'post' OR NOT EXISTS ("                                                           \
+    "        SELECT FROM ship_internal.queue earlier WHERE session = q.session AND kind = 'post'"        \
+    "           AND queued_at < q.queued_at AND failures = 0 OFFSET 0))"                                 \
+    " ORDER BY due_at LIMIT $7 + " CppAsString2(TURN_WINDOW)
+
+/* Each repository's first, then each one's second. IS TRUE keeps the planner off the index. */
+#define LOCK_IN_TURN                                                                                \
+    "SELECT free.ctid"                                                                              \
+    "  FROM (SELECT tid FROM (" LONGEST_DUE ") due"                                                 \
+    "         ORDER BY row_number() OVER (PARTITION BY distance ORDER BY due_at), distance) turns," \
+    "       LATERAL (SELECT ctid FROM ship_internal.queue"                                          \
+    "                 WHERE ctid = tid AND (lease IS NULL AND due_at <= $8) IS TRUE"                \
+    "                   FOR UPDATE SKIP LOCKED) free"                                               \
+    " LIMIT $7"
+
+/* An action that has waited a minute was decided on old facts, so a probe takes its place. */
+#define PROBES "(kind IS NULL AND (action = 'probe' OR queued_at < $1 - interval '1 min'))"
+
+/* Each probe that an event asked for uses up some quiet time; three may come at once. */
+Works lease_work(const Lease *lease, Priority priority, int slots) {
+    uint32 place = seen[priority].next_place;
+    int64 farthest = -1;
+    Works works = {0};
+    Rows rows = SQL(
+        "UPDATE ship_internal.queue"
+        "   SET lease = gen_random_uuid(), claimed_at = $1, lease_until = $2, runner_id = $3,"
+        "       runner_signs = $4, action = CASE WHEN " PROBES " THEN 'probe' ELSE action END,"
+        "       dirty = dirty AND NOT " PROBES ","
+        "       quiet_until = CASE WHEN dirty"
+        "           THEN greatest(quiet_until, $1 - 3 * $5 * interval '1 ms') + $5 * interval '1 ms'"
+        "           ELSE quiet_until END"
+        " WHERE ctid = ANY (ARRAY(" LOCK_IN_TURN "))"
+        " RETURNING " WORK ","
+        "       CASE WHEN kind IS NOT NULL OR action <> 'probe' THEN args"
+        "            WHEN recheck_at > $8 AND probe_args ? 'watch'"
+        "            THEN probe_args || '{\"unless_unchanged\": true}' ELSE probe_args END AS args,"
+        "       " DISTANCE " AS distance",
+        as_time(lease->now), as_time(lease->until), as_int(lease->runner.id),
+        as_bool(lease->runner.signs), as_int(lease->quiet_gap), as_int(priority), as_int(slots),
+        as_time(lease->now + CLAIM_LEAD), look_from(priority), as_uuid(lease->runner.only),
+        as_int(place));
+
+    for (int i = 0; i < rows.count; i++) {
+        Row row = row_at(rows, i);
+        Work *work = APPEND(works);
+
+        *work = read_work(&row);
+        /* The probe before an agent does not use up the turn that it is for. */
+        if (priority != PRIORITY_AGENT || !same(work->action, "probe"))
+            farthest = greatest(farthest, column_int8(&row, "distance"));
+    }
+    seen[priority].next_place = place + (uint32)(farthest + 1);
     if (rows.count < slots)
-        lanes[heavy].emptied_at = lease->now;
-    if (from == DT_NOBEGIN && rows.count < slots && dead_rows_pile_up())
-        lanes[heavy].full_look_at = lease->now + FULL_LOOK_GAP;
-    return rows;
+        seen[priority].emptied_at = lease->now;
+    return works;
 }
 
-Rows claim_actions(const Lease *lease, bool heavy, int slots) {
-    if (slots <= 0)
-        return (Rows){0};
-    if (lease->runner.only != NULL)
-        return SQL(CLAIM("AND intent_id = $9"), CLAIM_ARGUMENTS, as_uuid(lease->runner.only));
-    return claim_oldest(lease, heavy, slots);
-}
-
-Rows claim_tasks(const Runner *runner, int slots) {
-    if (slots <= 0)
-        return (Rows){0};
-    return SQL("SELECT *, false, NULL::timestamptz FROM ship_internal.claim_tasks($1, $2::int)",
-               as_int(runner->id), as_int(slots));
-}
-
-/* A locked row still holds its lease. The next heartbeat extends it, so nobody waits here. */
+/*
+ * A locked row is left for the next heartbeat, so nobody waits here. If its time has run out, it
+ * may soon be another runner's: a write must not start then, but an agent may as well go on.
+ */
 Datum renew_leases(int64 runner, Datum ids, Datum leases, TimestampTz until) {
     return only_value(
         SQL("WITH renewed AS ("
-            "    UPDATE public.ship_continuations SET lease_until = $4, runner_id = $1"
-            "     WHERE intent_id = ANY (ARRAY("
-            "           SELECT intent_id FROM public.ship_continuations"
-            "            WHERE intent_id = ANY ($2) AND lease = ANY ($3)"
-            "              FOR UPDATE SKIP LOCKED)))"
-            " SELECT ARRAY(SELECT unnest($3)"
-            "              EXCEPT SELECT lease FROM public.ship_continuations"
-            "                      WHERE intent_id = ANY ($2)"
-            "              EXCEPT SELECT unnest(ship_internal.renew_tasks($1, $2, $3, $4)))",
+            "    UPDATE ship_internal.queue SET lease_until = $4, runner_id = $1"
+            "     WHERE id = ANY (ARRAY(SELECT id FROM ship_internal.queue"
+            "                            WHERE id = ANY ($2) AND (lease = ANY ($3)) IS TRUE"
+            "                              FOR UPDATE SKIP LOCKED))"
+            "    RETURNING lease)"
+            " SELECT ARRAY(SELECT unnest($3) EXCEPT SELECT lease FROM renewed"
+            "              EXCEPT SELECT lease FROM ship_internal.queue WHERE id = ANY ($2)"
+            "                        AND (lease_until > clock_timestamp() OR action = 'agent'))",
             as_int(runner), as_datum(UUIDARRAYOID, ids), as_datum(UUIDARRAYOID, leases),
             as_time(until)));
 }
 
-Datum with_task_sessions(Datum ids) {
+Datum sessions_of(Datum ids) {
     return only_value(
-        SQL("SELECT $1 || ship_internal.task_sessions($1)", as_datum(UUIDARRAYOID, ids)));
+        SQL("SELECT ARRAY(SELECT session FROM ship_internal.queue WHERE id = ANY ($1))",
+            as_datum(UUIDARRAYOID, ids)));
 }
 
-bool report_task(const pg_uuid_t *id, const pg_uuid_t *lease, Jsonb *report) {
-    return DatumGetBool(only_value(SQL("SELECT ship_internal.report_task($1, $2, $3)", as_uuid(id),
-                                       as_uuid(lease), as_jsonb(report))));
+bool chore_lock(const pg_uuid_t *id, const pg_uuid_t *lease, Work *chore) {
+    Rows rows = SQL("SELECT " WORK ", args FROM ship_internal.chores"
+                    " WHERE id = $1 AND (lease = $2) IS TRUE FOR UPDATE",
+                    as_uuid(id), as_uuid(lease));
+    Row row;
+
+    if (rows.count == 0)
+        return false;
+    row = row_at(rows, 0);
+    *chore = read_work(&row);
+    return true;
 }
 
-/* A session that is dirty already needs nothing more, so most of a burst takes no lock. */
+TimestampTz chore_end(const Work *chore, TimestampTz again) {
+    return DatumGetTimestampTz(only_value(SQL(
+        "WITH done AS (DELETE FROM ship_internal.queue WHERE id = $1 AND NOT dirty AND $2 IS NULL)"
+        " UPDATE ship_internal.queue SET " END_LEASE ", failures = 0, last_error = NULL,"
+        "        due_at = least(CASE WHEN dirty THEN due_at END, $2)"
+        "  WHERE id = $1 AND (dirty OR $2 IS NOT NULL) RETURNING due_at",
+        as_uuid(chore->id), time_if_any(again))));
+}
+
+void chore_release(const Work *chore, TimestampTz due, Text error) {
+    SQL("UPDATE ship_internal.queue SET " END_LEASE ", due_at = $2, failures = $3,"
+        "       last_error = coalesce(left($4, 1000), last_error) WHERE id = $1",
+        as_uuid(chore->id), as_time(due), as_int(chore->failures),
+        null_unless(error != NULL, as_text(error)));
+}
+
+/*
+ * A session that looks dirty is locked all the same. A claim may be clearing that mark just now,
+ * and its probe may have begun before this event.
+ */
 int mark_due(Datum ids, TimestampTz now, TimestampTz *due) {
-    Row row = only_row(SQL(
-        "WITH marked AS ("
-        "    UPDATE public.ship_continuations"
-        "       SET dirty = true, recheck_at = NULL,"
-        "           wake_at = CASE WHEN lease IS NULL"
-        "                     THEN least(wake_at, greatest($2, quiet_until)) ELSE wake_at END,"
-        "           action = CASE WHEN lease IS NULL THEN 'probe' ELSE action END,"
-        "           heavy = heavy AND lease IS NOT NULL"
-        "     WHERE intent_id = ANY (ARRAY("
-        "           SELECT intent_id FROM public.ship_continuations"
-        "            WHERE intent_id = ANY ($1) AND NOT dirty ORDER BY intent_id FOR UPDATE))"
-        "    RETURNING wake_at, lease)"
-        " SELECT (SELECT count(*)::int FROM public.ship_continuations WHERE intent_id = ANY ($1)),"
-        "        (SELECT min(wake_at) FROM marked WHERE lease IS NULL)",
-        as_datum(UUIDARRAYOID, ids), as_time(now)));
-    int live = next_int4(&row);
+    Row row = row_at(
+        SQL("WITH marked AS ("
+            "    UPDATE ship_internal.queue"
+            "       SET dirty = true, recheck_at = NULL,"
+            "           due_at = CASE WHEN lease IS NULL"
+            "                    THEN least(due_at, greatest($2, quiet_until)) ELSE due_at END,"
+            "           action = CASE WHEN lease IS NULL THEN 'probe' ELSE action END,"
+            "           priority = CASE WHEN lease IS NULL THEN $3 ELSE priority END"
+            "     WHERE id = ANY (ARRAY(SELECT id FROM (SELECT id, dirty FROM ship_internal.queue"
+            "                                            WHERE id = ANY ($1) ORDER BY id"
+            "                                           OFFSET 0 FOR UPDATE) locked WHERE NOT dirty))"
+            "    RETURNING due_at, lease)"
+            " SELECT (SELECT count(*)::int FROM ship_internal.queue WHERE id = ANY ($1)) AS live,"
+            "        (SELECT min(due_at) FROM marked WHERE lease IS NULL) AS due",
+            as_datum(UUIDARRAYOID, ids), as_time(now), as_int(PRIORITY_ACTION)),
+        0);
 
-    *due = next_int8(&row);
-    return live;
+    *due = column_int8(&row, "due");
+    return column_int4(&row, "live");
 }
 
-/* A runner is named for a second after it goes, because a locked lease is skipped. */
-Datum reap_runners(TimestampTz lease_until) {
+Datum take_back_leases(TimestampTz now, int most) {
     return only_value(
-        SQL("WITH reaped AS ("
-            "    UPDATE ship_internal.runners SET gone_at = clock_timestamp()"
-            "     WHERE gone_at IS NULL AND pg_try_advisory_xact_lock(" RUNNER_LOCK ", id::int)"
-            "    RETURNING id"
-            "), gone AS ("
-            "    SELECT id FROM reaped UNION ALL SELECT id FROM ship_internal.runners"
-            "     WHERE gone_at > statement_timestamp() - interval '1 s'"
-            "), shortened AS ("
-            "    UPDATE public.ship_continuations SET lease_until = least(lease_until, $1)"
-            "     WHERE EXISTS (SELECT FROM gone) AND intent_id = ANY (ARRAY("
-            "           SELECT intent_id FROM public.ship_continuations"
-            "            WHERE lease IS NOT NULL AND runner_id IN (SELECT id FROM gone)"
-            "              FOR UPDATE SKIP LOCKED)))"
-            " SELECT ARRAY(SELECT id FROM gone)",
-            as_time(lease_until)));
+        SQL("WITH lapsed AS ("
+            "    SELECT q.* FROM generate_series(0, $3) p, LATERAL ("
+            "        SELECT id, kind FROM ship_internal.queue"
+            "         WHERE priority = p AND lease IS NOT NULL AND lease_until <= $1"
+            "         LIMIT $2 FOR UPDATE SKIP LOCKED) q"
+            "), freed AS ("
+            "    UPDATE ship_internal.queue SET " END_LEASE ", due_at = $1"
+            "     WHERE id = ANY (ARRAY(SELECT id FROM lapsed WHERE kind IS NOT NULL)))"
+            " SELECT ARRAY(SELECT id FROM lapsed WHERE kind IS NULL)"
+            "     || ARRAY(SELECT id FROM public.ship_intents"
+            "               WHERE status IN ('active', 'paused') AND deadline_at <= $1 LIMIT $2)",
+            as_time(now), as_int(most), as_int(PRIORITY_COUNT - 1)));
 }
 
-Datum sessions_past_time(TimestampTz now, int most) {
-    return only_value(SQL("SELECT ARRAY(SELECT intent_id FROM public.ship_continuations"
-                          "              WHERE lease IS NOT NULL AND lease_until <= $1 LIMIT $2)"
-                          "    || ARRAY(SELECT id FROM public.ship_intents"
-                          "              WHERE status IN ('active', 'paused') AND deadline_at <= $1"
-                          "              LIMIT $2)",
-                          as_time(now), as_int(most)));
-}
+#define FIRST(column, which)                                                                       \
+    "(SELECT min(" column ") FROM ship_internal.queue WHERE priority = p AND " which ")"
 
-#define WAKES(heavy, when)                                                                         \
-    "(SELECT min(wake_at) FROM public.ship_continuations"                                          \
-    "  WHERE lease IS NULL AND heavy = " heavy " AND wake_at " when ")"
-#define QUICK_DUE WAKES("false", "<= $1")
-#define HEAVY_DUE WAKES("true", "<= $1")
-#define NEXT_WAKES WAKES("false", "> $1") ", " WAKES("true", "> $1")
+Outlook queue_outlook(TimestampTz now) {
+    Row row = row_at(
+        SQL("SELECT count(due) > 0 AS work_is_due, min(due) FILTER (WHERE p = $3) AS backlog_since,"
+            "       EXISTS (SELECT FROM ship_internal.runners WHERE gone_at IS NULL) AS runner_is_up,"
+            "       min(later) AS next_due,"
+            "       least(min(lapse), (SELECT min(deadline_at) FROM public.ship_intents"
+            "                           WHERE status IN ('active', 'paused'))) AS next_end"
+            "  FROM (SELECT p, " FIRST(
+                "due_at",
+                "lease IS NULL AND due_at <= $1") " AS due,"
+                                                  "               " FIRST(
+                                                      "due_at",
+                                                      "lease IS NULL AND due_at > $1") " AS later,"
+                                                                                       "               " FIRST(
+                                                                                           "lease_until",
+                                                                                           "lease IS NOT NULL") " AS lapse"
+                                                                                                                "          FROM generate_series(0, $2) p OFFSET 0) priorities",
+            as_time(now + CLAIM_LEAD), as_int(PRIORITY_COUNT - 1), as_int(PRIORITY_ACTION)),
+        0);
+    TimestampTz next_due = column_int8(&row, "next_due");
 
-Outlook queue_outlook(TimestampTz now, Datum gone_runners) {
-    Row row =
-        only_row(SQL("SELECT " QUICK_DUE ", t.due OR " HEAVY_DUE " IS NOT NULL,"
-                     "       EXISTS (SELECT FROM ship_internal.runners WHERE gone_at IS NULL),"
-                     "       least(" NEXT_WAKES "),"
-                     "       least(t.next_at,"
-                     "             (SELECT min(lease_until) FROM public.ship_continuations"
-                     "               WHERE lease IS NOT NULL),"
-                     "             (SELECT min(deadline_at) FROM public.ship_intents"
-                     "               WHERE status IN ('active', 'paused')))"
-                     "  FROM ship_internal.tick_tasks($2) t",
-                     as_time(now + CLAIM_LEAD), as_datum(INT8ARRAYOID, gone_runners)));
-    Outlook outlook = {.backlog_since = next_int8(&row)};
-
-    outlook.work_is_due = next_bool(&row) || outlook.backlog_since != 0;
-    outlook.runner_is_up = next_bool(&row);
-    TimestampTz wake = next_int8(&row);
-
-    outlook.next = next_int8(&row);
-    if (wake != 0 && (outlook.next == 0 || wake - CLAIM_LEAD < outlook.next))
-        outlook.next = wake - CLAIM_LEAD;
-    return outlook;
+    return (Outlook){
+        .work_is_due = column_bool(&row, "work_is_due"),
+        .runner_is_up = column_bool(&row, "runner_is_up"),
+        .backlog_since = column_int8(&row, "backlog_since"),
+        .next = sooner(column_int8(&row, "next_end"), next_due == 0 ? 0 : next_due - CLAIM_LEAD)};
 }

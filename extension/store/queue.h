@@ -1,20 +1,43 @@
-/* The queue of due actions: runners, leases, wake-ups and timers. */
+/* The one queue of sessions' actions and chores: leases, wake-ups and timers. */
 #ifndef SHIP_STORE_QUEUE_H
 #define SHIP_STORE_QUEUE_H
 
-#include "store/sql.h"
+#include "store/runners.h"
 
-/* An action can be claimed this long before it is due, so that its lease is on disk by then. */
+/* Work can be claimed this long before it is due, so that a timer's claim is over by then. */
 #define CLAIM_LEAD (10 * INT64CONST(1000))
 
-typedef struct Runner {
-    int64 id;
-    const pg_uuid_t *only;
-    bool signs;
-} Runner;
+/* SQL knows these by number. */
+typedef enum Priority {
+    PRIORITY_COMMAND,
+    PRIORITY_NOTICE,
+    PRIORITY_POST, /* someone waits for it */
+    PRIORITY_POLL,
+    PRIORITY_PROGRESS,
+    PRIORITY_ACTION,
+    PRIORITY_AGENT, /* also the probe before one that had to queue */
+    PRIORITY_COUNT
+} Priority;
 
-int64 runner_add(Jsonb *info);
-bool runner_find(int64 id, Runner *runner);
+static inline bool is_chore(Priority priority) {
+    return priority < PRIORITY_ACTION;
+}
+
+static inline bool is_post(Priority priority) {
+    return priority == PRIORITY_POST || priority == PRIORITY_PROGRESS;
+}
+
+/* A leased row. */
+typedef struct Work {
+    const pg_uuid_t *id, *lease, *session;
+    Text action, owner, repo;
+    Jsonb *args;
+    Priority priority;
+    TimestampTz due_at;
+    int failures;
+} Work;
+
+typedef MANY(Work) Works;
 
 typedef struct Lease {
     Runner runner;
@@ -22,21 +45,33 @@ typedef struct Lease {
     Millis quiet_gap;
 } Lease;
 
-/* Rows of id, lease, session, kind, owner, repo, args, heavy, and due_at if it is early. */
-Rows claim_actions(const Lease *lease, bool heavy, int slots);
-Rows claim_tasks(const Runner *runner, int slots);
+/* A priority with work due, and how many such chores the runner holds already. */
+typedef struct Backlog {
+    Priority priority;
+    int running;
+} Backlog;
 
-/* These take and return uuid[]. */
+typedef MANY(Backlog) Backlogs;
+
+Backlogs backlogs_for(const Lease *lease);
+Works lease_work(const Lease *lease, Priority priority, int slots);
+
+/* These take and return uuid[]: the leases that are lost, and the sessions that the work is for. */
 Datum renew_leases(int64 runner, Datum ids, Datum leases, TimestampTz until);
-Datum with_task_sessions(Datum ids);
-bool report_task(const pg_uuid_t *id, const pg_uuid_t *lease, Jsonb *report);
+Datum sessions_of(Datum ids);
+
+/* Locks a chore. False if that is not its lease. */
+bool chore_lock(const pg_uuid_t *id, const pg_uuid_t *lease, Work *chore);
+/* It goes, unless `again` is set or it was asked for meanwhile. Returns when it is due, or 0. */
+TimestampTz chore_end(const Work *chore, TimestampTz again);
+/* A NULL error leaves the last one. */
+void chore_release(const Work *chore, TimestampTz due, Text error);
 
 /* Returns how many of `ids` are live; *due is when the first that it moved is due, or 0. */
 int mark_due(Datum ids, TimestampTz now, TimestampTz *due);
 
-/* Shortens the leases of runners whose connection has closed. Returns those runners. */
-Datum reap_runners(TimestampTz lease_until);
-Datum sessions_past_time(TimestampTz now, int most);
+/* Frees lapsed chores. Returns the sessions whose lease or deadline is over, for the policy. */
+Datum take_back_leases(TimestampTz now, int most);
 
 typedef struct Outlook {
     bool work_is_due, runner_is_up;
@@ -44,6 +79,6 @@ typedef struct Outlook {
     TimestampTz next;          /* 0 if nothing is pending */
 } Outlook;
 
-Outlook queue_outlook(TimestampTz now, Datum gone_runners);
+Outlook queue_outlook(TimestampTz now);
 
 #endif

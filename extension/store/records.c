@@ -17,7 +17,7 @@ static Text first_text(Rows rows) {
     if (rows.count == 0)
         return "";
     row = row_at(rows, 0);
-    return next_text(&row);
+    return column_text(&row, "body");
 }
 
 Text artifact_body(const Session *session, Text kind, Text key) {
@@ -47,10 +47,11 @@ Texts instructions_of(const Session *session) {
         return (Texts){0};
     row =
         row_at(SQL("SELECT ARRAY(SELECT body FROM ship_internal.artifacts"
-                   "              WHERE intent_id = $1 AND kind = 'instruction' ORDER BY key::int)",
+                   "              WHERE intent_id = $1 AND kind = 'instruction' ORDER BY key::int)"
+                   " AS bodies",
                    as_uuid(session->id)),
                0);
-    return next_texts(&row);
+    return column_texts(&row, "bodies");
 }
 
 /* Iteration 0 marks them as an earlier session's. */
@@ -91,7 +92,7 @@ Rows stored_decisions(const pg_uuid_t *id) {
 }
 
 int settle_run(const pg_uuid_t *id, const pg_uuid_t *lease, Usage usage, Money cost, Text harness) {
-    Rows settled =
+    return DatumGetInt32(only_value(
         SQL("WITH estimate AS ("
             "    SELECT iteration_n, cost_usd FROM public.ship_iterations"
             "     WHERE intent_id = $1 AND unsettled_lease = $2 FOR UPDATE"
@@ -105,11 +106,5 @@ int settle_run(const pg_uuid_t *id, const pg_uuid_t *lease, Usage usage, Money c
             "   FROM estimate e WHERE t.intent_id = $1 AND t.iteration_n = e.iteration_n"
             " RETURNING t.iteration_n, ship_internal.sessions_changed(ARRAY[$1])",
             as_uuid(id), as_uuid(lease), as_money(cost), as_bool(cost != usage.cost),
-            null_unless(usage.counted, as_int(usage.tokens)), as_text(harness));
-    Row row;
-
-    if (settled.count == 0)
-        return 0;
-    row = row_at(settled, 0);
-    return next_int4(&row);
+            null_unless(usage.counted, as_int(usage.tokens)), as_text(harness))));
 }

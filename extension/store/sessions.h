@@ -36,9 +36,11 @@ typedef struct Session {
     Texts warnings;
     Jsonb *config, *options;
     State state;
-    Json blob; /* the state as stored */
+    Json blob;     /* the state as it is to be stored */
+    Jsonb *stored; /* and as it was */
     Schedule schedule;
     int last_iteration;
+    Text last_verdict;
     bool has_webhooks, runner_signs, repo_known;
 
     /* Not yet saved. */
@@ -76,6 +78,8 @@ Text session_status(const pg_uuid_t *id); /* NULL if there is no such session */
 
 void sessions_save(Sessions sessions);
 void session_save(Session *session);
+/* Drops what only a live session has: its state, and its place in the queue. */
+void session_retire(const pg_uuid_t *id);
 
 /* The last resort, for a session that cannot even be told to end. False if a newer ship stored
  * it: that is no damage, so it is left as it is. */

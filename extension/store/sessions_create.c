@@ -21,12 +21,12 @@ Earlier session_newest(Text owner, Text repo, int number) {
     if (rows.count == 0)
         return earlier;
     row = row_at(rows, 0);
-    earlier.id = next_uuid(&row);
-    earlier.state.status = enum_named(status_names, next_text(&row));
-    earlier.state.pr = next_int4(&row);
-    earlier.ticket = next_int4(&row);
-    earlier.options = next_jsonb(&row);
-    shape_decode(state_shape, json_of(next_jsonb(&row)), &earlier.state);
+    earlier.id = column_uuid(&row, "id");
+    earlier.state.status = enum_named(status_names, column_text(&row, "status"));
+    earlier.state.pr = column_int4(&row, "pr_number");
+    earlier.ticket = column_int4(&row, "issue_number");
+    earlier.options = column_jsonb(&row, "options");
+    shape_decode(state_shape, json_of(column_jsonb(&row, "final_state")), &earlier.state);
     return earlier;
 }
 
@@ -44,9 +44,10 @@ bool session_insert(Session *session, Text actor) {
         "    INSERT INTO public.ship_intents (owner, repo, pr_number, issue_number, deadline_at,"
         "                                     created_by_user, options, created_at)"
         "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp())"
-        "    ON CONFLICT DO NOTHING RETURNING id)"
-        " INSERT INTO public.ship_continuations (intent_id) SELECT id FROM intent"
-        " RETURNING intent_id",
+        "    ON CONFLICT DO NOTHING RETURNING id"
+        "), state AS (INSERT INTO ship_internal.states (intent_id) SELECT id FROM intent)"
+        " INSERT INTO ship_internal.queue (id, session, owner, repo) SELECT id, id, $1, $2 FROM intent"
+        " RETURNING id",
         as_text(session->owner), as_text(session->repo), as_int(state->pr), as_int(session->ticket),
         as_time(timestamp_of(state->deadline)), as_text(actor), as_jsonb(session->options));
     Row row;
@@ -54,7 +55,7 @@ bool session_insert(Session *session, Text actor) {
     if (rows.count == 0)
         return false;
     row = row_at(rows, 0);
-    session->id = next_uuid(&row);
+    session->id = column_uuid(&row, "id");
     return true;
 }
 
@@ -65,5 +66,5 @@ Text session_status(const pg_uuid_t *id) {
     if (rows.count == 0)
         return NULL;
     row = row_at(rows, 0);
-    return next_text(&row);
+    return column_text(&row, "status");
 }

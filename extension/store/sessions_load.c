@@ -2,56 +2,59 @@
 
 #include "catalog/pg_type.h"
 
+#include "store/queue.h"
 #include "store/sessions.h"
 #include "store/shape.h"
 
-#define LOCK_CONTINUATIONS                                                                                   \
-    "SELECT intent_id, wake_at, quiet_until, claimed_at, decided_at, lease_until, recheck_at, lease, heavy," \
-    "       dirty, wait_for, probe_args, args, last_iteration, action, state_blob, runner_signs"             \
-    "  FROM public.ship_continuations WHERE intent_id = ANY ($1) ORDER BY intent_id FOR UPDATE"
+#define LOCK_SESSIONS                                                                                  \
+    "SELECT id, due_at, quiet_until, claimed_at, queued_at, lease_until, recheck_at, lease, priority," \
+    "       dirty, wait_for, probe_args, args, action, runner_signs"                                   \
+    "  FROM ship_internal.queue WHERE id = ANY ($1) AND kind IS NULL ORDER BY id FOR UPDATE"
 
-static Session read_continuation(Row row) {
-    Session session = {.id = next_uuid(&row)};
-    Schedule *schedule = &session.schedule;
+static void read_schedule(Row *row, Session *session) {
+    Schedule *schedule = &session->schedule;
 
-    schedule->wake_at = next_int8(&row);
-    schedule->quiet_until = next_int8(&row);
-    schedule->claimed_at = next_int8(&row);
-    schedule->decided_at = next_int8(&row);
-    schedule->lease_until = next_int8(&row);
-    schedule->recheck_at = next_int8(&row);
-    schedule->lease = next_uuid(&row);
-    schedule->heavy = next_bool(&row);
-    schedule->dirty = next_bool(&row);
-    schedule->wait_for = next_texts(&row);
-    schedule->probe_args = next_jsonb(&row);
-    schedule->args = next_jsonb(&row);
-    session.last_iteration = next_int4(&row);
-    session.state.order.kind = enum_named(action_names, next_text(&row));
-    session.blob = json_of(next_jsonb(&row));
-    session.runner_signs = next_bool(&row);
-    shape_decode(state_shape, session.blob, &session.state);
-    return session;
+    session->id = column_uuid(row, "id");
+    schedule->wake_at = column_int8(row, "due_at");
+    schedule->quiet_until = column_int8(row, "quiet_until");
+    schedule->claimed_at = column_int8(row, "claimed_at");
+    schedule->decided_at = column_int8(row, "queued_at");
+    schedule->lease_until = column_int8(row, "lease_until");
+    schedule->recheck_at = column_int8(row, "recheck_at");
+    schedule->lease = column_uuid(row, "lease");
+    schedule->heavy = column_int4(row, "priority") == PRIORITY_AGENT;
+    schedule->dirty = column_bool(row, "dirty");
+    schedule->wait_for = column_texts(row, "wait_for");
+    schedule->probe_args = column_jsonb(row, "probe_args");
+    schedule->args = column_jsonb(row, "args");
+    session->state.order.kind = enum_named(action_names, column_text(row, "action"));
+    session->runner_signs = column_bool(row, "runner_signs");
 }
 
-static void read_intent(Row *row, Session *session) {
+static void read_session(Row *row, Session *session) {
     State *state = &session->state;
 
-    session->owner = next_text(row);
-    session->repo = next_text(row);
-    state->pr = next_int4(row);
-    session->ticket = next_int4(row);
+    session->last_iteration = column_int4(row, "last_iteration");
+    session->last_verdict = column_text(row, "last_verdict");
+    session->stored = column_jsonb(row, "state");
+    session->blob = json_of(session->stored);
+    shape_decode(state_shape, session->blob, state);
+    session->owner = column_text(row, "owner");
+    session->repo = column_text(row, "repo");
+    state->pr = column_int4(row, "pr_number");
+    session->ticket = column_int4(row, "issue_number");
     state->is_mission = session->ticket != 0;
-    state->status = enum_named(status_names, next_text(row));
-    state->deadline = millis_of(next_int8(row));
-    state->spent = next_int8(row);
-    session->title = next_text(row);
-    session->last_action = next_text(row);
-    session->warnings = next_texts(row);
-    session->config = next_jsonb(row);
-    session->options = next_jsonb(row);
-    session->repo_known = next_bool(row);
-    session->has_webhooks = next_bool(row);
+    state->status = enum_named(status_names, column_text(row, "status"));
+    state->detail = column_text(row, "detail");
+    state->deadline = millis_of(column_int8(row, "deadline_at"));
+    state->spent = column_int8(row, "spent");
+    session->title = column_text(row, "title");
+    session->last_action = column_text(row, "last_action");
+    session->warnings = column_texts(row, "warnings");
+    session->config = column_jsonb(row, "config");
+    session->options = column_jsonb(row, "options");
+    session->repo_known = column_bool(row, "repo_known");
+    session->has_webhooks = column_bool(row, "has_webhooks");
 }
 
 static int by_id(const void *id, const void *session) {
@@ -64,39 +67,45 @@ Session *session_among(Sessions sessions, const pg_uuid_t *id) {
                : bsearch(id, sessions.items, sessions.count, sizeof(Session), by_id);
 }
 
-/* The intents are read by a second statement, whose snapshot follows any wait for the locks. */
+/* The rest is read by a second statement, whose snapshot follows any wait for the locks. */
 Sessions sessions_load(Datum ids, Locking locking) {
     Argument wanted = as_datum(UUIDARRAYOID, ids);
-    Rows rows = locking == SKIP_LOCKED ? SQL(LOCK_CONTINUATIONS " SKIP LOCKED", wanted)
-                                       : SQL(LOCK_CONTINUATIONS, wanted);
-    Sessions sessions = {palloc(sizeof(Session) * rows.count), rows.count};
+    Rows rows = locking == SKIP_LOCKED ? SQL(LOCK_SESSIONS " SKIP LOCKED", wanted)
+                                       : SQL(LOCK_SESSIONS, wanted);
+    Sessions sessions = {palloc0(sizeof(Session) * rows.count), rows.count};
     int live = 0;
 
     if (rows.count == 0)
         return sessions;
-    for (int i = 0; i < rows.count; i++)
-        sessions.items[i] = read_continuation(row_at(rows, i));
-    rows = SQL("SELECT i.id, i.owner, i.repo, i.pr_number, i.issue_number, i.status, i.deadline_at,"
-               "       (least(i.spent_usd, 1e12) * 1000000)::bigint, i.title, i.last_action,"
-               "       i.warnings, i.config, i.options, r.github_id IS NOT NULL,"
-               "       r.webhook_at > now() - interval '7 days'"
-               "  FROM public.ship_intents i"
-               "  LEFT JOIN ship_internal.repos r ON r.owner = i.owner AND r.repo = i.repo"
-               " WHERE i.id = ANY ($1)",
-               wanted);
     for (int i = 0; i < rows.count; i++) {
         Row row = row_at(rows, i);
-        Session *session = session_among(sessions, next_uuid(&row));
+
+        read_schedule(&row, &sessions.items[i]);
+    }
+    rows =
+        SQL("SELECT i.id, s.last_iteration, s.last_verdict, s.state, i.owner, i.repo, i.pr_number,"
+            "       i.issue_number, i.status, i.detail, i.deadline_at,"
+            "       (least(i.spent_usd, 1e12) * 1000000)::bigint AS spent, i.title, i.last_action,"
+            "       i.warnings, i.config, i.options, r.github_id IS NOT NULL AS repo_known,"
+            "       r.webhook_at > now() - interval '7 days' AS has_webhooks"
+            "  FROM public.ship_intents i"
+            "  LEFT JOIN ship_internal.states s ON s.intent_id = i.id"
+            "  LEFT JOIN ship_internal.repos r ON r.owner = i.owner AND r.repo = i.repo"
+            " WHERE i.id = ANY ($1)",
+            wanted);
+    for (int i = 0; i < rows.count; i++) {
+        Row row = row_at(rows, i);
+        Session *session = session_among(sessions, column_uuid(&row, "id"));
 
         if (session != NULL)
-            read_intent(&row, session);
+            read_session(&row, session);
     }
-    /* A session that was deleted or ended by hand leaves its continuation behind. */
+    /* A session that was deleted or ended by hand is still in the queue. */
     EACH (session, sessions) {
         if (session->owner != NULL && status_is_live(session->state.status))
             sessions.items[live++] = *session;
         else
-            SQL("DELETE FROM public.ship_continuations WHERE intent_id = $1", as_uuid(session->id));
+            session_retire(session->id);
     }
     sessions.count = live;
     return sessions;

@@ -2,13 +2,10 @@
 
 #include "catalog/pg_type.h"
 
+#include "store/queue.h"
 #include "store/sessions.h"
 #include "store/shape.h"
 #include "store/version.h"
-
-static Argument time_if_any(TimestampTz time) {
-    return null_unless(time != 0, as_time(time));
-}
 
 static Argument text_if_any(Text text) {
     return null_unless(!blank(text), as_text(text));
@@ -18,37 +15,62 @@ static Argument as_json_text(Json value) {
     return as_datum(JSONOID, as_text(json_to_text(value)).value);
 }
 
-static void save_continuations(Sessions sessions) {
-    Batch live = {0};
-    Batch ended = {0};
+void session_retire(const pg_uuid_t *id) {
+    SQL("WITH state AS (DELETE FROM ship_internal.states WHERE intent_id = $1)"
+        " DELETE FROM ship_internal.queue WHERE id = $1 AND kind IS NULL",
+        as_uuid(id));
+}
+
+static void save_schedules(Sessions sessions) {
+    Batch batch = {0};
 
     EACH (session, sessions) {
         const Schedule *next = &session->schedule;
 
         if (!status_is_live(session->state.status))
-            BATCH_ADD(&ended, as_uuid(session->id));
+            session_retire(session->id);
         else if (session->touched)
-            BATCH_ADD(&live, as_uuid(session->id), as_time(next->wake_at),
-                      as_time(next->quiet_until), as_time(next->decided_at),
-                      time_if_any(next->recheck_at), as_uuid(next->lease), as_bool(next->heavy),
+            BATCH_ADD(&batch, as_uuid(session->id), as_text(session->owner), as_text(session->repo),
+                      as_time(next->wake_at), as_time(next->quiet_until), as_time(next->decided_at),
+                      time_if_any(next->recheck_at), as_uuid(next->lease),
+                      as_int(next->heavy ? PRIORITY_AGENT : PRIORITY_ACTION),
                       as_texts(next->wait_for), as_jsonb(next->probe_args), as_jsonb(next->args),
-                      as_int(session->last_iteration),
-                      as_text(action_names[session->state.order.kind]),
-                      as_jsonb(json_to_jsonb(session->blob)));
+                      as_text(action_names[session->state.order.kind]));
     }
-    BATCH_SQL(&ended, "DELETE FROM public.ship_continuations WHERE intent_id = ANY ($1)");
-    BATCH_SQL(&live,
-              "UPDATE public.ship_continuations c"
-              "   SET wake_at = n.wake_at, quiet_until = n.quiet_until, decided_at = n.decided_at,"
-              "       recheck_at = n.recheck_at, lease = n.lease, heavy = n.heavy,"
-              "       lease_until = CASE WHEN n.lease IS NOT NULL THEN c.lease_until END,"
-              "       wait_for = string_to_array(n.wait_for, E'\\n'), probe_args = n.probe_args,"
-              "       args = n.args, last_iteration = n.last_iteration, action = n.action,"
-              "       state_blob = n.state_blob"
-              "  FROM %s"
-              "       n (id, wake_at, quiet_until, decided_at, recheck_at, lease, heavy, wait_for,"
-              "          probe_args, args, last_iteration, action, state_blob)"
-              " WHERE c.intent_id = n.id");
+    BATCH_SQL(
+        &batch,
+        "UPDATE ship_internal.queue q"
+        "   SET owner = n.owner, repo = n.repo, due_at = n.due_at, quiet_until = n.quiet_until,"
+        "       queued_at = n.queued_at, recheck_at = n.recheck_at, lease = n.lease,"
+        "       lease_until = CASE WHEN n.lease IS NOT NULL THEN q.lease_until END,"
+        "       priority = n.priority, wait_for = string_to_array(n.wait_for, E'\\n'),"
+        "       probe_args = n.probe_args, args = n.args, action = n.action"
+        "  FROM %s"
+        "       n (id, owner, repo, due_at, quiet_until, queued_at, recheck_at, lease, priority,"
+        "          wait_for, probe_args, args, action)"
+        " WHERE q.id = n.id");
+}
+
+static bool same_jsonb(const Jsonb *a, const Jsonb *b) {
+    return a != NULL && b != NULL && VARSIZE(a) == VARSIZE(b) && memcmp(a, b, VARSIZE(a)) == 0;
+}
+
+static void save_states(Sessions sessions) {
+    Batch batch = {0};
+
+    EACH (session, sessions) {
+        bool may_differ = session->touched && status_is_live(session->state.status);
+        Jsonb *state = may_differ ? json_to_jsonb(session->blob) : NULL;
+
+        if (may_differ && (session->iterations.count > 0 || !same_jsonb(state, session->stored)))
+            BATCH_ADD(&batch, as_uuid(session->id), as_int(session->last_iteration),
+                      as_text(session->last_verdict), as_jsonb(state));
+    }
+    BATCH_SQL(
+        &batch,
+        "UPDATE ship_internal.states s"
+        "   SET last_iteration = n.last_iteration, last_verdict = n.last_verdict, state = n.state"
+        "  FROM %s n (id, last_iteration, last_verdict, state) WHERE s.intent_id = n.id");
 }
 
 static void save_iterations(Sessions sessions) {
@@ -130,7 +152,8 @@ static void save_intents(Sessions sessions) {
 }
 
 void sessions_save(Sessions sessions) {
-    save_continuations(sessions);
+    save_schedules(sessions);
+    save_states(sessions);
     save_iterations(sessions);
     save_intents(sessions);
 }
@@ -152,8 +175,8 @@ bool session_end_broken(const pg_uuid_t *id, Text problem) {
     schema_is_current(ERROR);
     if (is_from_newer_ship(id))
         return false;
-    SQL("WITH gone AS (DELETE FROM public.ship_continuations WHERE intent_id = $1)"
-        " UPDATE public.ship_intents"
+    session_retire(id);
+    SQL("UPDATE public.ship_intents"
         "    SET status = $2, terminal_blocker_category = $3, reason = $3, detail = $4,"
         "        needs_person = true, terminated_at = clock_timestamp()"
         "  WHERE id = $1 AND status IN ('active', 'paused')",

@@ -64,6 +64,10 @@ Argument as_time(TimestampTz value) {
     return as_datum(TIMESTAMPTZOID, TimestampTzGetDatum(value));
 }
 
+Argument time_if_any(TimestampTz value) {
+    return null_unless(value != 0, as_time(value));
+}
+
 Argument as_uuid(const pg_uuid_t *value) {
     return null_unless(value != NULL, as_datum(UUIDOID, PointerGetDatum(value)));
 }
@@ -146,41 +150,57 @@ Rows batch_run(SPIPlanPtr *kept, const char *sql, Batch *batch) {
 }
 
 Row row_at(Rows rows, int index) {
-    Row row = {.next = 0};
+    Row row = {.columns = rows.table->tupdesc};
 
-    Assert(rows.table->tupdesc->natts <= MOST_ARGUMENTS);
-    heap_deform_tuple(rows.table->vals[index], rows.table->tupdesc, row.values, row.nulls);
+    if (row.columns->natts > MOST_COLUMNS)
+        elog(ERROR, "a row may have %d columns", MOST_COLUMNS);
+    heap_deform_tuple(rows.table->vals[index], row.columns, row.values, row.nulls);
     return row;
 }
 
-Datum next_datum(Row *row) {
-    int column = row->next++;
+/* The search starts after the last column read, so it usually ends at once. */
+Datum column_datum(Row *row, const char *name) {
+    for (int tried = 0; tried < row->columns->natts; tried++) {
+        int column = row->next;
 
-    return row->nulls[column] ? (Datum)0 : row->values[column];
+        row->next = column + 1 < row->columns->natts ? column + 1 : 0;
+        if (strcmp(NameStr(TupleDescAttr(row->columns, column)->attname), name) == 0)
+            return row->nulls[column] ? (Datum)0 : row->values[column];
+    }
+    elog(ERROR, "the row has no column \"%s\"", name);
 }
 
-bool next_bool(Row *row) {
-    return DatumGetBool(next_datum(row));
+Datum only_value(Rows rows) {
+    bool is_null = true;
+    Datum value =
+        rows.count > 0 ? SPI_getbinval(rows.table->vals[0], rows.table->tupdesc, 1, &is_null) : 0;
+
+    return is_null ? (Datum)0 : value;
 }
 
-int next_int4(Row *row) {
-    return DatumGetInt32(next_datum(row));
+bool column_bool(Row *row, const char *name) {
+    return DatumGetBool(column_datum(row, name));
 }
 
-int64 next_int8(Row *row) {
-    Datum value = next_datum(row);
+int column_int4(Row *row, const char *name) {
+    return DatumGetInt32(column_datum(row, name));
+}
+
+int64 column_int8(Row *row, const char *name) {
+    Datum value = column_datum(row, name);
 
     return value == 0 ? 0 : DatumGetInt64(value);
 }
 
-Text next_text(Row *row) {
-    Datum value = next_datum(row);
+Text column_text(Row *row, const char *name) {
+    Datum value = column_datum(row, name);
 
     return value == 0 ? "" : TextDatumGetCString(value);
 }
 
-Texts next_texts(Row *row) {
-    ArrayIterator each = array_create_iterator(DatumGetArrayTypeP(next_datum(row)), 0, NULL);
+Texts column_texts(Row *row, const char *name) {
+    ArrayIterator each =
+        array_create_iterator(DatumGetArrayTypeP(column_datum(row, name)), 0, NULL);
     Texts words = {0};
     Datum word = 0;
     bool is_null = false;
@@ -191,12 +211,12 @@ Texts next_texts(Row *row) {
     return words;
 }
 
-pg_uuid_t *next_uuid(Row *row) {
-    return DatumGetUUIDP(next_datum(row));
+pg_uuid_t *column_uuid(Row *row, const char *name) {
+    return DatumGetUUIDP(column_datum(row, name));
 }
 
-Jsonb *next_jsonb(Row *row) {
-    Datum value = next_datum(row);
+Jsonb *column_jsonb(Row *row, const char *name) {
+    Datum value = column_datum(row, name);
 
     return value == 0 ? NULL : DatumGetJsonbP(value);
 }
@@ -217,7 +237,7 @@ static bool is_passing_trouble(int code) {
            code == ERRCODE_LOCK_NOT_AVAILABLE;
 }
 
-Text sql_try(void (*work)(void *), void *context) {
+Text sql_try_locks(void (*work)(void *), void *context, bool *locked_out) {
     MemoryContext memory = CurrentMemoryContext;
     ResourceOwner owner = CurrentResourceOwner;
     ErrorData *volatile error = NULL;
@@ -239,7 +259,13 @@ Text sql_try(void (*work)(void *), void *context) {
     PG_END_TRY();
     MemoryContextSwitchTo(memory);
     CurrentResourceOwner = owner;
-    if (error != NULL && is_passing_trouble(error->sqlerrcode))
+    if (error != NULL && locked_out != NULL && error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE)
+        *locked_out = true;
+    else if (error != NULL && is_passing_trouble(error->sqlerrcode))
         ReThrowError(error);
     return error != NULL ? error->message : NULL;
+}
+
+Text sql_try(void (*work)(void *), void *context) {
+    return sql_try_locks(work, context, NULL);
 }

@@ -10,7 +10,8 @@
 
 #include "policy/values.h"
 
-#define MOST_ARGUMENTS 24
+#define MOST_ARGUMENTS 32
+#define MOST_COLUMNS 32
 
 typedef struct Argument {
     Datum value;
@@ -23,6 +24,7 @@ Argument as_int(int64 value);
 Argument as_text(Text value);   /* NULL is '' */
 Argument as_texts(Texts value); /* lines, for string_to_array */
 Argument as_time(TimestampTz value);
+Argument time_if_any(TimestampTz value); /* 0 is NULL */
 Argument as_uuid(const pg_uuid_t *value);
 Argument as_jsonb(Jsonb *value);
 Argument as_money(Money value);
@@ -69,22 +71,26 @@ Rows batch_run(SPIPlanPtr *kept, const char *sql, Batch *batch);
         batch_run(&kept_plan, (sql), (batch));                                                     \
     })
 
-/* Reads a row's columns from left to right. A NULL reads as zero. */
+/* Its columns are read by name, and fastest from left to right. A NULL reads as zero. */
 typedef struct Row {
-    Datum values[MOST_ARGUMENTS];
-    bool nulls[MOST_ARGUMENTS];
+    TupleDesc columns;
+    Datum values[MOST_COLUMNS];
+    bool nulls[MOST_COLUMNS];
     int next;
 } Row;
 
 Row row_at(Rows rows, int index);
-Datum next_datum(Row *row);
-bool next_bool(Row *row);
-int next_int4(Row *row);
-int64 next_int8(Row *row);
-Text next_text(Row *row);
-Texts next_texts(Row *row);
-pg_uuid_t *next_uuid(Row *row);
-Jsonb *next_jsonb(Row *row);
+Datum column_datum(Row *row, const char *name);
+bool column_bool(Row *row, const char *name);
+int column_int4(Row *row, const char *name);
+int64 column_int8(Row *row, const char *name);
+Text column_text(Row *row, const char *name);
+Texts column_texts(Row *row, const char *name);
+pg_uuid_t *column_uuid(Row *row, const char *name);
+Jsonb *column_jsonb(Row *row, const char *name);
+
+/* The one value of a query with one column; zero if it is NULL or there is no row. */
+Datum only_value(Rows rows);
 
 Millis millis_of(TimestampTz time);
 TimestampTz timestamp_of(Millis time);
@@ -94,5 +100,7 @@ TimestampTz timestamp_of(Millis time);
  * error that is no fault of the work's, such as a cancel or a deadlock, is thrown on.
  */
 Text sql_try(void (*work)(void *), void *context);
+/* The same, but a lock that could not be had only sets *locked_out. */
+Text sql_try_locks(void (*work)(void *), void *context, bool *locked_out);
 
 #endif

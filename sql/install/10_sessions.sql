@@ -80,45 +80,12 @@ CREATE TABLE public.ship_iterations (
     PRIMARY KEY (intent_id, iteration_n)
 );
 
-COMMENT ON TABLE public.ship_iterations IS 'A session''s history: a row per decision. A probe that finds nothing new adds none.';
+COMMENT ON TABLE public.ship_iterations IS 'A session''s history: a row per decision. A probe that leads to the same decision adds none.';
 COMMENT ON COLUMN public.ship_iterations.kind IS 'What happened: a command (start, stop, resume, abort, instruct, override), deadline, an action (probe, inspect, push, reply and so on), or an agent''s task (plan, build, fix, resolve, feedback, instruction, review, qa).';
 COMMENT ON COLUMN public.ship_iterations.verdict_json IS 'kind: the verdict, or the action''s outcome; status, reason and detail: the session''s afterwards; action: what comes next; summary: what happened; head; signatures: keys of log excerpts.';
 COMMENT ON COLUMN public.ship_iterations.actor IS 'Who gave the command.';
 COMMENT ON COLUMN public.ship_iterations.unsettled_lease IS 'Set while a late report may still correct an estimated cost.';
 COMMENT ON COLUMN public.ship_iterations.inputs IS 'The state, facts and limits that the decision was made from.';
-
--- This row is the session's lock: whoever changes a session locks it first, in the order of ids.
-CREATE TABLE public.ship_continuations (
-    intent_id uuid PRIMARY KEY,
-    wake_at timestamptz NOT NULL DEFAULT now(),
-    quiet_until timestamptz NOT NULL DEFAULT '-infinity',
-    decided_at timestamptz NOT NULL DEFAULT now(),
-    recheck_at timestamptz,
-    lease_until timestamptz,
-    claimed_at timestamptz,
-    runner_id bigint,
-    lease uuid,
-    last_iteration int NOT NULL DEFAULT 0,
-    heavy boolean NOT NULL DEFAULT false,
-    dirty boolean NOT NULL DEFAULT false,
-    runner_signs boolean NOT NULL DEFAULT false,
-    action text NOT NULL DEFAULT 'probe',
-    wait_for text[] NOT NULL DEFAULT '{}',
-    state_blob jsonb NOT NULL DEFAULT '{}',
-    probe_args jsonb NOT NULL DEFAULT '{}',
-    args jsonb
-) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000,
-        autovacuum_vacuum_cost_delay = 0);
-
-CREATE INDEX ship_continuations_due ON public.ship_continuations (heavy, wake_at) WHERE lease IS NULL;
-CREATE INDEX ship_continuations_leased ON public.ship_continuations (lease_until)
-    WHERE lease IS NOT NULL;
-
-COMMENT ON TABLE public.ship_continuations IS 'One row per live session: its next action, and when that is due.';
-COMMENT ON COLUMN public.ship_continuations.wait_for IS 'The GitHub events that would move the session on; base and peer stand for the base branch and another session.';
-COMMENT ON COLUMN public.ship_continuations.quiet_until IS 'An event cannot make the session due before this, so a burst costs few probes.';
-COMMENT ON COLUMN public.ship_continuations.recheck_at IS 'Until then a probe may stop at unchanged ETags.';
-COMMENT ON COLUMN public.ship_continuations.dirty IS 'An event arrived after the last probe began.';
 
 CREATE TABLE public.ship_fix_attempts (
     intent_id uuid NOT NULL,
@@ -156,7 +123,6 @@ COMMENT ON TABLE ship_internal.live_output IS 'The end of an agent''s output; cu
 DO $$
 BEGIN
     ALTER TABLE public.ship_iterations ALTER inputs SET COMPRESSION lz4;
-    ALTER TABLE public.ship_continuations ALTER state_blob SET COMPRESSION lz4, ALTER args SET COMPRESSION lz4;
     ALTER TABLE ship_internal.artifacts ALTER body SET COMPRESSION lz4;
 EXCEPTION WHEN feature_not_supported THEN
     NULL;
@@ -164,10 +130,9 @@ END $$;
 
 SELECT pg_extension_config_dump('public.ship_intents', '');
 SELECT pg_extension_config_dump('public.ship_iterations', '');
-SELECT pg_extension_config_dump('public.ship_continuations', '');
 SELECT pg_extension_config_dump('public.ship_fix_attempts', '');
 SELECT pg_extension_config_dump('ship_internal.artifacts', '');
 SELECT pg_extension_config_dump('ship_internal.live_output', '');
 
-GRANT SELECT ON public.ship_intents, public.ship_iterations, public.ship_continuations,
-    public.ship_fix_attempts, ship_internal.artifacts, ship_internal.live_output TO ship_reader;
+GRANT SELECT ON public.ship_intents, public.ship_iterations, public.ship_fix_attempts,
+    ship_internal.artifacts, ship_internal.live_output TO ship_reader;

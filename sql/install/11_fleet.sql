@@ -26,17 +26,6 @@ CREATE TABLE ship_internal.repos (
 
 COMMENT ON TABLE ship_internal.repos IS 'Repositories that ship has worked in. Sessions poll unless webhook_at is within a week; a change that no webhook announced clears it.';
 
-CREATE TABLE ship_internal.gates (
-    subject text PRIMARY KEY,
-    closed_until timestamptz NOT NULL,
-    reason text NOT NULL,
-    detail text NOT NULL
-);
-
-CREATE INDEX gates_closed ON ship_internal.gates (closed_until);
-
-COMMENT ON TABLE ship_internal.gates IS 'What the whole fleet waits for: github:OWNER (a rate limit) or agent:HARNESS (a quota or a login).';
-
 CREATE TABLE ship_internal.memories (
     owner text NOT NULL,
     repo text NOT NULL,
@@ -68,10 +57,9 @@ COMMENT ON TABLE ship_internal.savings IS 'A row per red run that launched no ag
 SELECT pg_extension_config_dump('ship_internal.runners', '');
 SELECT pg_extension_config_dump('ship_internal.runners_id_seq', '');
 SELECT pg_extension_config_dump('ship_internal.repos', '');
-SELECT pg_extension_config_dump('ship_internal.gates', '');
 SELECT pg_extension_config_dump('ship_internal.memories', '');
 SELECT pg_extension_config_dump('ship_internal.savings', '');
 
-GRANT SELECT ON ship_internal.runners, ship_internal.repos, ship_internal.gates,
-    ship_internal.memories, ship_internal.savings TO ship_reader;
+GRANT SELECT ON ship_internal.runners, ship_internal.repos, ship_internal.memories,
+    ship_internal.savings TO ship_reader;
 GRANT SELECT ON SEQUENCE ship_internal.runners_id_seq TO ship_reader;

@@ -51,13 +51,6 @@ COMMENT ON FUNCTION ship_internal.held_stage IS
     'The place of the stage after which a checkpoint holds the session. The builder''s holds after CI.';
 GRANT EXECUTE ON FUNCTION ship_internal.stages, ship_internal.held_stage TO ship_reader;
 
-CREATE FUNCTION ship_internal.read_error(error jsonb, OUT kind text, OUT wait interval, OUT detail text)
-    RETURNS SETOF record
-    LANGUAGE c ROWS 1
-    AS 'MODULE_PATHNAME', 'ship_read_error';
-COMMENT ON FUNCTION ship_internal.read_error IS
-    'Classifies a runner''s error. One row.';
-
 CREATE FUNCTION ship_internal.can_write(permission text) RETURNS boolean
     LANGUAGE c IMMUTABLE AS 'MODULE_PATHNAME', 'ship_can_write';
 COMMENT ON FUNCTION ship_internal.can_write IS

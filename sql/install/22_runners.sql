@@ -45,10 +45,9 @@ CREATE FUNCTION public.ship_locked(ids uuid[]) RETURNS uuid[]
     LANGUAGE sql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
     AS $$
     SELECT ARRAY(
-        SELECT action.id FROM unnest(ids) action (id)
-        LEFT JOIN ship_internal.tasks t ON t.id = action.id
-        JOIN public.ship_continuations c ON c.intent_id = coalesce(t.session, action.id)
-        WHERE NOT EXISTS (SELECT FROM public.ship_continuations free
+        SELECT q.id FROM ship_internal.queue q JOIN public.ship_continuations c ON c.intent_id = q.session
+        WHERE q.id = ANY (ids)
+          AND NOT EXISTS (SELECT FROM public.ship_continuations free
                           JOIN public.ship_intents i ON i.id = free.intent_id
                           WHERE free.intent_id = c.intent_id FOR NO KEY UPDATE SKIP LOCKED)
           AND EXISTS (SELECT FROM public.ship_intents i WHERE i.id = c.intent_id))

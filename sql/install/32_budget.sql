@@ -29,33 +29,6 @@ SELECT pg_extension_config_dump('ship_internal.credentials', '');
 GRANT SELECT ON ship_internal.budgets, ship_internal.credentials, ship_internal.write_turns
     TO ship_reader;
 
-CREATE FUNCTION ship_internal.close_gates(prefix text, owner text, until timestamptz, detail text)
-RETURNS void LANGUAGE sql AS $$
-    WITH closed AS (
-        INSERT INTO ship_internal.gates AS g (subject, closed_until, reason, detail)
-        SELECT prefix || sharing.owner, until, 'github-limit', close_gates.detail
-        FROM (SELECT close_gates.owner
-              UNION
-              SELECT other.owner FROM ship_internal.credentials mine
-              JOIN ship_internal.credentials other USING (credential)
-              WHERE mine.owner = close_gates.owner) sharing
-        ORDER BY 1
-        ON CONFLICT (subject) DO UPDATE
-            SET closed_until = excluded.closed_until, reason = excluded.reason, detail = excluded.detail
-            WHERE g.closed_until < excluded.closed_until
-        RETURNING subject)
-    SELECT count(pg_notify('ship_gate', subject)) FROM closed;
-$$;
-
-COMMENT ON FUNCTION ship_internal.close_gates IS 'Closes a gate for every owner on one credential, and has runners give back what they hold behind it. A gate never opens earlier for it.';
-
-CREATE FUNCTION ship_internal.close_github_gate(owner text, until timestamptz, detail text)
-RETURNS void LANGUAGE sql AS $$
-    SELECT ship_internal.close_gates('github:', owner, until, detail);
-$$;
-
-COMMENT ON FUNCTION ship_internal.close_github_gate IS 'Makes all work on an owner''s credential wait for a rate limit.';
-
 CREATE FUNCTION public.ship_budget(budgets jsonb) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -94,7 +67,7 @@ BEGIN
           AND b.remaining <= b.quota * current_setting('ship.rate_reserve')::float8
         GROUP BY b.credential, b.resource ORDER BY b.credential
     LOOP
-        PERFORM ship_internal.close_github_gate(spent.owner, spent.reset_at, format(
+        PERFORM ship_internal.impose_embargo('github', spent.owner, spent.reset_at, 'github-limit', format(
             'GitHub''s hourly limit (%s) is down to %s of %s. ship leaves the rest to your other tools (ship.rate_reserve).',
             spent.resource, spent.remaining, spent.quota));
     END LOOP;

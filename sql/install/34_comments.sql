@@ -9,7 +9,7 @@ COMMENT ON FUNCTION ship_internal.marked IS 'A post''s body and the marker that 
 CREATE FUNCTION ship_internal.queue_post(owner text, repo text, number int, session uuid, name text,
     body text) RETURNS void
 LANGUAGE sql AS $$
-    SELECT ship_internal.queue_task('post', name, 2, owner, repo, session,
+    SELECT ship_internal.queue_chore('post', name, 2, owner, repo, session,
         ship_internal.marked(body, name) || jsonb_build_object('number', number));
 $$;
 
@@ -49,7 +49,7 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.queue_results IS 'Queues new plans, reviews and evidence for the ticket, or a plain session''s pull request. Returns the last one''s iteration.';
 
-CREATE FUNCTION ship_internal.prepare_comment(task ship_internal.tasks) RETURNS jsonb
+CREATE FUNCTION ship_internal.prepare_comment(chore ship_internal.chores) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
     session public.ship_intents;
@@ -57,8 +57,8 @@ DECLARE
     post jsonb;
     same boolean;
 BEGIN
-    -- sessions_changed leaves a waiting task alone, so no uncommitted change may be overlooked here.
-    SELECT * INTO session FROM public.ship_intents WHERE id = task.session FOR SHARE NOWAIT;
+    -- sessions_changed leaves a waiting chore alone, so no uncommitted change may be overlooked here.
+    SELECT * INTO session FROM public.ship_intents WHERE id = chore.session FOR SHARE NOWAIT;
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
@@ -85,23 +85,23 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.prepare_comment IS 'Writes the tracking comment from the session as it is now; NULL if GitHub already shows that.';
 
-CREATE FUNCTION ship_internal.finish_comment(task ship_internal.tasks, result jsonb) RETURNS void
+CREATE FUNCTION ship_internal.finish_comment(chore ship_internal.chores, result jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE public.ship_intents SET tracking_comment_id = (result->>'id')::bigint
-    WHERE id = task.session AND tracking_comment_id IS DISTINCT FROM (result->>'id')::bigint;
+    WHERE id = chore.session AND tracking_comment_id IS DISTINCT FROM (result->>'id')::bigint;
     PERFORM ship_internal.finish_post(result);
     -- If the comment was deleted during this edit, GitHub may show nothing.
-    UPDATE ship_internal.comments SET shown = sha256(convert_to(task.args->>'body', 'UTF8'))
-    WHERE intent_id = task.session AND NOT task.args ? 'deleted';
+    UPDATE ship_internal.comments SET shown = sha256(convert_to(chore.args->>'body', 'UTF8'))
+    WHERE intent_id = chore.session AND NOT chore.args ? 'deleted';
 END $$;
 
 COMMENT ON FUNCTION ship_internal.finish_comment IS 'Records the tracking comment''s id and text.';
 
 CREATE FUNCTION ship_internal.comment_deleted(session public.ship_intents) RETURNS void
 LANGUAGE sql AS $$
-    SELECT ship_internal.queue_task('comment', session.id::text, 4, session.owner, session.repo, session.id);
-    UPDATE ship_internal.tasks SET args = args || '{"deleted": true}' WHERE key = 'comment:' || session.id;
+    SELECT ship_internal.queue_chore('comment', session.id::text, 4, session.owner, session.repo, session.id);
+    UPDATE ship_internal.chores SET args = args || '{"deleted": true}' WHERE key = 'comment:' || session.id;
     UPDATE ship_internal.comments SET shown = NULL WHERE intent_id = session.id;
 $$;
 
@@ -126,7 +126,7 @@ BEGIN
     IF EXISTS (SELECT FROM ship_internal.runners r
                WHERE r.notifies AND coalesce(r.only_session, session.id) = session.id
                  AND coalesce(r.gone_at, now()) > now() - interval '1 day') THEN
-        PERFORM ship_internal.queue_task('notify', session.id || ':' || cause, 1, '', '', session.id,
+        PERFORM ship_internal.queue_chore('notify', session.id || ':' || cause, 1, '', '', session.id,
             jsonb_build_object('body', jsonb_build_object(
                 'text', ship_internal.slack_text(concat_ws(E'\n',
                     format('%s: %s %s', ship_internal.headline(session), ref, left(session.title, 200)),
@@ -164,48 +164,25 @@ COMMENT ON FUNCTION ship_internal.announce_new_causes IS 'Announces each hold, h
 CREATE FUNCTION ship_internal.sessions_changed(ids uuid[]) RETURNS void
 LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    moment timestamptz := clock_timestamp();
-    later timestamptz := moment + current_setting('ship.comment_delay')::interval;
-    first_due timestamptz;
-    notable uuid[];
-    aborted uuid[];
+    changed record;
 BEGIN
-    WITH changed AS (
-        SELECT i.id, i.owner, i.repo, i.status, i.reason,
-               i.needs_person OR i.status <> 'active' AS urgent
-        FROM public.ship_intents i WHERE i.id = ANY (ids)
-    ), queued AS (
-        INSERT INTO ship_internal.tasks AS t (kind, key, lane, owner, repo, session, due_at)
-        SELECT 'comment', 'comment:' || c.id,
-               CASE WHEN c.urgent THEN 2 ELSE 4 END, c.owner, c.repo, c.id,
-               CASE WHEN c.urgent THEN moment ELSE later END
-        FROM changed c
+    FOR changed IN
+        SELECT i.id, i.owner, i.repo, i.status, i.needs_person OR i.status <> 'active' AS urgent
+        FROM public.ship_intents i
         -- Most changes find their edit waiting already, and then write nothing.
-        WHERE c.status <> 'active' OR NOT EXISTS (
-            SELECT FROM ship_internal.tasks waiting
-            WHERE waiting.session = c.id AND waiting.kind = 'comment' AND waiting.due_at IS NOT NULL
-              AND (waiting.lane = 2 OR NOT c.urgent) OFFSET 0)
-        ON CONFLICT (key) DO UPDATE
-            SET due_at = least(t.due_at, excluded.due_at),
-                lane = CASE WHEN t.due_at IS NULL THEN excluded.lane ELSE least(t.lane, excluded.lane) END
-            WHERE t.due_at IS NULL OR excluded.lane < t.lane
-        RETURNING t.due_at
-    )
-    SELECT (SELECT min(q.due_at) FROM queued q),
-           array_agg(c.id) FILTER (WHERE c.urgent OR c.reason = 'ci-untested'),
-           array_agg(c.id) FILTER (WHERE c.status = 'aborted_by_user')
-    INTO first_due, notable, aborted FROM changed c;
-
-    IF aborted IS NOT NULL THEN
+        WHERE i.id = ANY (ids) AND (i.status <> 'active' OR i.needs_person OR i.reason = 'ci-untested' OR NOT EXISTS (
+            SELECT FROM ship_internal.queue waiting
+            WHERE waiting.session = i.id AND waiting.kind = 'comment' AND (waiting.lease IS NULL OR waiting.dirty) OFFSET 0))
+    LOOP
+        PERFORM ship_internal.queue_chore('comment', changed.id::text, CASE WHEN changed.urgent THEN 2 ELSE 4 END,
+            changed.owner, changed.repo, changed.id, due => clock_timestamp()
+                + CASE WHEN changed.urgent THEN '0' ELSE current_setting('ship.comment_delay')::interval END);
         -- Deleting a leased post revokes it too: its runner confirms the lease before it writes.
-        DELETE FROM ship_internal.tasks WHERE session = ANY (aborted) AND kind = 'post';
-    END IF;
-    IF notable IS NOT NULL THEN
-        PERFORM ship_internal.announce_new_causes(notable);
-    END IF;
-    IF first_due IS NOT NULL THEN
-        PERFORM ship_internal.work_due(first_due);
-    END IF;
+        IF changed.status = 'aborted_by_user' THEN
+            DELETE FROM ship_internal.queue WHERE session = changed.id AND kind = 'post';
+        END IF;
+        PERFORM ship_internal.announce_new_causes(ARRAY[changed.id]);
+    END LOOP;
 END $$;
 
 COMMENT ON FUNCTION ship_internal.sessions_changed IS 'Queues these sessions'' tracking comments, and announces what is new.';

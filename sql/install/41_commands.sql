@@ -1,5 +1,5 @@
 -- Commands given on GitHub. One is recorded when it is first seen, by webhook or by poll. An
--- authorize task then looks up its author's access, and the report of that task carries it out.
+-- authorize chore then looks up its author's access, and the report of that chore carries it out.
 
 CREATE FUNCTION ship_internal.record_command(owner text, repo text, number int, on_ticket boolean,
     source text, item jsonb) RETURNS boolean
@@ -51,31 +51,31 @@ BEGIN
     IF NOT FOUND THEN
         RETURN false;
     END IF;
-    PERFORM ship_internal.queue_task('authorize', format('%s/%s#%s', owner, repo, number), 0, owner, repo,
+    PERFORM ship_internal.queue_chore('authorize', format('%s/%s#%s', owner, repo, number), 0, owner, repo,
                                      live.id, jsonb_build_object('number', number));
     RETURN true;
 END $$;
 
 COMMENT ON FUNCTION ship_internal.record_command IS 'Keeps the command in a comment, a review or a label event, if a person gave one. True if it is new.';
 
-CREATE FUNCTION ship_internal.waiting_commands(task ship_internal.tasks)
+CREATE FUNCTION ship_internal.waiting_commands(chore ship_internal.chores)
 RETURNS SETOF ship_internal.commands LANGUAGE sql STABLE AS $$
     SELECT * FROM ship_internal.commands c
-    WHERE c.owner = task.owner AND c.repo = task.repo AND c.number = (task.args->>'number')::int
+    WHERE c.owner = chore.owner AND c.repo = chore.repo AND c.number = (chore.args->>'number')::int
       AND c.outcome IS NULL
     -- GitHub's times are whole seconds. Within one, ids order the commands of one source.
     ORDER BY c.issued_at, c.source, c.github_id;
 $$;
 
-COMMENT ON FUNCTION ship_internal.waiting_commands IS 'The commands that an authorize task is for, in the order given.';
+COMMENT ON FUNCTION ship_internal.waiting_commands IS 'The commands that an authorize chore is for, in the order given.';
 
-CREATE FUNCTION ship_internal.prepare_authorize(task ship_internal.tasks) RETURNS jsonb
+CREATE FUNCTION ship_internal.prepare_authorize(chore ship_internal.chores) RETURNS jsonb
 LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object('number', task.args->'number',
+    SELECT jsonb_build_object('number', chore.args->'number',
         'people', jsonb_build_object('logins', jsonb_agg(DISTINCT c.actor)),
         'labels', coalesce(jsonb_agg(DISTINCT c.label) FILTER (WHERE c.label IS NOT NULL), '[]'),
         'commands', jsonb_agg(c.source || ':' || c.github_id))
-    FROM (SELECT * FROM ship_internal.waiting_commands(task) LIMIT 20) c
+    FROM (SELECT * FROM ship_internal.waiting_commands(chore) LIMIT 20) c
     HAVING count(*) > 0;
 $$;
 
@@ -215,28 +215,28 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.take_command IS 'Takes or refuses one command, given its author''s permission.';
 
-CREATE FUNCTION ship_internal.finish_authorize(task ship_internal.tasks, result jsonb) RETURNS void
+CREATE FUNCTION ship_internal.finish_authorize(chore ship_internal.chores, result jsonb) RETURNS timestamptz
 LANGUAGE plpgsql AS $$
 DECLARE
     command ship_internal.commands;
 BEGIN
-    FOR command IN SELECT * FROM ship_internal.waiting_commands(task) LOOP
-        IF NOT task.args->'commands' ? (command.source || ':' || command.github_id) THEN
+    FOR command IN SELECT * FROM ship_internal.waiting_commands(chore) LOOP
+        IF NOT chore.args->'commands' ? (command.source || ':' || command.github_id) THEN
             -- It came during the look-up. It and all after it wait for the next one.
-            UPDATE ship_internal.tasks SET due_at = clock_timestamp() WHERE id = task.id;
-            RETURN;
+            RETURN clock_timestamp();
         END IF;
         PERFORM ship_internal.take_command(command, result->'people'->>command.actor);
     END LOOP;
+    RETURN NULL;
 END $$;
 
 COMMENT ON FUNCTION ship_internal.finish_authorize IS 'Takes the commands whose authors were looked up, in order.';
 
-CREATE FUNCTION ship_internal.refuse_waiting_commands(task ship_internal.tasks, detail text) RETURNS void
+CREATE FUNCTION ship_internal.refuse_waiting_commands(chore ship_internal.chores, detail text) RETURNS void
 LANGUAGE sql AS $$
     SELECT ship_internal.settle_command(c, 'denied', NULL,
         'ship could not check your access. ' || ship_internal.inert_line(detail, 1000))
-    FROM ship_internal.waiting_commands(task) c;
+    FROM ship_internal.waiting_commands(chore) c;
 $$;
 
-COMMENT ON FUNCTION ship_internal.refuse_waiting_commands IS 'Refuses the commands of an authorize task that was given up.';
+COMMENT ON FUNCTION ship_internal.refuse_waiting_commands IS 'Refuses the commands of an authorize chore that was given up.';

@@ -1,4 +1,4 @@
--- Polling repositories for commands. Each watched repository has one poll task, which runs again
+-- Polling repositories for commands. Each watched repository has one poll chore, which runs again
 -- and again until nobody wants the repository watched.
 
 CREATE FUNCTION ship_internal.watch(owner text, repo text, since timestamptz, wanted_for interval)
@@ -9,7 +9,7 @@ BEGIN
     INSERT INTO ship_internal.watches (owner, repo, first_seen_at, since, wanted_until)
     VALUES (owner, repo, since, since, now() + wanted_for) ON CONFLICT DO NOTHING;
     IF FOUND THEN
-        PERFORM ship_internal.queue_task('poll', owner || '/' || repo, 3, owner, repo);
+        PERFORM ship_internal.queue_chore('poll', owner || '/' || repo, 3, owner, repo);
     ELSE
         -- The slack keeps this from being a hot row.
         UPDATE ship_internal.watches SET wanted_until = now() + wanted_for
@@ -68,7 +68,7 @@ BEGIN
         WHERE w.owner = named.owner AND w.repo = named.repo;
     END LOOP;
     IF installations THEN
-        PERFORM ship_internal.queue_task('discover', '', 3, '', '');
+        PERFORM ship_internal.queue_chore('discover', '', 3, '', '');
     END IF;
 END $$;
 
@@ -85,15 +85,15 @@ $$;
 
 COMMENT ON FUNCTION ship_internal.finish_discover IS 'Watches an App''s repositories, and says when to list them again.';
 
-CREATE FUNCTION ship_internal.prepare_poll(task ship_internal.tasks) RETURNS jsonb
+CREATE FUNCTION ship_internal.prepare_poll(chore ship_internal.chores) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 BEGIN
-    IF NOT ship_internal.keep_watching(task.owner, task.repo) THEN
+    IF NOT ship_internal.keep_watching(chore.owner, chore.repo) THEN
         RETURN NULL;
     END IF;
     RETURN (SELECT jsonb_build_object('etags', w.etags, 'began', clock_timestamp(),
                 'since', to_char(w.since AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'))
-            FROM ship_internal.watches w WHERE w.owner = task.owner AND w.repo = task.repo);
+            FROM ship_internal.watches w WHERE w.owner = chore.owner AND w.repo = chore.repo);
 END $$;
 
 COMMENT ON FUNCTION ship_internal.prepare_poll IS 'The cursor and the ETags of the last poll.';
@@ -134,25 +134,25 @@ $$;
 
 COMMENT ON FUNCTION ship_internal.polled_items IS 'All that a poll saw. An item with no source cannot hold a command, and only moves the cursor.';
 
-CREATE FUNCTION ship_internal.finish_poll(task ship_internal.tasks, result jsonb) RETURNS timestamptz
+CREATE FUNCTION ship_internal.finish_poll(chore ship_internal.chores, result jsonb) RETURNS timestamptz
 LANGUAGE plpgsql AS $$
 DECLARE
-    began timestamptz := task.args->>'began';
+    began timestamptz := chore.args->>'began';
     seen record;
     newest timestamptz;
     missed boolean := false;
     tags jsonb := coalesce(result->'etags', '{}');
     watch ship_internal.watches;
 BEGIN
-    SELECT * INTO watch FROM ship_internal.watches w WHERE w.owner = task.owner AND w.repo = task.repo;
+    SELECT * INTO watch FROM ship_internal.watches w WHERE w.owner = chore.owner AND w.repo = chore.repo;
     FOR seen IN
         SELECT * FROM ship_internal.polled_items(result) i
-        WHERE i.at >= (task.args->>'since')::timestamptz ORDER BY i.number
+        WHERE i.at >= (chore.args->>'since')::timestamptz ORDER BY i.number
     LOOP
         newest := greatest(newest, seen.at);
         -- Review comments are listed by their last change, which can bring up an old one.
         CONTINUE WHEN seen.source IS NULL OR ship_internal.as_time(seen.item->>'created_at') < watch.first_seen_at;
-        IF ship_internal.record_command(task.owner, task.repo, seen.number, coalesce(seen.on_ticket, false),
+        IF ship_internal.record_command(chore.owner, chore.repo, seen.number, coalesce(seen.on_ticket, false),
                                         seen.source, seen.item) THEN
             missed := missed OR (seen.source <> 'label' AND seen.at < began - interval '1 minute');
         END IF;
@@ -166,9 +166,9 @@ BEGIN
     SET since = greatest(w.since, least(newest, began, CASE WHEN newest IS NULL THEN w.since END)
                                   - interval '1 minute'),
         etags = tags
-    WHERE w.owner = task.owner AND w.repo = task.repo RETURNING * INTO watch;
+    WHERE w.owner = chore.owner AND w.repo = chore.repo RETURNING * INTO watch;
     IF missed THEN
-        PERFORM ship_internal.webhooks_missed(task.owner, task.repo);
+        PERFORM ship_internal.webhooks_missed(chore.owner, chore.repo);
     END IF;
     RETURN clock_timestamp() + ship_internal.poll_pause(watch);
 END $$;
@@ -186,7 +186,7 @@ COMMENT ON FUNCTION ship_internal.webhooks_missed IS 'Goes back to polling a rep
 
 CREATE FUNCTION ship_internal.poll_now(owner text, repo text, since timestamptz) RETURNS void
 LANGUAGE sql AS $$
-    SELECT ship_internal.queue_task('poll', owner || '/' || repo, 3, owner, repo);
+    SELECT ship_internal.queue_chore('poll', owner || '/' || repo, 3, owner, repo);
     SELECT ship_internal.watch(owner, repo, since, interval '1 hour');
     UPDATE ship_internal.watches w SET eager_until = now() + interval '1 minute'
     WHERE w.owner = $1 AND w.repo = $2;

@@ -24,26 +24,26 @@ LANGUAGE plpgsql SET lock_timeout = '250ms' AS $$
 BEGIN
     IF ids = '{}' THEN
         RETURN 0;
-    ELSIF NOT EXISTS (SELECT FROM ship_internal.tasks t WHERE t.session = ANY (ids) AND t.kind = 'wake') THEN
+    ELSIF NOT EXISTS (SELECT FROM ship_internal.chores t WHERE t.session = ANY (ids) AND t.kind = 'wake') THEN
         BEGIN
             RETURN ship_internal.wake(ids);
         EXCEPTION WHEN lock_not_available THEN
             NULL;
         END;
     END IF;
-    -- The key is random, since meeting another event's task would mean a wait for that one.
-    PERFORM ship_internal.queue_task('wake', gen_random_uuid()::text, 0, '', '', s.id) FROM unnest(ids) s (id)
-    WHERE NOT EXISTS (SELECT FROM ship_internal.tasks t WHERE t.session = s.id AND t.kind = 'wake');
+    -- The key is random, since meeting another event's chore would mean a wait for that one.
+    PERFORM ship_internal.queue_chore('wake', gen_random_uuid()::text, 0, '', '', s.id) FROM unnest(ids) s (id)
+    WHERE NOT EXISTS (SELECT FROM ship_internal.chores t WHERE t.session = s.id AND t.kind = 'wake');
     RETURN cardinality(ids);
 END $$;
 
-COMMENT ON FUNCTION ship_internal.wake_soon IS 'Wakes sessions. If someone''s open transaction holds one, a task does so later, and the webhooks behind this one need not wait.';
+COMMENT ON FUNCTION ship_internal.wake_soon IS 'Wakes sessions. If someone''s open transaction holds one, a chore does so later, and the webhooks behind this one need not wait.';
 
-CREATE FUNCTION ship_internal.prepare_wake(task ship_internal.tasks) RETURNS jsonb
+CREATE FUNCTION ship_internal.prepare_wake(chore ship_internal.chores) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM FROM public.ship_continuations WHERE intent_id = task.session FOR UPDATE NOWAIT;
-    PERFORM ship_internal.wake(ARRAY[task.session]);
+    PERFORM FROM public.ship_continuations WHERE intent_id = chore.session FOR UPDATE NOWAIT;
+    PERFORM ship_internal.wake(ARRAY[chore.session]);
     RETURN NULL;
 END $$;
 

@@ -66,7 +66,7 @@ BEGIN
     WHERE NOT EXISTS (SELECT FROM public.ship_continuations c
                       WHERE c.intent_id = o.intent_id AND c.lease = o.lease);
     DELETE FROM ship_internal.memories WHERE expires_at < now() - evidence;
-    DELETE FROM ship_internal.gates WHERE closed_until < now() - interval '1 day';
+    DELETE FROM ship_internal.embargoes WHERE ends_at < now() - interval '1 day';
     DELETE FROM ship_internal.runners WHERE gone_at < now() - interval '1 day';
     PERFORM ship_internal.prune_github();
     RETURN false;

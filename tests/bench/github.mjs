@@ -21,7 +21,7 @@ async function waitingFleet({ repo, ship, db }, count, options) {
   if (options.webhooks) repo.ci.status(prs[0].head, 'first webhook', 'pending');
   await db.rows('SELECT ship_start(ref) FROM unnest($1::text[]) ref', prs.map(({ ref }) => ref));
   const busy = `SELECT EXISTS (SELECT FROM ship_intents WHERE head_sha = '' OR tracking_comment_id IS NULL)
-                    OR EXISTS (SELECT FROM ship_internal.tasks WHERE kind = 'comment')`;
+                    OR EXISTS (SELECT FROM ship_internal.chores WHERE kind = 'comment')`;
   await until('the fleet settles', async () => !(await db.value(busy)), PATIENCE_MS);
   return { prs, runner };
 }

@@ -24,8 +24,8 @@ export async function makeWaitingSessions(db, count) {
     await until('every session waits', () => db.value(`SELECT bool_and(reason = 'waiting') FROM ship_intents`));
     await until('every repository is watched', () => db.value('SELECT count(*) = $1 FROM ship_internal.watches', Math.min(count, REPOS)));
     // Writing every tracking comment first would only take long.
-    await db.rows(`DELETE FROM ship_internal.tasks WHERE kind = 'comment'`);
-    await until('no task runs', () => db.value('SELECT count(lease) = 0 FROM ship_internal.tasks'));
+    await db.rows(`DELETE FROM ship_internal.chores WHERE kind = 'comment'`);
+    await until('no chore runs', () => db.value('SELECT count(lease) = 0 FROM ship_internal.chores'));
   });
   await db.rows('VACUUM ANALYZE');
 }

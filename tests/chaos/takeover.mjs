@@ -1,9 +1,6 @@
 // Times how long a dead or frozen runner's work waits for another runner.
 import { eventually } from './patience.mjs';
 
-const WORK = `SELECT intent_id AS id, lease, lease_until, runner_id, wake_at AS due_at FROM ship_continuations
-              UNION ALL SELECT id, lease, lease_until, runner_id, due_at FROM ship_internal.tasks`;
-
 /** Ask while it is still connected. */
 export const runnerId = (db, { name }) =>
   db.value(
@@ -13,14 +10,14 @@ export const runnerId = (db, { name }) =>
   );
 
 export const leasesOf = (db, id) =>
-  db.rows(`SELECT id, lease, lease_until FROM (${WORK}) work WHERE runner_id = $1 AND lease IS NOT NULL`, id);
+  db.rows(`SELECT id, lease, lease_until FROM ship_internal.queue work WHERE runner_id = $1 AND lease IS NOT NULL`, id);
 
 /** The time at which each of these actions has been seen with a new lease, or done. */
 export async function takenOver(db, leases) {
   let waiting = leases;
   await eventually('the work is taken over', async () => {
     waiting = await db.rows(
-      `SELECT id, old.lease FROM (${WORK}) work JOIN unnest($1::uuid[], $2::uuid[]) old (id, lease) USING (id)
+      `SELECT id, old.lease FROM ship_internal.queue work JOIN unnest($1::uuid[], $2::uuid[]) old (id, lease) USING (id)
        WHERE work.lease = old.lease OR (work.lease IS NULL AND due_at <= now())`,
       waiting.map(({ id }) => id),
       waiting.map(({ lease }) => lease),

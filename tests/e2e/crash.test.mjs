@@ -48,7 +48,7 @@ scenario(
 
     const blocker = await db.pool.connect();
     try {
-      await blocker.query('BEGIN; LOCK ship_internal.tasks');
+      await blocker.query('BEGIN; LOCK ship_internal.chores');
       lookUp.release();
       // The loop's own connection, which is the registered one, sends heartbeats too.
       await until('the lease check waits', () =>

@@ -206,7 +206,7 @@ scenario('a limit that one runner meets holds back the write that another has cl
   github.fault('graphql', { status: 429, headers: { 'retry-after': 2 } });
   await ship.serve();
   await ship.start(repo.openPr({ ci: 'hold' }));
-  const opens = await until('the gate closes', () => db.value('SELECT closed_until FROM ship_internal.gates'));
+  const opens = await until('the embargo begins', () => db.value('SELECT ends_at FROM ship_internal.embargoes'));
   holder.thaw();
   await until('it hears of the limit', () => /holds back github:acme/.test(holder.log));
   read.release();
@@ -224,7 +224,7 @@ scenario('a batch of probes stops at the first refusal for a limit', { settings:
   await ship.serve();
   const sessions = await Promise.all(repo.openPrs(10, { ci: 'hold' }).map((pr) => ship.start(pr)));
   const busy = `SELECT EXISTS (SELECT FROM ship_continuations WHERE lease IS NOT NULL OR wake_at < now() + interval '1 min')
-                    OR EXISTS (SELECT FROM ship_internal.tasks WHERE kind <> 'poll' OR lease IS NOT NULL)`;
+                    OR EXISTS (SELECT FROM ship_internal.chores WHERE kind <> 'poll' OR lease IS NOT NULL)`;
   await until('all rest', async () => !(await db.value(busy)));
   github.limits.exhaust('core', 60_000);
   await db.rows('SELECT ship_internal.wake(array_agg(id)) FROM ship_intents');
@@ -238,7 +238,7 @@ scenario("runners of one App do not spoil each other's ETags", async ({ github, 
   const session = await ship.start(pr);
   const used = () => github.limits.used('core') + github.limits.used('graphql');
   const held = `SELECT EXISTS (SELECT FROM ship_continuations WHERE lease IS NOT NULL)
-                    OR EXISTS (SELECT FROM ship_internal.tasks WHERE lease IS NOT NULL)`;
+                    OR EXISTS (SELECT FROM ship_internal.chores WHERE lease IS NOT NULL)`;
   async function lookWithout(runner) {
     await until('it is frozen between actions', async () => {
       runner.freeze();

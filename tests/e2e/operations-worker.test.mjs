@@ -110,7 +110,8 @@ test('one bad row stops neither the worker nor other sessions', async () => {
   const [garbled, refused] = [await start('spoiled', '1 s'), await start('spoiled', '1 s')];
   await cluster.sql(
     'spoiled',
-    `UPDATE ship_continuations SET state_blob = '[7]', args = '"x"', action = '?' WHERE intent_id = '${garbled}'`,
+    `UPDATE ship_internal.states SET state = '[7]' WHERE intent_id = '${garbled}'`,
+    `UPDATE ship_continuations SET args = '"x"', action = '?' WHERE intent_id = '${garbled}'`,
     `ALTER TABLE ship_intents ADD CONSTRAINT stuck CHECK (id <> '${refused}' OR status = 'active')`,
   );
   const worker = await workerOf('spoiled');
@@ -136,7 +137,7 @@ test('a failing tick is retried ever more slowly, until it works', async () => {
 test("the worker's writes reach the statistics that autovacuum reads", async () => {
   await cluster.install('counted');
   await keepsDeadlines('counted');
-  const query = "SELECT n_tup_del FROM pg_stat_user_tables WHERE relname = 'ship_continuations'";
+  const query = "SELECT n_tup_del FROM pg_stat_user_tables WHERE relname = 'states'";
   await until('the count', async () => (await cluster.sql('counted', query)) === '1', 3000);
 });
 

@@ -108,7 +108,7 @@ scenario(
     for (const table of [
       'ship_intents',
       'ship_internal.runners',
-      'ship_internal.tasks',
+      'ship_internal.chores',
       'ship_internal.savings',
     ])
       assert.equal(await db.value(`SELECT count(*)::int FROM ${table}`), 0, table);

@@ -103,9 +103,9 @@ scenario('ship leaves the reserve alone, and goes on after the reset', { setting
   const pr = repo.openPr({ ci: ['hold'] });
   await ship.serve();
   const session = await ship.start(pr);
-  await until('the gate closes', async () => {
+  await until('the embargo begins', async () => {
     pr.comment('Chatter, which each poll must read.');
-    return db.value(`SELECT true FROM ship_internal.gates WHERE subject = 'github:acme' AND closed_until > now()`);
+    return db.value(`SELECT true FROM ship_internal.embargoes WHERE subject = 'github:acme' AND ends_at > now()`);
   });
   await session.diagnosed('github-limit');
   assert.equal(github.limits.refused.primary, 0);

@@ -1,12 +1,7 @@
 # A change that finds its edit waiting queues nothing, so a claim must not write the comment from
 # the row as it was before that change.
 
-setup
-{
-    INSERT INTO ship_internal.runners (name, version, webhooks, signs, notifies, backend_pid)
-    VALUES ('test', '', false, false, false, pg_backend_pid());
-    SELECT ship_start('acme/widgets#1') IS NOT NULL AS started;
-}
+setup { SELECT ship_start('acme/widgets#1') IS NOT NULL AS started; }
 
 session changer
 step change
@@ -18,11 +13,11 @@ step change
 step commit { COMMIT; }
 
 session runner
-step due { UPDATE ship_internal.tasks SET due_at = now() WHERE lease IS NULL; }
+step due { UPDATE ship_internal.chores SET due_at = now() WHERE lease IS NULL; }
 step claim
 {
     SELECT substring(args->>'body' FROM 'Rounds\S* (\d+)') AS rounds
-    FROM ship_internal.claim_tasks(1, 10) WHERE kind = 'comment';
+    FROM ship_claim(ship_register(jsonb_build_object('version', (SELECT extversion FROM pg_extension WHERE extname = 'ship'))), 10, 0) WHERE kind = 'comment';
 }
 
 permutation due change claim commit due claim

@@ -102,8 +102,8 @@ END $$;
 -- Moves a time in the session's state, such as '{on_head,waiting_since}', into the past.
 CREATE FUNCTION play.age(session uuid, path text[], span interval) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
-    UPDATE ship_continuations
-    SET state_blob = jsonb_set(state_blob, path, to_jsonb((state_blob #> path)::bigint - extract(epoch FROM span)::bigint * 1000))
+    UPDATE ship_internal.states
+    SET state = jsonb_set(state, path, to_jsonb((state #> path)::bigint - extract(epoch FROM span)::bigint * 1000))
     WHERE intent_id = session;
 END;
 

@@ -1,34 +1,3 @@
--- A task's session is locked before the task. Claims, renewals and ticks hold no session, so they
--- skip a locked task and never wait for one.
-CREATE TABLE ship_internal.tasks (
-    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
-    session uuid,
-    due_at timestamptz,
-    lease_until timestamptz,
-    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
-    runner_id bigint,
-    lease uuid,
-    failures int NOT NULL DEFAULT 0,
-    lane smallint NOT NULL,
-    kind text NOT NULL,
-    key text COLLATE "C" NOT NULL UNIQUE,
-    owner text NOT NULL,
-    repo text NOT NULL,
-    last_error text,
-    args jsonb NOT NULL DEFAULT '{}'
-) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000,
-        autovacuum_vacuum_cost_delay = 0);
-
-CREATE INDEX tasks_due ON ship_internal.tasks (lane, due_at) WHERE lease IS NULL;
-CREATE INDEX tasks_leased ON ship_internal.tasks (lease_until) WHERE lease IS NOT NULL;
-CREATE INDEX tasks_by_session ON ship_internal.tasks (session);
-
-COMMENT ON TABLE ship_internal.tasks IS 'Work beside a session''s own action, or with no session. A row goes when its work is done.';
-COMMENT ON COLUMN ship_internal.tasks.due_at IS 'A claim clears it. Set on a leased task, it means that the task must run again.';
-COMMENT ON COLUMN ship_internal.tasks.lane IS 'Lower goes first: 0 commands, 1 notifications, 2 posts that someone waits for, 3 polls, 4 progress comments.';
-COMMENT ON COLUMN ship_internal.tasks.key IS 'Names the work, so that asking for it twice makes one task.';
-COMMENT ON COLUMN ship_internal.tasks.failures IS 'In a row.';
-
 CREATE TABLE ship_internal.comments (
     intent_id uuid PRIMARY KEY,
     shown bytea,
@@ -45,7 +14,7 @@ CREATE TABLE ship_internal.own_posts (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 
-COMMENT ON TABLE ship_internal.own_posts IS 'The ids of the comments that tasks made. They are never commands, whoever''s login they bear.';
+COMMENT ON TABLE ship_internal.own_posts IS 'The ids of the comments that chores made. They are never commands, whoever''s login they bear.';
 
 CREATE TABLE ship_internal.notices (
     intent_id uuid NOT NULL,
@@ -120,15 +89,12 @@ CREATE TABLE ship_internal.troubles (
     seen_at timestamptz NOT NULL DEFAULT now()
 );
 
-COMMENT ON TABLE ship_internal.troubles IS 'The tasks that were given up or only partly done, for ship doctor. A row goes when its task next succeeds, or after a week.';
+COMMENT ON TABLE ship_internal.troubles IS 'The chores that were given up or only partly done, for ship doctor. A row goes when its chore next succeeds, or after a week.';
 
 -- For matching webhooks.
 CREATE INDEX repos_by_github_id ON ship_internal.repos (github_id);
 CREATE INDEX ship_intents_by_base ON public.ship_intents (base_ref, owner, repo) WHERE status = 'active';
-CREATE INDEX ship_continuations_awaiting_base ON public.ship_continuations (intent_id)
-    WHERE 'base' = ANY (wait_for);
 
-SELECT pg_extension_config_dump('ship_internal.tasks', '');
 SELECT pg_extension_config_dump('ship_internal.comments', '');
 SELECT pg_extension_config_dump('ship_internal.own_posts', '');
 SELECT pg_extension_config_dump('ship_internal.notices', '');
@@ -137,7 +103,7 @@ SELECT pg_extension_config_dump('ship_internal.commands', '');
 SELECT pg_extension_config_dump('ship_internal.watches', '');
 SELECT pg_extension_config_dump('ship_internal.troubles', '');
 
-GRANT SELECT ON ship_internal.tasks, ship_internal.comments, ship_internal.own_posts,
+GRANT SELECT ON ship_internal.comments, ship_internal.own_posts,
     ship_internal.notices, ship_internal.deliveries, ship_internal.commands, ship_internal.watches,
     ship_internal.troubles TO ship_reader;
 
@@ -157,9 +123,9 @@ LANGUAGE sql AS $$
     DELETE FROM ship_internal.commands WHERE (source, github_id) IN (
         SELECT source, github_id FROM ship_internal.commands
         WHERE created_at < now() - interval '30 days' LIMIT 50000);
-    DELETE FROM ship_internal.tasks WHERE id IN (
-        SELECT id FROM ship_internal.tasks
-        WHERE lane = 1 AND lease IS NULL AND created_at < now() - interval '1 day'
+    DELETE FROM ship_internal.chores WHERE id IN (
+        SELECT id FROM ship_internal.chores
+        WHERE kind = 'notify' AND lease IS NULL AND queued_at < now() - interval '1 day'
         LIMIT 50000 FOR UPDATE SKIP LOCKED);
     DELETE FROM ship_internal.notices WHERE (intent_id, cause) IN (
         SELECT n.intent_id, n.cause FROM ship_internal.notices n
@@ -169,8 +135,7 @@ LANGUAGE sql AS $$
     DELETE FROM ship_internal.comments WHERE intent_id IN (
         SELECT m.intent_id FROM ship_internal.comments m
         WHERE m.updated_at < now() - interval '30 days'
-          AND NOT EXISTS (SELECT FROM public.ship_continuations c WHERE c.intent_id = m.intent_id)
-          AND NOT EXISTS (SELECT FROM ship_internal.tasks t WHERE t.session = m.intent_id)
+          AND NOT EXISTS (SELECT FROM ship_internal.queue q WHERE q.session = m.intent_id)
         LIMIT 50000);
 $$;
 
