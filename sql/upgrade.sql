@@ -46,7 +46,8 @@ SELECT array_agg(DISTINCT kind) AS tasks FROM ship_internal.tasks;
 
 CREATE FUNCTION pg_temp.contents() RETURNS TABLE (relation text, field text, digest text) LANGUAGE plpgsql AS $$
 BEGIN
-    FOR relation IN SELECT unnest(extconfig)::regclass FROM pg_extension WHERE extname = 'ship' LOOP
+    FOR relation IN SELECT unnest(extconfig)::regclass::text FROM pg_extension WHERE extname = 'ship'
+                    UNION SELECT unnest('{ship_continuations,ship_internal.tasks}'::text[]) LOOP
         RETURN QUERY EXECUTE format('SELECT %L, e.key, md5(string_agg(e.value::text, '' '' ORDER BY e.value::text))
             FROM (SELECT * FROM %s) r, jsonb_each(to_jsonb(r)) e GROUP BY e.key', relation, relation);
     END LOOP;
@@ -89,6 +90,10 @@ GRANT EXECUTE ON FUNCTION ship_abort TO ship_operator;
 UNION ALL (SELECT 'only when upgraded', * FROM (TABLE schema_facts EXCEPT TABLE fresh) u) ORDER BY 2, 3, 1;
 
 -- Only these columns hold other values than before.
+CREATE VIEW ship_internal.tasks AS
+SELECT id, session, CASE WHEN lease IS NULL OR dirty THEN due_at END AS due_at, lease_until, queued_at AS created_at, runner_id,
+    lease, failures, priority AS lane, kind, key, owner, repo, last_error, args
+FROM ship_internal.chores;
 SELECT relation, field FROM (TABLE stored EXCEPT SELECT * FROM pg_temp.contents()) changed ORDER BY 1, 2;
 
 -- Every decision can be made again, and every session explained.
