@@ -34,7 +34,7 @@ SELECT DISTINCT pg_temp.answers();
 ROLLBACK;
 SELECT count(*) FROM ship_sessions;
 DROP EXTENSION ship;
-\set age 0
+\set age '5 s'
 \i tests/upgrade/load.sql
 SELECT DISTINCT pg_temp.answers();
 SELECT ship_start('acme/widgets#20');
