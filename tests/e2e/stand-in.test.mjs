@@ -172,6 +172,89 @@ standIn('the merge state follows git, checks, reviews and rules', async ({ repo,
   assert.deepEqual(states, ['BLOCKED', 'CLEAN', 'UNSTABLE', 'BEHIND', 'BLOCKED', 'DIRTY']);
 });
 
+const WORKFLOWS = '.github/workflows';
+
+standIn('workflows start by their triggers and filters', async ({ repo }) => {
+  const triggers = {
+    source: "pull_request: {paths: ['src/**', '!**/*.md']}",
+    notDocs: "pull_request: {paths-ignore: ['**.md']}",
+    release: "pull_request: {branches: ['v[0-9]+.x']}",
+    edited: 'pull_request: {types: edited, branches-ignore: [main]}',
+    pushed: "push: {branches: ['change-*'], paths: ['*.jsx?']}",
+    tagged: "push: {tags: ['*']}",
+    target: 'pull_request_target: {}',
+    reviewed: 'pull_request_review: {}',
+    off: 'pull_request: {}',
+  };
+  repo.ci.script(() => 'pass');
+  repo.ci.disabled.add('off.yml').add('ci.yml');
+  const old = repo.openPr({ files: { 'src/old.c': '' } });
+  const file = ([name, on]) => [`${WORKFLOWS}/${name}.yml`, `name: ${name}\non: {${on}}\njobs: {job: {}}\n`];
+  repo.push('main', Object.fromEntries(Object.entries(triggers).map(file)));
+  repo.push('v12.x', {});
+  const started = (act) => {
+    const before = repo.ci.runs.length;
+    act();
+    return repo.ci.runs.slice(before).map((run) => run.workflow.name).sort().join(' ');
+  };
+  for (const [act, expected] of [
+    [() => repo.openPr({ files: { 'src/notes.md': '' } }), 'target'],
+    [() => repo.openPr({ files: { 'app.js': '' } }), 'notDocs pushed target'],
+    // The old branch lacks these files, but its merge with the base has them.
+    [() => old.push({ 'README.md': 'Ours\n' }), 'notDocs source target'],
+    [() => old.review('APPROVED'), 'reviewed'],
+    [() => old.retarget('v12.x'), 'edited'],
+    [() => old.push({ 'more.txt': '' }), 'notDocs release source target'],
+    [() => old.retarget('main'), ''],
+    [() => old.push({ 'app.js': '' }, { message: 'Tidy [skip ci]' }), 'target'],
+    [() => repo.push('main', { 'README.md': 'Theirs\n' }), ''],
+    [() => old.push({ 'conflicted.txt': '' }), 'target'],
+  ])
+    assert.equal(started(act), expected, String(act));
+});
+
+standIn('jobs follow their conditions, needs and matrices', async ({ repo }) => {
+  const jobs = `on: pull_request
+jobs:
+  all: {needs: [test], if: always(), steps: [{run: exit 1, if: "contains(needs.*.result, 'skipped')"}]}
+  lint: {name: Lint, steps: [{run: '[ $GITHUB_RUN_ATTEMPT = 2 ]'}]}
+  test: {needs: lint, strategy: {matrix: {node: [18, 20]}}, steps: [{run: '[ \${{ matrix.node }} -gt 17 ]'}]}
+  deploy: {if: "github.event_name == 'push' || !github.event.pull_request.draft"}
+`;
+  const [run] = repo.openPr({ files: { [`${WORKFLOWS}/ci.yml`]: jobs }, draft: true, ci: 'hold' }).runs;
+  const seen = () => run.jobs.map((job) => `${job.name}: ${job.conclusion}`).sort().join(', ');
+  assert.equal(seen(), 'Lint: null, deploy: skipped');
+  await run.finish();
+  assert.equal(seen(), 'Lint: failure, all: failure, deploy: skipped, test (18): skipped, test (20): skipped');
+  await run.rerun();
+  assert.equal(seen(), 'Lint: success, all: success, deploy: skipped, test (18): success, test (20): success');
+});
+
+standIn("the verdict leaves some runs out, and depends on who asks", async ({ github, repo, probe }) => {
+  const pr = repo.openPr({ files: { [`${WORKFLOWS}/notes.txt`]: '' }, ci: 'pass' });
+  const state = async () => (await probe(pr)).mergeStateStatus;
+  pr.botReview('copilot', 'spent');
+  repo.ci.add(pr.head, 'needs_approval', { name: 'On review', event: 'pull_request_review' });
+  repo.ci.add(pr.head, 'fail', { name: 'Nightly', event: 'workflow_dispatch' });
+  assert.equal(await state(), 'CLEAN');
+  github.deny('workflows');
+  assert.equal(await state(), 'BLOCKED');
+  github.deny('workflows', 'write');
+  repo.protect({ pushers: ['alice'] });
+  assert.deepEqual([await state(), (await probe(pr)).baseRef.refUpdateRule.viewerCanPush], ['BLOCKED', false]);
+  pr.checkMergeable();
+});
+
+standIn("a pull request follows its merged parent's deleted branch, with no new run", async ({ repo, probe }) => {
+  const parent = repo.openPr({ ci: 'pass' });
+  const child = repo.openPr({ base: parent.branch, ci: 'pass' });
+  assert.equal((await probe(child)).baseRef.associatedPullRequests.nodes[0].number, parent.number);
+  parent.merge();
+  repo.deleteBranch(parent.branch);
+  const { baseRefName, retargets } = await probe(child);
+  assert.deepEqual([baseRefName, retargets.nodes.length, child.runs.length], ['main', 1, 1]);
+});
+
 standIn('a re-run repeats only the failed jobs, under the next attempt', async ({ repo, call }) => {
   const [run] = repo.openPr({
     ci: [{ jobs: { lint: 'pass', test: 'lost_runner', all: 'summary' } }, 'hold'],

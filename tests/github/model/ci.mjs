@@ -1,8 +1,9 @@
 // A repository's CI: Actions, other Apps' checks, and commit statuses.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Run } from './run.mjs';
+import { listensTo } from './triggers.mjs';
 import { Refusal, found, nextId, timestamp } from './values.mjs';
-import { Workflows, listensTo } from './workflows.mjs';
+import { Workflows } from './workflows.mjs';
 
 export class Ci {
   runs = [];
@@ -41,7 +42,7 @@ export class Ci {
 
   /** The check runs that a pull request shows. */
   rollup(sha) {
-    return this.checks(sha).filter((check) => check.suite.event !== 'workflow_dispatch');
+    return this.checks(sha).filter((check) => !check.suite.hidden);
   }
 
   statusHistory(sha) {
@@ -95,12 +96,17 @@ export class Ci {
     else this.#launch(workflow, cause, outcome);
   }
 
+  /** Where an event's workflows are read from, and what they check out. */
+  #treeFor({ event, sha, pr }) {
+    if (event === 'pull_request_target') return this.repo.head();
+    // GitHub cannot make the test merge of a conflicted pull request, so it runs nothing on it.
+    return pr?.comparison.behind ? pr.comparison.tree : sha;
+  }
+
   trigger(cause) {
-    // GitHub cannot make the test merge of a conflicted pull request, so it runs nothing.
-    const tree = cause.pr?.comparison.tree;
-    if (tree === null) return;
-    for (const workflow of this.workflows.at(cause.sha)) {
-      if (listensTo(workflow, cause)) this.#start(workflow, { ...cause, tree });
+    const tree = this.#treeFor(cause);
+    for (const workflow of tree ? this.workflows.at(tree) : []) {
+      if (listensTo(this.repo, workflow, cause)) this.#start(workflow, { ...cause, tree });
     }
   }
 
@@ -114,17 +120,17 @@ export class Ci {
     const workflow = this.workflow(key);
     const cause = { event: 'workflow_dispatch', sha: this.repo.head(branch), branch, by };
     if (!cause.sha) throw new Refusal(422, `No ref found for: ${branch}`);
-    if (!listensTo(workflow, cause))
+    if (!listensTo(this.repo, workflow, cause))
       throw new Refusal(422, "Workflow does not have 'workflow_dispatch' trigger");
     this.#start(workflow, cause);
   }
 
-  /** Starts one more run on a commit. */
-  add(sha, outcome, { name = 'CI', event } = {}) {
+  /** Starts one more run on a commit. A `hidden` one is left out of the rollup, and so of GitHub's verdict. */
+  add(sha, outcome, { name = 'CI', event, hidden } = {}) {
     const pr = this.repo.pulls.find((pull) => pull.head === sha);
-    const cause = { sha, pr, branch: pr?.branch ?? this.repo.defaultBranch, by: 'alice' };
+    const cause = { sha, pr, hidden, branch: pr?.branch ?? this.repo.defaultBranch, by: 'alice' };
     cause.event = event ?? (pr ? 'pull_request' : 'push');
-    return this.#launch(this.workflows.named(sha, name), cause, outcome);
+    return this.#launch(this.workflows.named(sha, name, event), cause, outcome);
   }
 
   status(sha, context, state, { description = `The build is ${state}`, by = 'other-ci[bot]' } = {}) {

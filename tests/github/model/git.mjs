@@ -33,6 +33,7 @@ function importCommands({ ref, parent, files, by, message }, mark) {
 
 export class BareRepository {
   #comparisons = new Map();
+  #messages = new Map();
 
   constructor(path) {
     this.path = path;
@@ -55,7 +56,14 @@ export class BareRepository {
   commit(commits) {
     const commands = commits.flatMap((commit, index) => importCommands(commit, index + 1));
     const input = Buffer.concat(commands.map((part) => Buffer.from(part)));
-    return this.run(['fast-import', '--quiet', '--force'], input).split('\n');
+    const ids = this.run(['fast-import', '--quiet', '--force'], input).split('\n');
+    ids.forEach((id, index) => this.#messages.set(id, commits[index].message));
+    return ids;
+  }
+
+  message(sha) {
+    if (!this.#messages.has(sha)) this.#messages.set(sha, this.describe(sha).message);
+    return this.#messages.get(sha);
   }
 
   commitTree(tree, parents, message) {

@@ -2,6 +2,7 @@
 import { execFile } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { holds, interpolate } from './expressions.mjs';
 import { GIT_ENV } from './git.mjs';
 
 const STEP_TIMEOUT_MS = 60_000;
@@ -82,24 +83,27 @@ function shell(script, cwd, env) {
   });
 }
 
-/** Runs a job's steps in a fresh copy of `tree`. A step with no `run` is taken for the checkout. */
-export async function realEnding(definition, { repo, tree, sha, attempt }) {
+/** Runs a job's steps in a fresh copy of `tree`. Any action but the checkout does nothing. */
+export async function realEnding(definition, { repo, tree, sha, attempt }, context) {
   const folder = await mkdtemp(join(repo.github.dir, 'job-'));
   const env = { CI: 'true', HOME: folder, GITHUB_SHA: sha, GITHUB_RUN_ATTEMPT: attempt };
   const checkout = `git -C '${repo.bare.path}' archive '${tree}' | tar -x`;
   const steps = [];
   let log = '';
   let exit = 0;
-  for (const { name, run, uses } of definition.steps ?? []) {
-    const title = name ?? `Run ${run ?? uses}`;
-    if (exit) {
+  for (const step of definition.steps ?? []) {
+    const run = step.run && interpolate(step.run, context);
+    const title = step.name ? interpolate(step.name, context) : `Run ${run ?? step.uses}`;
+    if (!holds(step.if, { ...context, results: exit ? ['failure'] : [] })) {
       steps.push([title, 'skipped']);
       continue;
     }
-    const { output, code } = await shell(run ?? checkout, folder, env);
-    log += stepLog(run ?? uses, output, code);
-    steps.push([title, code ? 'failure' : 'success']);
-    exit = code;
+    const script = run ?? (step.uses.startsWith('actions/checkout') ? checkout : '');
+    const { output, code } = await shell(script, folder, env);
+    const counts = code && step['continue-on-error'] !== true;
+    log += stepLog(run ?? step.uses, output, code);
+    steps.push([title, counts ? 'failure' : 'success']);
+    if (counts) exit = code;
   }
   await rm(folder, { recursive: true, force: true });
   const annotation = exit ? `Process completed with exit code ${exit}.` : undefined;

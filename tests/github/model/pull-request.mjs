@@ -1,5 +1,6 @@
 import { Issue } from './issue.mjs';
 import { mergeState } from './merge-state.mjs';
+import { REVIEW_BOTS } from './review-bots.mjs';
 import { Review, Thread } from './reviews.mjs';
 import { Refusal, isBot } from './values.mjs';
 
@@ -113,6 +114,16 @@ export class PullRequest extends Issue {
     this.record('ready_for_review', by);
   }
 
+  markDraft({ by = 'alice' } = {}) {
+    Object.assign(this, { draft: true, queued: false });
+    this.record('convert_to_draft', by, { action: 'converted_to_draft' });
+  }
+
+  close(options) {
+    this.queued = false;
+    super.close(options);
+  }
+
   /** `state` is APPROVED, CHANGES_REQUESTED or COMMENTED. */
   review(state, { by = 'bob', body = '' } = {}) {
     const review = new Review(this, state, body, by);
@@ -120,6 +131,10 @@ export class PullRequest extends Issue {
     this.requestedReviewers = this.requestedReviewers.filter((login) => login !== by);
     review.announce('submitted', by);
     return review;
+  }
+
+  botReview(bot, verdict) {
+    return REVIEW_BOTS[bot](this, verdict);
   }
 
   requestReview(logins, { by = 'alice' } = {}) {

@@ -160,7 +160,7 @@ export class Repository {
     for (const pr of this.pulls) {
       if (pr.branch === branch && pr.state === 'open' && !pr.fork) pr.headMoved(after, by);
     }
-    this.ci.trigger({ event: 'push', sha: after, branch, by });
+    this.ci.trigger({ event: 'push', before: before === NO_COMMIT ? undefined : before, sha: after, branch, by });
   }
 
   openIssue({ title = 'Add a greeting', body = 'Greet people in greeting.txt.', by = 'alice' } = {}) {

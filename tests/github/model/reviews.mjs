@@ -29,6 +29,9 @@ export class Thread {
   id = `PRRT_${nextId()}`;
   resolved = false;
   comments = [];
+  /** For a bot that answers by itself. */
+  onReply = () => {};
+  #lines;
 
   constructor(pr, path, line, startLine) {
     Object.assign(this, { path, line, startLine, sha: pr.head });
@@ -45,7 +48,6 @@ export class Thread {
     this.#lines ??= (this.pr.repo.read(this.sha, this.path) ?? '').split('\n').slice(0, this.line);
     return [`@@ -0,0 +1,${this.line} @@`, ...this.#lines.map((line) => `+${line}`)].join('\n');
   }
-  #lines;
 
   // On GitHub each reply is a review of its own, in the state COMMENTED.
   reply(body, { by = 'bob', viaApi = false, review } = {}) {
@@ -54,6 +56,7 @@ export class Thread {
     const comment = new ThreadComment({ reviewId: review.id, body, by, viaApi }, { thread: this });
     this.comments.push(comment);
     comment.announce('created', by);
+    this.onReply(comment);
     return comment;
   }
 

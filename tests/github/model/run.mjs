@@ -1,4 +1,5 @@
 // A workflow run, which is also its own check suite. A job is also its own check run.
+import { githubContext, holds } from './expressions.mjs';
 import { realEnding, scriptedEnding } from './jobs.mjs';
 import { Refusal, nextId, timestamp } from './values.mjs';
 
@@ -13,6 +14,8 @@ const BY_SEVERITY = ['failure', 'cancelled', 'success', 'skipped'];
 
 const passed = (job) => ['success', 'skipped'].includes(job.conclusion);
 
+const worst = (jobs) => BY_SEVERITY.find((conclusion) => jobs.some((job) => job.conclusion === conclusion));
+
 export class Run {
   id = nextId();
   suiteId = nextId();
@@ -24,9 +27,14 @@ export class Run {
   updatedAt = this.createdAt;
   /** The jobs of every attempt. */
   allJobs = [];
+  /** The names of jobs that are not created until those that they need have ended. */
+  #awaited = [];
+  #github;
 
-  constructor(repo, workflow, { event, sha, branch, by, pr, tree = sha }) {
-    Object.assign(this, { workflow, event, sha, branch, by, tree, number: repo.ci.runs.length + 1 });
+  constructor(repo, workflow, cause) {
+    const { event, sha, branch, by, pr, tree = sha, hidden = event === 'workflow_dispatch' } = cause;
+    this.#github = githubContext(repo, cause);
+    Object.assign(this, { workflow, event, sha, branch, by, tree, hidden, number: repo.ci.runs.length + 1 });
     Object.defineProperties(this, { repo: { value: repo }, pr: { value: pr } });
   }
 
@@ -73,9 +81,43 @@ export class Run {
     const earlier = this.allJobs.filter((job) => job.attempt === this.attempt - 1).map((job) => job.name);
     const declared = earlier.length ? earlier : this.workflow.jobs.map((job) => job.name);
     for (const name of outcome.jobs ? Object.keys(outcome.jobs) : declared) {
-      this.#addJob(kept.find((job) => job.name === name) ?? { name });
+      const done = kept.find((job) => job.name === name);
+      if (done || outcome.jobs || this.#needed(name).length === 0) this.#addJob(done ?? { name });
+      else this.#awaited.push(name);
     }
+    this.#addAwaited();
     return this.finish(outcome);
+  }
+
+  #definition(name) {
+    return this.workflow.jobs.find((job) => job.name === name);
+  }
+
+  /** The definitions of the jobs that one needs. */
+  #needed(name) {
+    return this.workflow.jobs.filter(({ key }) => this.#definition(name)?.needs.includes(key));
+  }
+
+  #job({ name }) {
+    return this.jobs.find((job) => job.name === name);
+  }
+
+  #addAwaited() {
+    const due = this.#awaited.filter((name) => this.#needed(name).every((one) => this.#job(one)?.conclusion));
+    this.#awaited = this.#awaited.filter((name) => !due.includes(name));
+    for (const name of due) this.#addJob({ name });
+  }
+
+  #context(name) {
+    const needed = this.#needed(name).filter((one) => this.#job(one));
+    const resultOf = (key) => worst(needed.filter((one) => one.key === key).map((one) => this.#job(one)));
+    return {
+      github: this.#github,
+      runner: { os: 'Linux' },
+      matrix: this.#definition(name)?.matrix,
+      needs: Object.fromEntries(needed.map(({ key }) => [key, { result: resultOf(key) }])),
+      results: needed.map(({ key }) => resultOf(key)),
+    };
   }
 
   /** Ends the jobs that are still running. Scripted ones end before this returns. */
@@ -84,31 +126,33 @@ export class Run {
   }
 
   async #work(outcome) {
-    for (const job of this.jobs.filter(({ status }) => status !== 'completed')) {
-      const own = outcome.jobs ? (outcome.jobs[job.name] ?? 'real') : outcome;
+    // The list grows as jobs become due.
+    for (const job of this.allJobs) {
+      if (job.status === 'completed') continue;
+      const own = outcome.jobs?.[job.name] ?? this.#unscripted(job, outcome.jobs ? 'real' : outcome);
       const others = this.jobs.filter((other) => other !== job);
       // A job that needs others is created only when they have ended.
       if (own === 'summary') job.startedAt = timestamp();
       if (own === 'real') this.#endJob(job, await this.#really(job));
       else if (own !== 'hold') this.#endJob(job, scriptedEnding(own, others));
+      this.#addAwaited();
     }
-    if (this.jobs.some((job) => job.status !== 'completed')) return;
-    this.#complete(BY_SEVERITY.find((conclusion) => this.jobs.some((job) => job.conclusion === conclusion)));
+    if (this.jobs.every((job) => job.status === 'completed')) this.#complete(worst(this.jobs));
+  }
+
+  #unscripted({ name }, outcome) {
+    return holds(this.#definition(name)?.if, this.#context(name)) ? outcome : 'skipped';
   }
 
   #really({ name }) {
-    const declared = this.workflow.jobs;
-    const definition = declared.find((job) => job.name === name) ?? declared[0];
-    const needs = [definition.needs ?? []].flat().map((key) => declared.find((job) => job.key === key).name);
-    const blocked = this.jobs.some((job) => needs.includes(job.name) && job.conclusion !== 'success');
-    if (blocked && !definition.if?.includes('always()')) return scriptedEnding('skipped');
-    return realEnding(definition, this);
+    return realEnding(this.#definition(name) ?? this.workflow.jobs[0], this, this.#context(name));
   }
 
   rerun(outcome, { failedOnly = true } = {}) {
     if (this.status !== 'completed') throw new Refusal(403, 'This workflow is already running');
     if (this.conclusion === 'startup_failure') throw new Refusal(403, 'This workflow run cannot be retried');
-    const kept = failedOnly ? this.jobs.filter(passed) : [];
+    const stands = (job) => !job || (passed(job) && this.#needed(job.name).every((one) => stands(this.#job(one))));
+    const kept = failedOnly ? this.jobs.filter(stands) : [];
     this.attempt += 1;
     return this.start(outcome ?? this.repo.ci.outcomeFor(this), kept);
   }

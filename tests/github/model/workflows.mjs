@@ -1,9 +1,22 @@
-// Reads .github/workflows: names, triggers, jobs and `run` steps. No expressions and no matrices.
+// Reads .github/workflows: names, triggers and jobs.
 import { parse } from 'yaml';
 import { nextId } from './values.mjs';
 
 const FOLDER = '.github/workflows';
-const DEFAULT_TYPES = ['opened', 'synchronize', 'reopened'];
+
+/** A job for each combination of a matrix's lists. `include` and `exclude` are not read. */
+function expand([key, job]) {
+  const axes = Object.entries(job.strategy?.matrix ?? {}).filter(
+    ([axis, values]) => Array.isArray(values) && !['include', 'exclude'].includes(axis),
+  );
+  const combine = (rows, [axis, values]) => rows.flatMap((row) => values.map((value) => ({ ...row, [axis]: value })));
+  return axes.reduce(combine, [{}]).map((matrix) => {
+    const title = String(job.name ?? key);
+    const suffix = axes.length && !title.includes('matrix.') ? ` (${Object.values(matrix).join(', ')})` : '';
+    const name = title.replace(/\$\{\{\s*matrix\.([\w-]+)\s*\}\}/g, (_, axis) => matrix[axis] ?? '') + suffix;
+    return { ...job, key, name, matrix, needs: [job.needs ?? []].flat() };
+  });
+}
 
 function definition(path, text) {
   try {
@@ -13,18 +26,12 @@ function definition(path, text) {
     return {
       name,
       on: events ? Object.fromEntries(events) : { ...on },
-      jobs: Object.entries(jobs).map(([key, job]) => ({ key, name: key, ...job })),
+      jobs: Object.entries(jobs).flatMap(expand),
     };
   } catch {
     // GitHub reports a file that it cannot read as a failed run of the push.
     return { name: path, on: { push: null }, jobs: [], broken: true };
   }
-}
-
-export function listensTo(workflow, { event, action, branch, pr }) {
-  if (!(event in workflow.on)) return false;
-  const { branches, types = DEFAULT_TYPES } = workflow.on[event] ?? {};
-  return (!branches || branches.includes(pr?.base ?? branch)) && (!action || types.includes(action));
 }
 
 export class Workflows {
@@ -56,10 +63,11 @@ export class Workflows {
     this.#byCommit.set(child, this.at(parent));
   }
 
-  /** The commit's workflow of that name, or else a made-up one with a single job. */
-  named(sha, name) {
+  /** The commit's workflow of that name, or else a made-up one with a single job. GitHub's own have no file. */
+  named(sha, name, event) {
     const key = name.toLowerCase();
-    const madeUp = { ...this.#identify(`${FOLDER}/${key}.yml`), name, jobs: [{ key, name: key, steps: [] }] };
+    const path = event === 'dynamic' ? `dynamic/github/${key.replaceAll(' ', '-')}` : `${FOLDER}/${key}.yml`;
+    const madeUp = { ...this.#identify(path), name, jobs: expand([key, {}]) };
     return this.at(sha).find((workflow) => workflow.name === name) ?? madeUp;
   }
 
