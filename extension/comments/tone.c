@@ -5,7 +5,9 @@
 #include "comments/wording.h"
 
 #define MAX_REMARK_BYTES ((size_t)256 * 1024)
+#define MAX_COMMAND_BYTES 200
 #define MAX_COMMAND_WORDS 8
+#define MAX_PLAIN_WORDS 300
 
 /* clang-format off */
 #define GOOD "good|great|nice|fine|ok|okay|awesome|excellent|perfect|amazing|fantastic|wonderful|brilliant|cool|neat|" \
@@ -31,20 +33,21 @@ static const char *const pleasantries[] = {
     "|many|big|huge thanks|thx|ty|tysm|tnx|thankyou |all|everyone|both|folks|team",
     "thank you |all|both", "so|very much $", "a lot|ton|bunch|million", "|much appreciated", "|i |really appreciate|love|like it|this|that",
     "for |all |the|your|this|that |quick|fast|great|nice|detailed|hard " WORK, "for this|that",
-    "for " DOING " |on|into|at |it|this|that|these |up", "for taking care of it|this|that",
+    "for " DOING " |on|into|at |it|this|that|these |up", "for taking care of it|this|that", "for taking it|this|that on",
     VERY " " GOOD " |" WORK,
     "|the |" IT " |all look|looks|looking|seems|sounds " VERY " " GOOD "|right|correct |now|overall",
     "|the |" IT " " IT_IS " |a " VERY " " GOOD " |" WORK,
     "to|by|for|with|from me|us $", "|" IT " makes sense", "|" IT " works for me", "|" IT " works |great|well|now $",
-    "well done", "got it", "i see|agree|approve $", "no problem|worries|objection|objections|concerns",
+    "well done", "nice|good|great work|job on |the " WORK "|this", "^ done|fixed|merged $", "got it", "i see|agree|approve $", "no problem|worries|objection|objections|concerns",
     "no |further|more|other comments", "nothing |else|more to add", "youre welcome", "friendly|gentle ping",
     ONCE_GREEN,
     "i have read the cla document and i hereby sign the cla",
     NULL};
 
 static const char *const releases[] = {
-    "|this|it|we |is|are|its|were |now ok|okay|good|fine|safe|ready|clear to " MERGE "|go |it|this |now",
-    "ready for merge|merging |now",
+    "|this|it|we |is|are|its|were |now ok|okay|good|fine|safe|ready|clear to " MERGE "|go |it|this|in |now",
+    "^ |the * has|is|was |been |now run|landed|merged|released|deployed|done|out ,|. |so ok|okay|good|fine|safe|ready to " MERGE "|go |now",
+    "ready for merge|merging |now", "^ |please " MERGE " |it|this when|whenever |youre ready $",
     "|you|we can|may |now " MERGE " |it|this |now", "|this|it can |now be merged|landed |now", "|this|it can go in |now",
     "feel free to " MERGE " |it|this |now", "|please go ahead $", "|please go ahead and " MERGE " |it|this |now",
     "^ |please|lets " MERGE " |it|this|away |now $", "lets " MERGE " |it|this |now",
@@ -55,11 +58,11 @@ static const char *const releases[] = {
 
 static const char *const holds[] = {
     DONT " |yet|be|get|to|auto|actually " MERGING, DONT " be auto merged", DONT " |be ship|shipped this|it|yet|until|before",
-    "dont|not think|want|believe ~ " MERGING, DONT " |let |it|this go in $", DONT " |let |it|this go in yet|until|before|without",
+    "dont|not think|believe ~ " MERGING, DONT " |let |it|this go in $", DONT " |let |it|this go in yet|until|before|without",
     "not|isnt|arent |yet|quite ready|safe|ok|okay|good to|for |be " MERGING "|go", "not|isnt |yet|quite ready $", "not|isnt |quite ready yet",
     "no|stop|avoid|delay|postpone|defer|pause|block|blocking|blocks|cancel |the|this |auto merge|merging|automerge $",
     "no|stop|avoid|delay|postpone|defer|refrain |from merging", "dnm|donotmerge|dontmerge|nack|nak|veto|⛔|🛑|🚫|✋",
-    "^ |concept -1 $", "^ -1 on|from|for|to", "^ |please|pls hold|wait|stop |on|up |please $", "^ not yet $",
+    "^ |concept -1 $", "^ -1 on|from|for|to", "^ |please|pls hold|wait|stop |on|up |please|pls $", "^ not yet $",
     "hold|holding |this|it off", "hold|holding |on |this|it|the |pr|merge until|till|for|pending", "on hold",
     "please|pls|lets|should hold|wait $", "please|pls|lets|should hold this|it|the|merging",
     "^ |please|pls|lets wait|waiting for|on|until|till", "lets|please|pls wait for|on|until|till|with|a",
@@ -67,7 +70,11 @@ static const char *const holds[] = {
     "wait ~ " MERGING, "blocked on|by|until|till|pending", "^ |still blocked|blocking|blocker $", "this|pr|its |is |still blocked $",
     "before|prior |to |we|you|i|this|it|anyone |pr |can|is|gets|being |be " MERGING, "before this|it goes|ships",
     MERGING " |this|it |pr |only after|once|when|until|later|tomorrow|next", "only " MERGING " ~ after|once|when|if",
-    MERGING " ~ first $", "depends on |pr #", "merge|code|release freeze", "still |a wip|draft $", "^ wip $", "still |a work in progress",
+    MERGING " ~ first $", "depends on |pr #", "merge|code|release freeze", "hold on " MERGING, "^ |im|were holding this|it|for|until",
+    "keep|leave this|it |pr open|unmerged until|till|for", "lets|please|pls park|postpone|defer|shelve|pause this|it", "go|goes in after|first|later",
+    "leave |the " MERGING " to", "ill|will " MERGE " |this|it myself|manually|by", "let me|us ~ first $", "needs|need|requires ~ sign off", "needs|need|requires ~ signoff",
+    DONT " go |in to|into main|master|prod|production", DONT " release|deploy this|it yet|until|before", "can|could this|it wait",
+    "i object|oppose", "im|am against|opposed |to this|merging", DONT " |actually|really want ~ " MERGING,  "^ once|after|when ~ , ~ " MERGING, "^ not before|until|till", "^ not for|in this|the |current release", "still |a wip|draft $", "^ wip $", "still |a work in progress",
     NULL};
 
 /* These look like holds. */
@@ -75,9 +82,17 @@ static const char *const no_holds[] = {
     "no|not|dont need|reason to wait|hold |off ~ " MERGING, "no|not|dont need|reason to wait|hold |off",
     "not|longer|isnt blocked|blocking", "not|longer|isnt on hold", "non blocking", "dont|not hold off",
     "cant|cannot wait ~ " MERGING, "why not " MERGING, DONT " merge the|these|those two|three",
+    "before|after merging the|these|those two|three",
     NULL};
 
-#define BOT_NAMES "dependabot*|renovate*|coderabbit*|codex|gemini*|greptile*|sourcery*|cursor|bugbot|copilot|claude|mergify*|bors*|rustbot"
+static const char *const bots[] = {
+    "dependabot", "renovate", "coderabbitai", "codex", "gemini-code-assist", "greptile", "greptileai", "greptile-apps", "sourcery-ai", "cursor", "copilot",
+    "claude", "mergify", "mergifyio", "bors", "rustbot", "rultor", "pytorchbot", "*-bot", "*[bot]", NULL};
+
+static const char *const bot_verbs[] = {
+    "|please |full review|rebase|recreate|merge|squash|ignore|resolve|pause|resume|summary|help|update|refresh|queue|requeue|backport|run|test|try|retry|r|label|ready",
+    NULL};
+
 static const char *const bot_commands[] = {
     "ok to test $", "retest|test this please $", "recheck $", "run ci $", "pre commit . ci run|autofix $", "bugbot|cursor run|review $",
     "bors r|try|merge|retry |+ $",
@@ -92,20 +107,16 @@ static const char *const slash_commands[] = {
 typedef struct Reading {
     Wording prose;
     bool holds, releases; /* by a command */
+    bool hides_rest;      /* by a "<!--" that is never closed, and may be meant as text */
 } Reading;
 
 static bool addresses_a_bot(Span line) {
     if (!span_take(&line, "@"))
         return false;
     Span login = span_take_field(&line, " \t");
-    Wording name = wording_of(login);
     Wording order = wording_of(line);
-    return (phrase_end(&name, 0, WORDS(BOT_NAMES)) || span_like(login, WORDS("*-bot", "*[bot]"))) &&
-           !wording_has(&order, WORDS(",|. *", "but|also|?")) &&
-           phrase_end(&order, 0,
-                      WORDS("|please |full review|rebase|recreate|merge|squash|ignore|resolve|"
-                            "pause|resume|summary|help|update|refresh|queue|requeue|backport|"
-                            "run|test|try|retry|r|label|ready"));
+    return span_like(login, bots) && !span_starts(login, "ship") &&
+           phrase_end(&order, 0, bot_verbs) && !wording_has(&order, WORDS(",|. *", "but|also|?"));
 }
 
 /* Whether the line is a command for another bot. */
@@ -117,8 +128,8 @@ static bool read_command(Reading *reading, Span line) {
     if (span_like(line, WORDS("/hold", "/hold *", "/wip", "/block", "/lgtm cancel", "/remove-lgtm",
                               "/approve cancel", "/remove-approve", "*bors r-", "@* cancel merge")))
         reading->holds = true;
-    Wording words = wording_of(span_first(line, 200));
-    if (line.length > 200 || words.count == 0 || words.count > MAX_COMMAND_WORDS ||
+    Wording words = wording_of(span_first(line, MAX_COMMAND_BYTES));
+    if (line.length > MAX_COMMAND_BYTES || words.count == 0 || words.count > MAX_COMMAND_WORDS ||
         wording_has(&words, holds))
         return false;
     if (line.start[0] == '/' && ascii_letter(span_at(line, 1)))
@@ -163,6 +174,7 @@ static Reading read_remark(Span body) {
             wording_add_line(&reading.prose, text);
         }
     }
+    reading.hides_rest = markdown.in_comment;
     buffer_discard(&markdown.visible);
     return reading;
 }
@@ -171,12 +183,13 @@ Tone remark_tone(Text body) {
     Span text = span_of(body);
     span_take(&text, "\xEF\xBB\xBF");
     Reading reading = read_remark(span_clip(text, MAX_REMARK_BYTES));
-    bool is_whole = text.length <= MAX_REMARK_BYTES;
+    bool may_be_plain = text.length <= MAX_REMARK_BYTES && !reading.hides_rest &&
+                        reading.prose.count <= MAX_PLAIN_WORDS;
     if (reading.holds)
         return TONE_HOLD;
-    if (is_whole && wording_made_of(&reading.prose, pleasantries, NULL))
+    if (may_be_plain && wording_made_of(&reading.prose, pleasantries, NULL))
         return reading.releases ? TONE_RELEASE : TONE_PLAIN;
-    if (is_whole && wording_made_of(&reading.prose, pleasantries, releases))
+    if (may_be_plain && wording_made_of(&reading.prose, pleasantries, releases))
         return TONE_RELEASE;
     return wording_has_except(&reading.prose, holds, no_holds) ? TONE_HOLD : TONE_REQUEST;
 }

@@ -20,7 +20,8 @@ static const char *const other_labels[] = {
 static const char *const holding_titles[] = {
     SIGNS, "^ wip", "wip $", "^ draft|hold|blocked $", "^ on hold $", "^ blocked by|on #", "^ work in progress $",
     "^ |please|pls |do " NO_MERGE " |this|me|it |pr |yet $", "^ |please|pls |do " NO_MERGE " |this|it until|before|till",
-    "^ not ready |yet $", "^ not |ready for|to merge|merging|review", "do not merge |yet $", "dont merge |yet $", NULL};
+    "^ not ready |yet $", "^ not |ready for|to merge|merging|review", "do not merge |yet $", "dont merge |yet $",
+    "dont|not merge ~ yet|until", "^ draft pr", NULL};
 
 /* In "fix(draft): ..." the word is a scope. */
 static const char *const other_titles[] = {

@@ -52,6 +52,11 @@ static Text take_sign(Span *line) {
     char sign = line->start[0];
     if (span_take_any(line, UNSEEN) || span_take_any(line, SKIN_TONES))
         return NULL;
+    if (span_take(line, "~~")) {
+        size_t struck = span_find(*line, span_of("~~"));
+        *line = span_from(*line, struck < line->length ? struck + 2 : 0);
+        return NULL;
+    }
     if (span_take_any(line, WORDS("—", "–", "- ", "…")))
         return ",";
     *line = span_from(*line, 1);

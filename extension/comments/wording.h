@@ -8,7 +8,8 @@
 /*
  * A word is a run of ASCII letters and digits in lower case without its apostrophes, a :shortcode:,
  * "+1", "-1", or any one other character. A mention is "@", inline code is "`", the end of a
- * sentence is ".", and a pause within one is ",". Hyphens, slashes and emphasis only part words.
+ * sentence is ".", and a pause within one is ",". Hyphens, slashes and emphasis only part words,
+ * and what is struck out is left out.
  */
 typedef struct Word {
     Text text;

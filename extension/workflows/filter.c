@@ -103,7 +103,7 @@ static bool ends_differ(const Pattern *pattern, Span name) {
 
 static bool fits(Filter *filter, const Pattern *pattern, Span name) {
     /* For each place before an atom: whether it is reached, before and after this byte. */
-    bool places[2][2 * MAX_PATTERN_BYTES];
+    bool places[2][MAX_PATTERN_BYTES + 1];
     int count = pattern->atoms.count;
     int first = 0;
     int last = 0;

@@ -34,19 +34,22 @@ static Text short_name(Span path) {
     return textf("%.*s", (int)path.length, path.start);
 }
 
-static Work action_work(const Node *step, Span action) {
+static Work action_work(const Node *step, Span action, int *commands_left) {
     Text name = short_name(action);
-    /* Retry wrappers, virtual machines and the like take a script. */
-    const Node *inputs = node_at(step, "with");
-    Work given = script_work(
-        span_of(textf("%s\n%s", node_text(inputs, "run"), node_text(inputs, "command"))));
     if (names_a_policing_tool(action) || check_only_polices(name, NULL))
         return WORK_NONE;
+    /* Retry wrappers, virtual machines and the like take a script. */
+    const Node *inputs = node_at(step, "with");
+    Text script = textf("%s\n%s", node_text(inputs, "run"), node_text(inputs, "command"));
+    Work given = script_work(span_of(script), commands_left);
     if (given != WORK_NONE)
         return given;
-    if (span_like(action, chores))
+    if (span_like(action, chores) && !span_like(action, WORDS("*and-test*", "*and-build*")))
         return WORK_NONE;
-    return span_like(span_of(name), WORDS("*test*", "*lint*")) ? WORK_TESTS : WORK_UNKNOWN;
+    if (span_like(span_of(name), WORDS("test*", "*-test*", "*lint*")))
+        return WORK_TESTS;
+    return span_like(action, self_serving) || span_has(span_of(name), "build") ? WORK_BUILDS
+                                                                               : WORK_UNKNOWN;
 }
 
 static bool fetches_code(Span action, Span script) {
@@ -71,28 +74,53 @@ static bool call_tests(const Node *job, Text workflow_name) {
                       WORDS("*changed-files*", "*changes", "*paths-filter*", "*notif*"));
 }
 
-bool job_tests(const Node *job, Text workflow_name) {
+/* Whether the step is there to tell later jobs something, such as a matrix or the changed paths. */
+static bool sets_outputs(const Node *step, Text outputs) {
+    Text id = node_text(step, "id");
+    return !blank(outputs) && ((!blank(id) && strstr(outputs, textf("steps.%.100s.", id))) ||
+                               strstr(node_text(step, "run"), "GITHUB_OUTPUT"));
+}
+
+static Text first_outputs(const Node *job) {
+    Texts values = node_texts(node_at(job, "outputs"));
+    Text joined = "";
+    for (int i = 0; i < least(values.count, 20); i++)
+        joined = textf("%s %.100s", joined, values.items[i]);
+    return joined;
+}
+
+/* Unknown work beside such a step is most likely a scanner, or the merging of reports. */
+static bool reports_findings(const Node *job, Span action) {
+    return span_like(action, WORDS("github/codeql-action/*", "*scan*", "*security-action")) ||
+           (span_has(action, "download-artifact") &&
+            span_like(span_of(job->key), WORDS("*coverage*", "*report*")));
+}
+
+bool job_tests(const Node *job, const Node *workflow, int *commands_left) {
+    Text workflow_name = node_text(workflow, "name");
     const Node *steps = node_at(job, "steps");
     if (steps == NULL)
         return node_at(job, "uses") && call_tests(job, workflow_name);
 
-    bool has_outputs = node_at(job, "outputs") != NULL;
+    Text outputs = first_outputs(job);
     bool has_code = false;
     bool builds_to_scan = false;
+    bool reports = same(node_text(node_at(job, "permissions"), "security-events"), "write");
     Work most = WORK_NONE;
     EACH (step, steps->children) {
         Span action = action_of(step);
         Span script = span_of(node_text(step, "run"));
-        Work work = action.length > 0 ? action_work(step, action) : script_work(script);
-        bool only_answers = has_outputs && work == WORK_UNKNOWN &&
-                            span_like(script, WORDS("*GITHUB_OUTPUT*", "*::set-output*"));
+        Work work = action.length > 0 ? action_work(step, action, commands_left)
+                                      : script_work(script, commands_left);
         has_code |= fetches_code(action, script);
+        reports |= reports_findings(job, action);
         builds_to_scan |= span_starts(action, "github/codeql-action/init");
-        if (has_code && !only_answers && work > most)
+        if (has_code && work > most && !(work == WORK_UNKNOWN && sets_outputs(step, outputs)))
             most = work;
     }
-    return most == WORK_TESTS ||
-           (most != WORK_NONE && !builds_to_scan && !is_named_for_policing(job, workflow_name));
+    if (builds_to_scan || is_named_for_policing(job, workflow_name))
+        return most == WORK_TESTS;
+    return most >= (reports ? WORK_BUILDS : WORK_UNKNOWN);
 }
 
 static bool names_head(Text text) {

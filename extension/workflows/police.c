@@ -16,13 +16,14 @@ static const char *const apps[] = {
 static const char *const services[] = {
     "codecov/*", "coverage/coveralls*", "coveralls - *", "codeclimate*", "vercel – *", "vercel - *", "netlify/*", "deploy/netlify*", "header rules - *",
     "redirect rules - *", "pages changed - *", "mixed content - *", "cloudflare pages*", "workers builds: *", "security/snyk*", "license/*", "code/snyk*",
-    "docs/readthedocs*", "rule: *", "queue: *", "mergify *", "graphite / *", "deepsource: *", "sonarcloud code analysis", "policy-bot*", NULL};
+    "docs/readthedocs*", "rule: *", "queue: *", "mergify *", "graphite / *", "deepsource: *", "sonarcloud code analysis", "policy-bot*", "codeql*", NULL};
 
 /* These police wherever they stand. */
 static const char *const tools[] = {
-    "cla|claassistant|classistant|easycla|clabot|dco|signoff|labeler|labeller|autolabel*|commitlint|gitlint|commitizen|commitsar|automerge|mergeability|mergify|kodiak*|"
+    "cla|claassistant|easycla|clabot|dco|signoff|labeler|labeller|autolabel*|commitlint|gitlint|commitizen|commitsar|automerge|mergeability|mergify|kodiak*|"
     "coderabbit*|bugbot|greptile|sourcery|reviewable|pullapprove|codeql|snyk|trivy|grype|semgrep|gitleaks|trufflehog|gitguardian|ggshield|fossa|"
-    "scorecard|scorecards|zizmor|govulncheck|gosec|checkov|tfsec|sonar|sonarcloud|sonarqube|codacy|codefactor|codecov|coveralls|dependabot|sast|sbom",
+    "scorecard|scorecards|zizmor|govulncheck|gosec|checkov|tfsec|sonar|sonarcloud|sonarqube|codacy|codefactor|codecov|coveralls|dependabot|sast|sbom|"
+    "bandit|brakeman|checkmarx|veracode|fortify|frogbot|debricked|sysdig|synopsys|anchore|blackduck",
     "contributor license|assistant", "sign|signed off", "semantic pr|prs|pull|commit|commits", "conventional commit|commits|pr",
     "pr|request title|titles|description|label|labels|size", "commit message|messages|lint|msg", "lint commit|commits",
     "auto merge|approve|assign|label", "dependency review|submission", "osv scanner", "socket security", "release drafter",

@@ -11,6 +11,7 @@ typedef enum Work {
     WORK_TESTS
 } Work;
 
-Work script_work(Span script);
+/* Each command is counted off. What is left unread is unknown work. */
+Work script_work(Span script, int *commands_left);
 
 #endif

@@ -6,6 +6,7 @@
 #include "workflows/triggers.h"
 
 #define MAX_JOBS 500
+#define MAX_COMMANDS 5000
 
 typedef struct Need {
     int job, needed;
@@ -28,11 +29,10 @@ static bool can_skip(Span condition) {
     return on_failure && !otherwise;
 }
 
-static WorkflowJob read_job(const Node *job, Text workflow_name, bool runs_on_base) {
+static WorkflowJob read_job(const Node *job, bool tests) {
     Span condition = span_of(node_text(job, "if"));
     return (WorkflowJob){.pattern = job_pattern(job),
-                         .tests = job_tests(job, workflow_name) &&
-                                  (!runs_on_base || job_asks_for_head(job)),
+                         .tests = tests,
                          .may_skip = can_skip(condition) || node_at(job, "uses") != NULL,
                          .skips_drafts = span_has(condition, "draft")};
 }
@@ -92,9 +92,12 @@ WorkflowReading workflow_read(Text yaml, const Change *change) {
     Likelihood on_target = starts_on_pull_request(on, "pull_request_target", change);
     bool runs_on_base = on_target != STARTS_NEVER && reading.on_pull_request == STARTS_NEVER &&
                         reading.on_push == STARTS_NEVER;
+    int commands_left = MAX_COMMANDS;
     EACH (job, jobs->children) {
-        *APPEND(reading.jobs) = read_job(job, reading.name, runs_on_base);
-        if (on_target > reading.on_pull_request && job_asks_for_head(job))
+        bool asks_for_head = job_asks_for_head(job);
+        bool tests = (asks_for_head || !runs_on_base) && job_tests(job, root, &commands_left);
+        *APPEND(reading.jobs) = read_job(job, tests);
+        if (asks_for_head && on_target > reading.on_pull_request)
             reading.on_pull_request = on_target;
     }
     inherit_conditions(&reading, jobs);
