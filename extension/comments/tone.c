@@ -74,7 +74,7 @@ static const char *const holds[] = {
     "keep|leave this|it |pr open|unmerged until|till|for", "lets|please|pls park|postpone|defer|shelve|pause this|it", "go|goes in after|first|later",
     "leave |the " MERGING " to", "ill|will " MERGE " |this|it myself|manually|by", "let me|us ~ first $", "needs|need|requires ~ sign off", "needs|need|requires ~ signoff",
     DONT " go |in to|into main|master|prod|production", DONT " release|deploy this|it yet|until|before", "can|could this|it wait",
-    "i object|oppose", "im|am against|opposed |to this|merging", DONT " |actually|really want ~ " MERGING,  "^ once|after|when ~ , ~ " MERGING, "^ not before|until|till", "^ not for|in this|the |current release", "still |a wip|draft $", "^ wip $", "still |a work in progress",
+    "i object|oppose", "im|am against|opposed |to this|merging", DONT " |actually|really want ~ " MERGING,  "^ once|after|when ~ , ~ to|can|please " MERGE " |it|this $", "^ not before|until|till", "^ not for|in this|the |current release", "still |a wip|draft $", "^ wip $", "still |a work in progress",
     NULL};
 
 /* These look like holds. */

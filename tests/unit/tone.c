@@ -5,6 +5,7 @@
 #undef EACH
 #include "report.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 /* clang-format off */
 static const char *const plain[] = {
     "", " \r\n", "LGTM", "\xEF\xBB\xBF" "lgtm!\r\n", "Thanks!", "Thank you so much @alice 🎉", "+1", "👍🏽", "❤️", ":+1: :tada:", "Nice work, thanks :)",
@@ -20,7 +21,7 @@ static const char *const requests[] = {
     "LGTM but rename x", "thanks, is this safe?", "👎", ":-1:", "😕", ":(", "Looks good?", "Sieht gut aus", "请修改", "This has an SQL injection",
     "Not good", "Thanks for nothing", "Looks good. Add a test.", "Fix this", "tests", "Please fix", "good tests please", "Is this ok to merge?",
     "LGTM\n```suggestion\nreturn 1;\n```", "```\ndo not merge\n```", "The `do not merge` label is misspelt", "![](https://example.com/a.png)",
-    "/usr/bin is the wrong place", "/api returns 500", "/test is the wrong folder", "/retest\nAnd rename x", "LGTM <!-- but", "@bob rebase", "@claude-smith update x", "@ship-bot update x", "@codex review. Also rename x",
+    "/usr/bin is the wrong place", "/api returns 500", "/test is the wrong folder", "/retest\nAnd rename x", "LGTM <!-- but", "When x is null, the lists are merged", "@bob rebase", "@claude-smith update x", "@ship-bot update x", "@codex review. Also rename x",
     "Don't merge these two lists", "Merge the two functions", "Please merge main into this", "No need to hold off, but rename x", "Non-blocking: rename x",
     "This should return -1", "The threshold is wrong", "It should wait for the lock", "OK to merge now, but add a test later", "There are no merge conflicts, why?",
     "On Monday I wrote:\nrename x", "Thanks\n\nOn 4 Jan, Bob <bob@example.com> wrote:\n> Done\n\nRename x",
@@ -91,6 +92,7 @@ static const char *const other_titles[] = {
     "Show blocked users", "Add a WIP limit to boards",
 };
 /* clang-format on */
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 #define EXPECT(table, reader, wanted)                                                              \
     EACH (row, table) {                                                                            \

@@ -16,6 +16,7 @@ typedef struct Case {
     Text given, wanted;
 } Case;
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 /* clang-format off */
 /* For a pull request from fix/x into main that changes src/a.c and README.md: how it starts on pull_request, and on push. */
 static const Case triggers[] = {
@@ -87,6 +88,7 @@ static const char *const testing[] = {
     "continuous-integration/jenkins/pr-merge", "buildkite/widgets", "vercel adapter", "review-app e2e", "test (codecov)", "Check code",
 };
 /* clang-format on */
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static const char *const likelihoods[] = {"never", "perhaps", "surely"};
 
@@ -167,7 +169,7 @@ int main(void) {
     EACH (name, testing)
         report(!check_only_polices(*name, NULL), textf("%s may test", *name), NULL);
     report(check_only_polices("build", "vercel"), "an App polices under any name", NULL);
-    const char *const unreadable[] = {NULL, "on: [", "on: push", "- a", "on: &a [*a]" ONE_JOB};
+    const char *const unreadable[] = {NULL, "on: [", "on: push", "- a", "jobs: &a [*a]"};
     EACH (yaml, unreadable)
         report(!read_usual(*yaml).understood, textf("not understood: %s", *yaml ? *yaml : ""),
                NULL);
