@@ -17,7 +17,7 @@ typedef struct Action {
     /* Becomes readable, and stays so, when the lease is revoked or the runner must stop now. */
     int cancel_fd;
     /* Set when the fleet has begun to wait for a rate limit: no further request may go out. */
-    atomic_bool gated;
+    atomic_bool embargoed;
     /* Why the action failed, in the protocol's form; NULL so far. */
     json_t *error;
 } Action;

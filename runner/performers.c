@@ -3,7 +3,7 @@
 #include "agent/agent.h"
 #include "git/git.h"
 #include "github/actions.h"
-#include "github/tasks.h"
+#include "github/chores.h"
 
 const ActionKind performers[] = {
     {"probe", LANE_PROBE, NULL, perform_probes},

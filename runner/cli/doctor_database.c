@@ -65,7 +65,7 @@ static void check_worker(json_t *findings, const json_t *server) {
         doctor_report(findings, "worker", HEALTH_OK, "ship is preloaded; its worker is %s.", state);
 }
 
-static void check_tasks(json_t *findings) {
+static void check_chores(json_t *findings) {
     DbError error;
     json_auto_t *messages = fetch_json(&error, TROUBLES_SQL, DB_NO_PARAMS);
 
@@ -100,6 +100,6 @@ void doctor_check_database(json_t *findings) {
     check_listening(findings);
     if (check_extension(findings, server) && check_role(findings, server)) {
         check_worker(findings, server);
-        check_tasks(findings);
+        check_chores(findings);
     }
 }

@@ -86,7 +86,7 @@ static bool is_rate_limit(const json_t *error) {
 }
 
 bool github_is_limited(const Action *action) {
-    return action->error && (is_rate_limit(action->error) || action->gated);
+    return action->error && (is_rate_limit(action->error) || action->embargoed);
 }
 
 bool github_forgive(Action *action, long status) {
@@ -138,7 +138,7 @@ static bool follow(Action *action, const GithubRequest *request, const Credentia
         }
         if (request->write && !action_confirm(action))
             return false;
-        if (sent.token && action->gated) {
+        if (sent.token && action->embargoed) {
             action_fail(action, "released", "the action was given back for a rate limit");
             return false;
         }

@@ -328,7 +328,7 @@ void holdings_cancel(Holdings *holdings, const char *lease) {
 }
 
 /* Work in git and agents goes on: it has cost time or money, and makes few requests. */
-void holdings_gate(Holdings *holdings, const char *subject) {
+void holdings_embargo(Holdings *holdings, const char *subject) {
     bool only_posts = g_str_has_prefix(subject, "posts:");
     const char *colon = strchr(subject, ':');
     g_autoptr(GPtrArray) all = holdings_all(holdings);
@@ -338,7 +338,7 @@ void holdings_gate(Holdings *holdings, const char *subject) {
         Lane lane = held->kind->lane;
         if (g_str_equal(held->action.owner, colon + 1) &&
             (only_posts ? lane == LANE_POST : lane != LANE_GIT && lane != LANE_AGENT))
-            held->action.gated = true;
+            held->action.embargoed = true;
     }
 }
 

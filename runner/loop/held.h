@@ -50,8 +50,8 @@ int holdings_heavy(const Holdings *holdings);
 void holdings_renew(Holdings *holdings, Held *held, gint64 renewed_at);
 void holdings_cancel(Holdings *holdings, const char *lease);
 
-/* Stops the requests of the actions behind a gate that has closed: github:OWNER or posts:OWNER. */
-void holdings_gate(Holdings *holdings, const char *subject);
+/* Stops the requests of the actions under an embargo: github:OWNER or posts:OWNER. */
+void holdings_embargo(Holdings *holdings, const char *subject);
 
 /* From now on, actions that have not started are given back. */
 void holdings_drain(Holdings *holdings);

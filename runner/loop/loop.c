@@ -269,7 +269,7 @@ static void take_notifications(Loop *loop) {
         if (g_str_equal(note->relname, "ship_cancel"))
             holdings_cancel(loop->holdings, note->extra);
         else if (g_str_equal(note->relname, "ship_gate"))
-            holdings_gate(loop->holdings, note->extra);
+            holdings_embargo(loop->holdings, note->extra);
         else
             loop->claim_at = 0;
     }

@@ -54,7 +54,7 @@ export const shipLatency = () =>
   withDatabase({}, async (db) => {
     await makeWaitingSessions(db, WARM_UP + 2 * SAMPLES);
     const producer = { event: (payload) => ingest(db, payload), timers: (timers) => setTimers(db, timers) };
-    return whileRunning([launchRunner(db, { BENCH_ANNOUNCE: 1, BENCH_TASK_MS: 1000 })], (runner) => measure(producer, runner));
+    return whileRunning([launchRunner(db, { BENCH_ANNOUNCE: 1, BENCH_CHORE_MS: 1000 })], (runner) => measure(producer, runner));
   });
 
 export const peerLatency = (name) =>

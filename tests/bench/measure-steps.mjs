@@ -46,7 +46,7 @@ export const shipSteps = (runners) =>
     await db.rows('VACUUM ANALYZE');
     await db.rows('CHECKPOINT');
     // Comments go at the pace that the runner keeps for writes to GitHub.
-    const processes = range(runners).map(() => launchRunner(db, { BENCH_TASK_MS: 1000 }));
+    const processes = range(runners).map(() => launchRunner(db, { BENCH_CHORE_MS: 1000 }));
     const rate = await measure(db, 'ship_iterations', processes, 'SELECT min(last_iteration) > 3 FROM ship_continuations');
     assert(await db.value(`SELECT bool_and(detail LIKE 'Waiting for checks: %') FROM ship_intents`));
     shipsRow = await sampleRow(db, 'ship_iterations');

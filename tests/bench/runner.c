@@ -16,7 +16,7 @@
 static char **replies;
 static unsigned reply_count;
 static bool announces;
-static int task_ms;
+static int chore_ms;
 
 static unsigned turn_of(const Action *action) {
     return (unsigned)g_ascii_strtoull(json_text_at(action->args, "watch.0.etag"), NULL, 10);
@@ -71,11 +71,11 @@ static json_t *inspect(Action *action) {
 }
 
 static json_t *comment(Action *action) {
-    return action_sleep(action, task_ms) ? json_pack("{s:I}", "id", g_get_real_time()) : NULL;
+    return action_sleep(action, chore_ms) ? json_pack("{s:I}", "id", g_get_real_time()) : NULL;
 }
 
 static json_t *poll_repository(Action *action) {
-    return action_sleep(action, task_ms) ? json_object() : NULL;
+    return action_sleep(action, chore_ms) ? json_object() : NULL;
 }
 
 static const ActionKind kinds[] = {
@@ -91,7 +91,7 @@ int main(void) {
     LoopOptions options;
     const char *fault = work_prepare(&options);
     if (!fault)
-        fault = setting_integer("BENCH_TASK_MS", 0, 0, G_MAXINT, &task_ms);
+        fault = setting_integer("BENCH_CHORE_MS", 0, 0, G_MAXINT, &chore_ms);
     if (fault)
         g_error("%s", fault);
     replies = g_strsplit(g_getenv("BENCH_REPLIES"), "\n", -1);

@@ -26,7 +26,7 @@ await withDatabase({}, async (db) => {
   await holder.connect();
   await holder.query('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM ship_continuations');
   const rows = [];
-  await whileRunning([launchRunner(db, { BENCH_ANNOUNCE: 1, BENCH_TASK_MS: 1000 })], async (runner) => {
+  await whileRunning([launchRunner(db, { BENCH_ANNOUNCE: 1, BENCH_CHORE_MS: 1000 })], async (runner) => {
     for (const minute of range(MINUTES)) rows.push([minute, ...(await oneMinute(db, runner))]);
   });
   await holder.end();

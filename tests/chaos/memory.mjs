@@ -40,7 +40,7 @@ async function measure(program, args, actions, prepare) {
     SHIP_LOG: 'warn',
     SHIP_WRITE_GAP_MS: 0,
     BENCH_REPLIES: PULL_REQUESTS.join('\n'),
-    BENCH_TASK_MS: 100,
+    BENCH_CHORE_MS: 100,
   };
   const runner = spawn(program, args, { env, stdio: 'inherit' });
   const exited = once(runner, 'exit');

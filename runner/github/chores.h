@@ -1,6 +1,6 @@
-/* The performers of tasks: work beside a session's own action. docs/protocol.md describes each. */
-#ifndef SHIP_GITHUB_TASKS_H
-#define SHIP_GITHUB_TASKS_H
+/* The performers of chores: work beside a session's own action. docs/protocol.md describes each. */
+#ifndef SHIP_GITHUB_CHORES_H
+#define SHIP_GITHUB_CHORES_H
 
 #include "action.h"
 

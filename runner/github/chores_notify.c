@@ -1,5 +1,5 @@
 /* The outgoing webhook. Its address is a secret, so no error repeats it. */
-#include "github/tasks.h"
+#include "github/chores.h"
 #include "github/transport.h"
 #include "json_text.h"
 #include "secrets.h"

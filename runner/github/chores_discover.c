@@ -1,6 +1,6 @@
 /* Lists the repositories that a GitHub App is installed on. */
 #include "github/client.h"
-#include "github/tasks.h"
+#include "github/chores.h"
 #include "json_text.h"
 
 /* Every page. `key` names the member that holds a page's items, or is "" for the page itself. */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "github/client.h"
-#include "github/tasks.h"
+#include "github/chores.h"
 #include "json_text.h"
 
 #define MAX_PAGES 30

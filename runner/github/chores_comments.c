@@ -2,7 +2,7 @@
 #include "github/actions.h"
 #include "github/client.h"
 #include "github/post.h"
-#include "github/tasks.h"
+#include "github/chores.h"
 #include "json_text.h"
 
 /* Takes over the id, which is NULL after a failure. */
