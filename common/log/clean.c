@@ -32,6 +32,10 @@ static const char *skip_stamps(const char *at, const char *end) {
     }
 }
 
+bool line_is_stamped(const char *raw, size_t length) {
+    return skip_stamps(raw, raw + length) != raw;
+}
+
 static const char *skip_control_sequence(const char *at, const char *end) {
     while (at < end && *at >= ' ' && *at < '@')
         at++;

@@ -129,10 +129,10 @@ static bool is_source_file(Span name) {
 
 /* Of an absolute path only the end belongs to the project; of a temporary one, at most a source
  * file's name. */
-static const char *skip_machine_path(const char *at, const char *end) {
+static const char *skip_machine_path(const char *at, const char *end, bool temporary) {
     const char *stop = skip(at, end, is_path_character);
     const char *parts[2] = {at, at};
-    bool temporary = false;
+    int shallow = temporary ? 1 : 2;
     int depth = 0;
 
     for (const char *slash = at; slash < stop; slash++) {
@@ -147,7 +147,7 @@ static const char *skip_machine_path(const char *at, const char *end) {
     }
     if (!temporary)
         return depth > 3 ? parts[0] : at + 1;
-    return depth > 2 && is_source_file((Span){parts[1], stop}) ? parts[1] : stop;
+    return depth > shallow && is_source_file((Span){parts[1], stop}) ? parts[1] : stop;
 }
 
 static bool is_token(char c) {
@@ -155,10 +155,10 @@ static bool is_token(char c) {
 }
 
 /* The next word from `at` on, leaving out machines' paths and UUIDs. Empty at the end. */
-static Span next_word(const char *at, Span message) {
+static Span next_word(const char *at, Span message, bool portable) {
     while (at < message.end) {
         if (is_slash(*at) && (at == message.at || !is_path_character(at[-1])))
-            at = skip_machine_path(at, message.end);
+            at = skip_machine_path(at, message.end, portable);
         else if (message.end - at > 2 && ascii_upper(*at) && at[1] == ':' && is_slash(at[2]))
             at += 2;
         else if (!is_token(*at))
@@ -203,7 +203,7 @@ static bool is_stable(Span word, Span previous, Span message, bool in_name) {
     return !is_generated(word, in_name) && !is_calendar_word(word);
 }
 
-uint64_t fingerprint(const Line *line, bool names_test) {
+static uint64_t hash_words(const Line *line, bool names_test, bool portable) {
     Span message = {line->text + line->body, line->text + line->length};
     Span previous = {message.at, message.at};
     uint64_t hash = FNV_BASIS;
@@ -212,8 +212,8 @@ uint64_t fingerprint(const Line *line, bool names_test) {
                         : WORDS_MAX;
     int words = 0;
 
-    for (Span word = next_word(message.at, message); word.at < word.end && words < words_max;
-         word = next_word(word.end, message)) {
+    for (Span word = next_word(message.at, message, portable);
+         word.at < word.end && words < words_max; word = next_word(word.end, message, portable)) {
         /* In "FAILED name - message" the name ends at the dash. */
         if (starts(previous.end, message.end, " - ") && ascii_upper(*message.at))
             names_test = false;
@@ -226,4 +226,12 @@ uint64_t fingerprint(const Line *line, bool names_test) {
         previous = word;
     }
     return words ? hash : 0;
+}
+
+uint64_t fingerprint(const Line *line, bool names_test) {
+    return hash_words(line, names_test, false);
+}
+
+uint64_t portable_fingerprint(const Line *line, bool names_test) {
+    return hash_words(line, names_test, true);
 }

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define LINE_RAW_MAX 2048
+
 typedef enum Mark {
     MARK_TEST = 1 << 0,       /* names a test that failed */
     MARK_BULLET = 1 << 1,     /* does so if a test runner wrote it: "1) ...", a cross */
@@ -61,6 +63,7 @@ static inline bool line_is(const Line *line, uint32_t any_of) {
  * length, which is no greater. Cleaning a clean line changes nothing.
  */
 size_t line_clean(const char *raw, size_t length, char *clean);
+bool line_is_stamped(const char *raw, size_t length);
 
 Line line_read(const char *clean, size_t length);
 

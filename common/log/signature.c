@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "log/findings.h"
 
@@ -18,11 +19,16 @@
 #define LAST_WORDS 12
 #define DETAILS_MAX 4
 
-typedef struct Keys {
+typedef struct KeySet {
     uint64_t slots[KEY_SLOTS];
     uint64_t sum;
-    size_t bytes;
     int count;
+} KeySet;
+
+typedef struct Keys {
+    KeySet signature;
+    KeySet gist;
+    size_t bytes;
     bool specific;
 } Keys;
 
@@ -33,7 +39,7 @@ static uint64_t mix(uint64_t x) {
     return x ^ (x >> 31);
 }
 
-static void add_key(Keys *keys, uint64_t key) {
+static void add_key(KeySet *keys, uint64_t key) {
     size_t slot = mix(key) % KEY_SLOTS;
 
     while (keys->slots[slot] && keys->slots[slot] != key)
@@ -46,9 +52,16 @@ static void add_key(Keys *keys, uint64_t key) {
 }
 
 static void add_line(Keys *keys, const Line *line, bool names_test) {
+    uint64_t key;
+
     keys->bytes += line->length;
-    if (keys->bytes <= FINGERPRINTED_BYTES_MAX)
-        add_key(keys, fingerprint(line, names_test));
+    if (keys->bytes > FINGERPRINTED_BYTES_MAX)
+        return;
+    key = fingerprint(line, names_test);
+    add_key(&keys->signature, key);
+    if (memchr(line->text, '/', line->length) || memchr(line->text, '\\', line->length))
+        key = portable_fingerprint(line, names_test);
+    add_key(&keys->gist, key);
 }
 
 static bool states_error(const Line *line) {
@@ -208,23 +221,31 @@ static void add_from_steps(Keys *keys, Lines log, bool failed, void (*add)(Keys 
             add(keys, &step);
 }
 
+static void spell(const KeySet *keys, char *hash) {
+    snprintf(hash, LOG_SIGNATURE_MAX + 1, "%016" PRIx64, mix(keys->sum + 1));
+}
+
 bool find_signature(Lines log, LogReading *reading) {
     Keys *keys = calloc(1, sizeof *keys);
 
     if (!keys)
         return false;
     add_from_steps(keys, log, true, add_tests);
-    if (keys->count == 0)
+    if (keys->signature.count == 0)
         add_from_steps(keys, log, true, add_errors);
-    keys->specific = keys->count > 0;
-    if (keys->count == 0)
+    keys->specific = keys->signature.count > 0;
+    if (keys->signature.count == 0)
         add_from_steps(keys, log, true, add_last_words);
+    /* What follows comes from the job, and not from the command's own output. */
+    reading->gist[0] = '\0';
+    if (keys->gist.count > 0)
+        spell(&keys->gist, reading->gist);
     if (!keys->specific) {
         add_from_steps(keys, log, false, add_tests);
         add_from_steps(keys, log, true, add_command);
     }
     reading->specific = keys->specific;
-    snprintf(reading->signature, sizeof reading->signature, "%016" PRIx64, mix(keys->sum + 1));
+    spell(&keys->signature, reading->signature);
     free(keys);
     return true;
 }

@@ -7,17 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "log/command.h"
 #include "log/phrases.h"
 #include "log/rank.h"
 
-#define TEXT_MAX ((size_t)1024 * 1024)
+#define PART_MAX ((size_t)1024 * 1024)
+#define TEXT_MAX (PART_MAX - COMMAND_WRITTEN_MAX)
 #define LINES_MAX ((size_t)24 * 1024)
 /* Shorter lines say nothing alone, and a flood of them would cost the most per byte. */
 #define LINE_MIN 3
 /* Of a longer line, the start and the end are kept. */
-#define LINE_HEAD 1536
 #define LINE_TAIL 512
-#define RAW_LINE_MAX (LINE_HEAD + LINE_TAIL)
+#define LINE_HEAD (LINE_RAW_MAX - LINE_TAIL)
 /* Thinning keeps a quarter of the space. This charge per line holds for both of its limits. */
 #define THINNED_MAX (TEXT_MAX / 4)
 #define LINE_CHARGE_MIN (TEXT_MAX / LINES_MAX)
@@ -28,13 +29,14 @@ struct LogCutter {
     size_t text_length;
     size_t line_count;
     size_t partial_length;
-    char partial[RAW_LINE_MAX];
+    char partial[LINE_RAW_MAX];
+    CommandWatch command;
     Line lines[LINES_MAX];
 };
 
 LogCutter *log_cutter_new(void) {
     LogCutter *cutter = malloc(sizeof *cutter);
-    char *text = malloc(TEXT_MAX + RAW_LINE_MAX + 1);
+    char *text = malloc(PART_MAX + 1);
 
     if (!cutter || !text) {
         free(cutter);
@@ -43,6 +45,7 @@ LogCutter *log_cutter_new(void) {
     }
     phrases_prepare();
     cutter->text = text;
+    cutter->command = (CommandWatch){0};
     cutter->text_length = cutter->line_count = cutter->partial_length = 0;
     return cutter;
 }
@@ -108,6 +111,7 @@ static void add_line(LogCutter *cutter, const char *raw, size_t raw_length) {
     char *text = cutter->text + cutter->text_length;
     size_t length = line_clean(raw, raw_length, text);
 
+    command_watch(&cutter->command, raw, raw_length, text, length, raw_length == LINE_RAW_MAX);
     if (length < LINE_MIN || repeats_last_line(cutter, text, length))
         return;
     if (cutter->line_count == LINES_MAX || cutter->text_length + length >= TEXT_MAX) {
@@ -121,7 +125,7 @@ static void add_line(LogCutter *cutter, const char *raw, size_t raw_length) {
 
 static void extend_partial(LogCutter *cutter, const char *bytes, size_t length) {
     char *tail = cutter->partial + LINE_HEAD;
-    size_t room = RAW_LINE_MAX - cutter->partial_length;
+    size_t room = LINE_RAW_MAX - cutter->partial_length;
     size_t fits = length < room ? length : room;
     size_t shift = length - fits < LINE_TAIL ? length - fits : LINE_TAIL;
 
@@ -134,13 +138,16 @@ static void extend_partial(LogCutter *cutter, const char *bytes, size_t length) 
 }
 
 static void end_line(LogCutter *cutter, const char *bytes, size_t length) {
-    if (cutter->partial_length > 0 || length > RAW_LINE_MAX) {
+    if (cutter->partial_length > 0 || length > LINE_RAW_MAX) {
         extend_partial(cutter, bytes, length);
-        add_line(cutter, cutter->partial, cutter->partial_length);
+        bytes = cutter->partial;
+        length = cutter->partial_length;
         cutter->partial_length = 0;
-    } else if (length >= LINE_MIN) {
-        add_line(cutter, bytes, length);
     }
+    if (length > 0 && *bytes == COMMAND_CARRIED && command_restore(&cutter->command, bytes, length))
+        return;
+    if (length >= LINE_MIN)
+        add_line(cutter, bytes, length);
 }
 
 static const char *find(const char *at, const char *end, char c) {
@@ -177,11 +184,20 @@ Lines log_cutter_lines(LogCutter *cutter) {
     return lines_of(cutter);
 }
 
+const LogCommand *log_cutter_command(const LogCutter *cutter) {
+    return &cutter->command.failed;
+}
+
 char *log_cutter_finish(LogCutter *cutter, size_t *length) {
     char *part = cutter->text;
+    char command[COMMAND_WRITTEN_MAX];
+    size_t command_length;
 
     end_line(cutter, "", 0);
-    *length = cutter->text_length;
+    command_length = command_write(&cutter->command, command);
+    memmove(part + command_length, part, cutter->text_length);
+    memcpy(part, command, command_length);
+    *length = command_length + cutter->text_length;
     part[*length] = '\0';
     free(cutter);
     return part;

@@ -7,5 +7,6 @@
 
 /* Ends the input. The lines live until the cutter is finished. */
 Lines log_cutter_lines(LogCutter *cutter);
+const LogCommand *log_cutter_command(const LogCutter *cutter);
 
 #endif

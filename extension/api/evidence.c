@@ -9,7 +9,7 @@
 
 #include "api/call.h"
 #include "facts/judge.h"
-#include "log/log.h"
+#include "facts/read_log.h"
 
 /* Judging compares the jobs that went wrong in pairs. A matrix has at most 256. */
 #define JOBS_MAX 5000
@@ -45,15 +45,13 @@ ENTRY_POINT(ship_judge_run) {
 
 ENTRY_POINT(ship_read_log) {
     bytea *log = PG_GETARG_BYTEA_PP(0);
-    LogReading *reading = palloc(sizeof(LogReading));
+    const LogReading *reading = read_log(VARDATA_ANY(log), VARSIZE_ANY_EXHDR(log));
     TupleDesc columns;
     Datum values[3];
     bool nulls[3] = {false};
 
     if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE)
         elog(ERROR, "ship_read_log must return a row");
-    if (!log_read(VARDATA_ANY(log), VARSIZE_ANY_EXHDR(log), reading))
-        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
     values[0] = CStringGetTextDatum(log_cause_names[reading->cause]);
     values[1] = CStringGetTextDatum(reading->signature);
     values[2] = CStringGetTextDatum(

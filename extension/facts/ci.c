@@ -7,19 +7,12 @@
 #include "facts/digest.h"
 #include "facts/inspection.h"
 #include "facts/judge.h"
+#include "facts/read_log.h"
 
 typedef struct Reader {
     CiEvidence ci;
     Artifacts *excerpts;
 } Reader;
-
-static LogReading *read_bytes(const char *bytes, size_t length) {
-    LogReading *reading = palloc(sizeof(LogReading));
-
-    if (!log_read(bytes, length, reading))
-        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
-    return reading;
-}
 
 /* A signature that says little is tied to its check, so that it matches nothing else. */
 static void sign(Reader *reader, Finding *finding, const LogReading *reading) {
@@ -33,7 +26,7 @@ static void sign(Reader *reader, Finding *finding, const LogReading *reading) {
 static void sign_by_log(Reader *reader, Finding *finding, Text base64) {
     bytea *log = DatumGetByteaPP(DirectFunctionCall2(binary_decode, CStringGetTextDatum(base64),
                                                      CStringGetTextDatum("base64")));
-    const LogReading *reading = read_bytes(VARDATA_ANY(log), VARSIZE_ANY_EXHDR(log));
+    const LogReading *reading = read_log(VARDATA_ANY(log), VARSIZE_ANY_EXHDR(log));
 
     finding->log_read = true;
     finding->cause = reading->cause;
@@ -42,7 +35,7 @@ static void sign_by_log(Reader *reader, Finding *finding, Text base64) {
 }
 
 static void sign_by_words(Reader *reader, Finding *finding, Text words) {
-    sign(reader, finding, read_bytes(words, strlen(words)));
+    sign(reader, finding, read_log(words, strlen(words)));
 }
 
 /* A runner that is lost in mid-step leaves no log, and only an annotation says so. */
@@ -57,7 +50,7 @@ static void sign_by_annotations(Reader *reader, Finding *finding, Json job, Json
     JSON_EACH (annotation, annotations)
         if (json_equals(annotation, "annotation_level", "failure"))
             appendStringInfo(&words, "%s\n", json_text(annotation, "message"));
-    reading = read_bytes(words.data, words.len);
+    reading = read_log(words.data, words.len);
     finding->cause = reading->cause;
     sign(reader, finding, reading);
 }

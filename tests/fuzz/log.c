@@ -23,6 +23,10 @@ static void check(const char *log, size_t size, size_t chunk) {
     g_assert_true(whole.cause == cut.cause && whole.specific == cut.specific);
     g_assert_cmpstr(whole.signature, ==, cut.signature);
     g_assert_cmpstr(whole.excerpt, ==, cut.excerpt);
+    g_assert_cmpstr(whole.gist, ==, cut.gist);
+    g_assert_cmpstr(whole.command.script, ==, cut.command.script);
+    g_assert_cmpstr(whole.command.shell, ==, cut.command.shell);
+    g_assert_cmpstr(whole.command.env, ==, cut.command.env);
     g_assert_true(strlen(whole.excerpt) <= LOG_EXCERPT_MAX &&
                   g_utf8_validate(whole.excerpt, -1, NULL));
     for (const char *at = whole.excerpt; *at; at++)

@@ -49,6 +49,12 @@ void *repalloc(void *memory, Size size) {
     return kept(realloc(memory, size));
 }
 
+MemoryContext CurrentMemoryContext;
+
+/* The facts use a callback only to tidy up after an error, and here that is a crash. */
+void MemoryContextRegisterResetCallback(MemoryContext context, MemoryContextCallback *callback) {
+}
+
 void pfree(void *memory) {
     g_assert_true(g_hash_table_remove(allocations(), memory));
 }
