@@ -80,7 +80,7 @@ SELECT play.start() AS bad, play.start() AS good \gset
 SELECT play.claim(:'bad') AS bad_lease, play.claim(:'good') AS good_lease \gset
 SELECT ship_report(ARRAY[:'bad', :'good']::uuid[], ARRAY[:'bad_lease', :'good_lease']::uuid[],
                    ARRAY['{"result": "\u0000"}', jsonb_build_object('result', play.probe())::text]);
-SELECT play.stands(:'bad'), play.stands(:'good');
+SELECT play.stands(:'bad'), play.answer(:'good', '{"survey": {}}', play.probe());
 SELECT play.send(:'bad', '{"result": ');
 SELECT play.answer(:'bad', play.probe());
 

@@ -44,7 +44,7 @@ SELECT play.answer(:'id', '{"outcome": "cancelled"}', :'partial',
 
 -- Someone takes a mission's branch before its first push.
 SELECT ship_mission('acme/app#7') AS id, '{"repository": {"defaultBranchRef": {"name": "main", "target": {"oid": "base"}}},
-                                           "issue": {"state": "OPEN"}}' AS ticket \gset
+                                           "issue": {"state": "OPEN", "comments": {"nodes": []}}}' AS ticket \gset
 SELECT play.answer(:'id', '{}', :'ticket', '{"outcome": "done", "result": {"outcome": "planned", "plan": "Do it."}}',
                    :'ticket', '{}', :'ticket', :'fix', :'ticket', '{"moved": true}');
 
@@ -65,7 +65,7 @@ SELECT play.answer(:'id', '{}', play.probe(pr => :'more', head => 2));
 -- A review that is still being written is not feedback.
 SELECT play.answer(play.start(), play.probe(pr => play.threads(1, play.remark(5, 'PENDING'))));
 
--- Two hundred threads take one round.
+-- Two hundred threads take several rounds, so that no prompt is huge.
 SELECT play.probe(pr => play.threads(200, play.remark(5))) AS asked \gset
 SELECT play.answer(play.start(), :'asked', '{"people": {"ann": "write"}}', :'asked');
 -- Each reply is a review too, so the objector's is no longer among the last hundred.
@@ -75,4 +75,5 @@ SELECT play.answer(play.start(), play.probe(pr =>
 -- A review bot's time starts again when the draft ends.
 SET ship.review_bots = 'critic';
 SET ship.check_grace = 0;
-SELECT play.answer(play.start(), play.probe(pr => '{"isDraft": true}'), '{}', play.probe());
+SELECT play.answer(play.start(), play.probe(pr => '{"isDraft": true}'), '{}',
+                   play.probe(pr => '{"comments": {"nodes": [{"body": "Reviewing.", "author": {"__typename": "Bot", "login": "critic"}}]}}'));

@@ -93,8 +93,11 @@ UNION ALL (SELECT 'only when upgraded', * FROM (TABLE schema_facts EXCEPT TABLE 
 CREATE VIEW ship_internal.tasks AS
 SELECT id, session, CASE WHEN lease IS NULL OR dirty THEN due_at END AS due_at, lease_until, queued_at AS created_at, runner_id,
     lease, failures, priority AS lane, kind, key, owner, repo, last_error, args
-FROM ship_internal.chores;
+FROM ship_internal.chores WHERE kind <> 'recheck';
 SELECT relation, field FROM (TABLE stored EXCEPT SELECT * FROM pg_temp.contents()) changed ORDER BY 1, 2;
+
+-- A pull request that was left ready is watched from now on.
+SELECT count(*) > 0 AS rechecked FROM ship_internal.chores WHERE kind = 'recheck';
 
 -- Every decision can be made again, and every session explained.
 SELECT count(*) AS replayed, (SELECT count(*) FROM ship_iterations) AS stored FROM ship_intents i, ship_replay(i.id);

@@ -81,10 +81,10 @@ SELECT notes FROM ship_intents WHERE id = :'id';
 SELECT play.verdict(jsonb_set(:optional, '{pullRequest,baseRef,refUpdateRule}', '{"requiredStatusCheckContexts": ["coverage"]}'));
 
 -- No checks is ready only where nothing shows that there is CI.
-SELECT play.verdict(play.probe('{}'), '{"ci_signs": {"workflows": ["ci.yml"], "recent": 0}}', play.probe('{}'));
-SELECT play.verdict(play.probe('{}'), '{"ci_signs": {"root": ["Jenkinsfile"], "recent": 0}}', play.probe('{}'));
-SELECT play.verdict(play.probe('{}'), '{"ci_signs": null}', play.probe('{}'));
-SELECT play.verdict(play.probe('{}'), '{"ci_signs": {"root": ["README"], "recent": 0}}', play.probe('{}'));
+SELECT play.verdict(play.probe('{}'), '{"survey": {"head_workflows": [{"name": "ci.yml"}]}}', play.probe('{}'));
+SELECT play.verdict(play.probe('{}'), '{"survey": {"root": ["Jenkinsfile"]}}', play.probe('{}'));
+SELECT play.verdict(play.probe('{}'), '{"survey": null}', play.probe('{}'));
+SELECT play.verdict(play.probe('{}'), '{"survey": {"root": ["README"]}}', play.probe('{}'));
 
 -- GitHub must agree.
 SELECT play.verdict(play.green('{"mergeStateStatus": "UNSTABLE"}'));

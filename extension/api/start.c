@@ -68,14 +68,16 @@ static void keep_options(Session *session, const Earlier *earlier) {
             over_earlier_options(session->options, earlier->options, &session->warnings);
 }
 
-static void launch_session(Session *session, const Earlier *earlier, Text actor) {
+static void launch_session(Session *session, const Earlier *earlier, Event start) {
     Step step = step_begin(session, EVENT_START);
 
+    if (earlier->state.status == STATUS_READY)
+        session_supersede(earlier->id);
     if (session->state.restarted)
         artifacts_inherit(session, earlier->id);
     session->blob = shape_encode(state_shape, &session->state);
     session->schedule.quiet_until = DT_NOBEGIN;
-    step.event.actor = actor;
+    step.event = start;
     step_take(&step);
     session_save(session);
     announce_work(step.now);
@@ -83,7 +85,7 @@ static void launch_session(Session *session, const Earlier *earlier, Text actor)
 }
 
 /* Returns NULL if another transaction started one first. */
-static const pg_uuid_t *begin_session(Session session, int number, Text actor, bool has_wishes) {
+static const pg_uuid_t *begin_session(Session session, int number, Event start, bool has_wishes) {
     Earlier earlier = session_newest(session.owner, session.repo, number);
 
     if (earlier.id != NULL && status_is_live(earlier.state.status)) {
@@ -97,9 +99,9 @@ static const pg_uuid_t *begin_session(Session session, int number, Text actor, b
         session_set_subject(&session, number, true);
     inherit(&session, &earlier);
     keep_options(&session, &earlier);
-    if (!session_insert(&session, actor))
+    if (!session_insert(&session, start.actor))
         return NULL;
-    launch_session(&session, &earlier, actor);
+    launch_session(&session, &earlier, start);
     return session.id;
 }
 
@@ -107,7 +109,9 @@ ENTRY_POINT(ship_begin_session) {
     Ref ref = ref_argument(fcinfo, 0);
     bool is_mission = !PG_ARGISNULL(1) && PG_GETARG_BOOL(1);
     const Interval *deadline = PG_ARGISNULL(2) ? NULL : PG_GETARG_INTERVAL_P(2);
-    Text actor = text_argument(fcinfo, 4, "actor");
+    Event start = {.kind = EVENT_START,
+                   .actor = text_argument(fcinfo, 4, "actor"),
+                   .by_mention = PG_GETARG_BOOL(5)};
     Session session = {.owner = ref.owner, .repo = ref.repo};
     const pg_uuid_t *id = NULL;
     Datum result = 0;
@@ -121,7 +125,7 @@ ENTRY_POINT(ship_begin_session) {
         millis_of(GetCurrentTimestamp()) + time_allowed(deadline, &session.warnings);
     SPI_connect();
     for (int tries = 0; id == NULL && tries < 3; tries++)
-        id = begin_session(session, ref.number, actor,
+        id = begin_session(session, ref.number, start,
                            deadline != NULL || JB_ROOT_COUNT(session.options) > 0);
     if (id == NULL)
         ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),

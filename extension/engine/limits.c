@@ -6,9 +6,8 @@
 #include "engine/layers.h"
 #include "engine/limits.h"
 #include "engine/settings.h"
+#include "facts/probe.h"
 #include "text/span.h"
-
-#define BOT_SUFFIX "[bot]"
 
 static Money money_of(double dollars) {
     return llround(dollars * DOLLAR);
@@ -27,16 +26,15 @@ static Texts split_at_commas(const char *list) {
     return words;
 }
 
-/* GraphQL names a bot without the "[bot]" that people see. */
+static Text bot_login(Text typed) {
+    return without_bot_suffix(typed + (*typed == '@'));
+}
+
 static Texts bot_logins(const char *list) {
     Texts logins = split_at_commas(list);
 
-    EACH (login, logins) {
-        Text name = *login + (**login == '@');
-        Text suffix = strcasestr(name, BOT_SUFFIX);
-
-        *login = suffix != NULL ? pnstrdup(name, suffix - name) : name;
-    }
+    EACH (login, logins)
+        *login = bot_login(*login);
     return logins;
 }
 
@@ -109,6 +107,10 @@ static void apply_settings(Json layers, Limits *limits) {
         !blank(json_text(json_get(layers, "deployments.preview"), "workflow"));
     JSON_EACH (pattern, json_get(layers, "ignoredChecks"))
         texts_add(&limits->ignored_checks, json_text(pattern, ""));
+    JSON_EACH (bot, json_get(layers, "reviewBots"))
+        texts_add(&limits->own_review_bots, bot_login(json_text(bot, "")));
+    EACH (bot, limits->own_review_bots)
+        texts_add(&limits->review_bots, *bot);
 }
 
 Limits session_limits(const Session *session) {

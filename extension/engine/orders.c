@@ -13,11 +13,11 @@
 #include "comments/inert.h"
 
 #define POST_BYTES 16000
+#define SHARED_POST_BYTES 48000
 #define SUBJECT_BYTES 200
 #define TOKENS_PER_PRICE 1e6
 
-static Text inert(Text text, size_t max_bytes) {
-    char *made = inert_markdown_for(settings.trigger_phrase, text, max_bytes);
+static Text taken_over(char *made) {
     Text copy = NULL;
 
     if (made == NULL)
@@ -25,6 +25,10 @@ static Text inert(Text text, size_t max_bytes) {
     copy = pstrdup(made);
     free(made);
     return copy;
+}
+
+static Text inert(Text text, size_t max_bytes) {
+    return taken_over(inert_markdown_for(settings.trigger_phrase, text, max_bytes));
 }
 
 /* A mission's own branch is named for its ticket and its session, so that it is always new. */
@@ -87,9 +91,16 @@ static void put_inspection(Document *args, const Step *step) {
         put_text(args, "head", branch_of(step->session));
         close_object(args);
     }
-    if (order->needs & NEED_CI_SIGNS) {
-        open_object(args, "ci_signs");
-        put_text(args, "sha", order->head);
+    if (order->needs & NEED_SURVEY) {
+        open_object(args, "survey");
+        put_integer(args, "pr", state->pr);
+        put_text(args, "head", order->head);
+        put_text(args, "base", step->event.facts.base);
+        close_object(args);
+    }
+    if (order->needs & NEED_LANDING) {
+        open_object(args, "landing");
+        put_text(args, "branch", state->base_branch);
         close_object(args);
     }
 }
@@ -114,12 +125,17 @@ static Text commit_message(const Session *session) {
         return "Address review feedback";
     case TASK_INSTRUCTION:
         return "Make the requested change";
-    default:
-        if (state->on_head.rejected_by == ROLE_NONE)
-            return psprintf("Implement #%d", session->ticket);
-        return state->on_head.rejected_by == ROLE_QA ? "Address QA's findings"
-                                                     : "Address the reviewer's findings";
+    case TASK_BUILD:
+    case TASK_NONE:
+    case TASK_PLAN:
+    case TASK_REVIEW:
+    case TASK_QA:
+        break;
     }
+    if (state->on_head.rejected_by == ROLE_NONE)
+        return psprintf("Implement #%d", session->ticket);
+    return state->on_head.rejected_by == ROLE_QA ? "Address QA's findings"
+                                                 : "Address the reviewer's findings";
 }
 
 static void put_agent(Document *args, const Step *step) {
@@ -159,32 +175,55 @@ static void put_agent(Document *args, const Step *step) {
     close_array(args);
 }
 
-static Text reply_body(const State *state, const Answer *answer, Json result) {
+static Text reply_body(const State *state, const Answer *answer, Json result, size_t max_bytes) {
     Text words = json_text(result, "summary");
 
     JSON_EACH (reply, json_get(result, "replies"))
         if (json_equals(reply, "thread", answer->thread) && !blank(json_text(reply, "body")))
             words = json_text(reply, "body");
-    words = blank(words) ? "I looked at this." : inert(words, POST_BYTES);
+    words = blank(words) ? "I looked at this."
+                         : taken_over(inert_comment(settings.trigger_phrase, words, max_bytes));
     return answer->fixed ? psprintf("%s\n\nFixed in %s.", words, short_sha(state->head)) : words;
 }
 
-static void put_replies(Document *args, const Session *session) {
-    Json result = latest_result(session, ROLE_BUILDER);
+static void put_reply(Document *args, Text thread, Text body, const Answer *last) {
+    open_object(args, NULL);
+    put_text_if_any(args, "thread", thread);
+    put_text(args, "body", body);
+    put_text(args, "marker", reply_marker(last->through));
+    put_flag(args, "resolve", !blank(thread) && last->fixed && !last->stays_open);
+    close_object(args);
+}
 
+/* The conversation has no threads, so its answers share one comment, which names each remark. */
+static void put_replies(Document *args, const Session *session) {
+    const State *state = &session->state;
+    Json result = latest_result(session, ROLE_BUILDER);
+    const Answer *last = NULL;
+    Text shared = "";
+    Text markers = "";
+    int sharers = 0;
+
+    EACH (answer, state->unsent)
+        sharers += answer->in_conversation;
     open_array(args, "replies");
-    EACH (answer, session->state.unsent) {
+    EACH (answer, state->unsent) {
         Text marker = reply_marker(answer->through);
 
-        open_object(args, NULL);
-        if (!answer->is_review)
-            put_text(args, "thread", answer->thread);
-        put_text(args, "body",
-                 psprintf("%s\n\n%s", reply_body(&session->state, answer, result), marker));
-        put_text(args, "marker", marker);
-        put_flag(args, "resolve", answer->fixed && !answer->is_review && !answer->overtaken);
-        close_object(args);
+        if (answer->in_conversation) {
+            shared = psprintf(
+                "%s**To `%s`:**\n\n%s\n\n", shared, answer->author ?: "the reviewer",
+                reply_body(state, answer, result, least(POST_BYTES, SHARED_POST_BYTES / sharers)));
+            markers = psprintf("%s\n%s", markers, marker);
+            last = answer;
+        } else {
+            put_reply(args, answer->thread,
+                      psprintf("%s\n\n%s", reply_body(state, answer, result, POST_BYTES), marker),
+                      answer);
+        }
     }
+    if (last != NULL)
+        put_reply(args, NULL, psprintf("%s%s", shared, markers + 1), last);
     close_array(args);
 }
 
@@ -197,17 +236,6 @@ static void put_new_pr(Document *args, const Session *session) {
                                    : inert(session->title, SUBJECT_BYTES));
     put_text(args, "body",
              psprintf("Closes #%d.\n\n%s", session->ticket, inert(summary, POST_BYTES)));
-}
-
-static Text merge_method(const Step *step) {
-    bool linear = step->event.facts.base_rules.linear_history ||
-                  step->session->state.evidence.base_rules.linear_history;
-
-    if (step->event.facts.can_squash)
-        return "squash";
-    if (!linear && json_flag(step->result, "repository.mergeCommitAllowed"))
-        return "merge";
-    return json_flag(step->result, "repository.rebaseMergeAllowed") ? "rebase" : "merge";
 }
 
 static void put_git_work(Document *args, const Session *session) {
@@ -234,12 +262,13 @@ static void put_pr_write(Document *args, const Step *step) {
         put_replies(args, step->session);
     else if (kind == ACTION_REQUEST_REVIEW)
         put_texts(args, "logins", state->order.logins);
-    else
+    else if (kind != ACTION_DEQUEUE)
         put_text(args, "node", json_text(step->result, "pullRequest.id"));
     if (kind == ACTION_MERGE) {
         put_text(args, "head", state->head);
-        put_text(args, "method", merge_method(step));
-        put_flag(args, "queue", step->event.facts.has_queue);
+        put_text(args, "method", method_names[state->order.method]);
+        put_text(args, "base_branch", state->base_branch);
+        put_flag(args, "queue", state->order.joins_queue);
     }
 }
 

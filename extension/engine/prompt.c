@@ -2,13 +2,11 @@
 
 #include "engine/limits.h"
 #include "engine/prompt.h"
+#include "engine/prompt_writer.h"
 #include "facts/digest.h"
-#include "facts/probe.h"
 #include "store/records.h"
 #include "text/embed.h"
 
-#define BLOCK_BYTES 65536
-#define REMARK_BYTES 16384
 #define MOST_EXCERPTS 10
 
 EMBED(ground_rules, "extension/prompts/ground_rules.md");
@@ -39,40 +37,20 @@ static const char *const task_texts[TASK_QA + 1] = {[TASK_BUILD] = build_text,
                                                     [TASK_FEEDBACK] = feedback_text,
                                                     [TASK_INSTRUCTION] = instruction_text};
 
-typedef struct Writer {
-    const Step *step;
-    const Session *session;
-    const State *state;
-    StringInfoData text, requests;
-} Writer;
-
-static void section(Writer *writer, Text heading, Text body) {
+void write_section(Writer *writer, Text heading, Text body) {
     if (!blank(body))
         appendStringInfo(&writer->text, "\n## %s\n\n%s\n", heading, body);
 }
 
 /* The tag is a hash of the text, so the text cannot hold its own closing tag. */
-static void data(Writer *writer, Text heading, Text body) {
+void write_data(Writer *writer, Text heading, Text body) {
     Text tag = NULL;
 
     if (blank(body))
         return;
     body = clipped(body, BLOCK_BYTES);
     tag = digest(body);
-    section(writer, heading, psprintf("<data-%s>\n%s\n</data-%s>", tag, body, tag));
-}
-
-static void write_subject(Writer *writer) {
-    bool is_mission = writer->state->is_mission;
-    Json subject = json_get(writer->step->result, is_mission ? "issue" : "pullRequest");
-    Text words = psprintf("%s\n\n%s", json_text(subject, "title"), json_text(subject, "body"));
-
-    data(writer, is_mission ? "The ticket" : "The pull request's description", words);
-    if (is_mission)
-        appendStringInfo(&writer->requests, "%s\n", words);
-    section(writer, "The base",
-            psprintf("The base branch is at commit %s. `git diff %s...HEAD` shows the work so far.",
-                     writer->state->order.base, writer->state->order.base));
+    write_section(writer, heading, psprintf("<data-%s>\n%s\n</data-%s>", tag, body, tag));
 }
 
 static void write_plan(Writer *writer, Role role) {
@@ -82,8 +60,9 @@ static void write_plan(Writer *writer, Role role) {
     initStringInfo(&acceptance);
     JSON_EACH (criterion, json_get(plan, "acceptance"))
         appendStringInfo(&acceptance, "- %s\n", json_text(criterion, ""));
-    data(writer, role == ROLE_PLANNER ? "Your last plan" : "The plan", json_text(plan, "plan"));
-    data(writer, "The acceptance list", acceptance.data);
+    write_data(writer, role == ROLE_PLANNER ? "Your last plan" : "The plan",
+               json_text(plan, "plan"));
+    write_data(writer, "The acceptance list", acceptance.data);
 }
 
 static void write_findings(Writer *writer, Role critic, Text heading) {
@@ -101,7 +80,7 @@ static void write_findings(Writer *writer, Role critic, Text heading) {
         if (!json_flag(check, "passed"))
             appendStringInfo(&findings, "- Failed: %s\n  Evidence: %s\n",
                              json_text(check, "criterion"), json_text(check, "evidence"));
-    data(writer, heading, findings.data);
+    write_data(writer, heading, findings.data);
 }
 
 static void write_failures(Writer *writer) {
@@ -113,50 +92,12 @@ static void write_failures(Writer *writer) {
         if (!texts_have(shown, failure->signature) && shown.count < MOST_EXCERPTS)
             excerpt = artifact_body(writer->session, "excerpt", failure->signature);
         texts_add(&shown, failure->signature);
-        data(writer,
-             failure->job == 0 ? "A failing check"
-                               : psprintf("A failing check (whole log: /ship/logs/%lld.log)",
-                                          (long long)failure->job),
-             psprintf("Check: %s\n\n%s", failure->check, excerpt));
+        write_data(writer,
+                   failure->job == 0 ? "A failing check"
+                                     : psprintf("A failing check (whole log: /ship/logs/%lld.log)",
+                                                (long long)failure->job),
+                   psprintf("Check: %s\n\n%s", failure->check, excerpt));
     }
-}
-
-/* Remarks by people with no say are left out: anyone can write in a public repository. */
-static void add_remark(Writer *writer, StringInfo thread, Json comment, int64 through) {
-    Remark remark = read_remark(comment);
-    Text body = json_clipped(comment, "body", REMARK_BYTES);
-    int64 answered = 0;
-
-    if (is_ships_comment(comment, &answered)) {
-        appendStringInfo(thread, "\nYou replied earlier:\n%s\n", body);
-    } else if (remark.id <= through &&
-               policy_trusts(writer->state, &writer->step->limits, &remark)) {
-        appendStringInfo(thread, "\n%s wrote:\n%s\n", remark.author, body);
-        if (!remark.by_bot)
-            appendStringInfo(&writer->requests, "%s\n", body);
-    }
-}
-
-static void write_thread(Writer *writer, const Answer *answer) {
-    Json pr = json_get(writer->step->result, "pullRequest");
-    StringInfoData thread;
-
-    initStringInfo(&thread);
-    JSON_EACH (review, json_get(pr, "latestOpinionatedReviews.nodes"))
-        if (answer->is_review && json_integer(review, "fullDatabaseId") == answer->through)
-            add_remark(writer, &thread, review, answer->through);
-    JSON_EACH (node, json_get(pr, "reviewThreads.nodes")) {
-        if (!json_equals(node, "id", answer->thread))
-            continue;
-        appendStringInfo(&thread, "On %s", json_text(node, "path"));
-        if (json_integer(node, "line") != 0)
-            appendStringInfo(&thread, ", line %lld", (long long)json_integer(node, "line"));
-        appendStringInfoString(&thread,
-                               json_flag(node, "isOutdated") ? " (since changed)\n" : "\n");
-        JSON_EACH (comment, json_get(node, "comments.nodes"))
-            add_remark(writer, &thread, comment, answer->through);
-    }
-    data(writer, psprintf("Review thread %s", answer->thread), thread.data);
 }
 
 static void write_builder_evidence(Writer *writer) {
@@ -168,23 +109,24 @@ static void write_builder_evidence(Writer *writer) {
                        state->on_head.rejected_by == ROLE_QA ? "QA's findings"
                                                              : "The reviewer's findings");
     if (state->order.task == TASK_RESOLVE)
-        data(writer, "Files that conflict", texts_listed(state->on_head.conflicts));
+        write_data(writer, "Files that conflict", texts_listed(state->on_head.conflicts));
     write_failures(writer);
-    EACH (answer, state->order.answers)
-        write_thread(writer, answer);
+    write_threads(writer);
     if (state->history.ledger.count > 0)
-        data(writer, "What the last attempt reported",
-             json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
-    data(writer,
-         "Your last change was refused, and a second like it ends the work. It weakened the checks",
-         state->history.refusal);
+        write_data(writer, "What the last attempt reported",
+                   json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
+    write_data(
+        writer,
+        "Your last change was refused. Find another way if there is one. If there is none, make it "
+        "again and say why in `summary`, and a person will decide. It weakened the checks",
+        state->history.refusal);
 }
 
 static void write_critic_evidence(Writer *writer, Role role, Text preview_url) {
     write_findings(writer, role, "Your last result, on an earlier state of the work");
-    data(writer, "The builder's own account, which is not evidence",
-         json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
-    data(writer, "The preview deployment of this commit", preview_url);
+    write_data(writer, "The builder's own account, which is not evidence",
+               json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
+    write_data(writer, "The preview deployment of this commit", preview_url);
 }
 
 /* An instruction such as "the second option" means nothing without the question. */
@@ -195,8 +137,8 @@ static void write_questions(Writer *writer) {
         Json result = latest_result(writer->session, role);
 
         if (json_equals(result, "outcome", "needs_decision"))
-            data(writer, psprintf("What the %s asked a maintainer", role_names[role]),
-                 json_text(result, "summary"));
+            write_data(writer, psprintf("What the %s asked a maintainer", role_names[role]),
+                       json_text(result, "summary"));
     }
 }
 
@@ -207,10 +149,10 @@ static void write_instructions(Writer *writer) {
     for (int i = 0; i < instructions.count; i++) {
         bool is_new = i >= state->instructions_done && i < state->order.instructions;
 
-        section(writer,
-                is_new ? "A new instruction from a maintainer: act on it now"
-                       : "An instruction from a maintainer, which still stands",
-                instructions.items[i]);
+        write_section(writer,
+                      is_new ? "A new instruction from a maintainer: act on it now"
+                             : "An instruction from a maintainer, which still stands",
+                      instructions.items[i]);
         appendStringInfo(&writer->requests, "%s\n", instructions.items[i]);
     }
 }
@@ -224,12 +166,17 @@ Prompt write_prompt(const Step *step) {
     initStringInfo(&writer.text);
     initStringInfo(&writer.requests);
     appendStringInfo(&writer.text, "%s\n%s", roles[role].text, ground_rules);
-    section(&writer, "Your task", task_texts[task]);
-    section(&writer, "The project's notes for your role",
-            artifact_body(writer.session, "guidance", role_names[role]));
-    section(&writer, "More from the project's settings",
-            role_setting(writer.session, role, "prompt"));
+    write_section(&writer, "Your task", task_texts[task]);
+    write_section(&writer, "The project's notes for your role",
+                  artifact_body(writer.session, "guidance", role_names[role]));
+    write_section(&writer, "More from the project's settings",
+                  role_setting(writer.session, role, "prompt"));
     write_subject(&writer);
+    write_discussions(&writer);
+    write_section(
+        &writer, "The base",
+        psprintf("The base branch is at commit %s. `git diff %s...HEAD` shows the work so far.",
+                 writer.state->order.base, writer.state->order.base));
     if (writer.state->is_mission)
         write_plan(&writer, role);
     if (role == ROLE_BUILDER)
@@ -237,7 +184,7 @@ Prompt write_prompt(const Step *step) {
     else if (role != ROLE_PLANNER)
         write_critic_evidence(&writer, role, preview_url);
     if (writer.state->history.agent_failures > 0)
-        data(&writer, "The last run came to nothing", writer.state->history.agent_failure);
+        write_data(&writer, "The last run came to nothing", writer.state->history.agent_failure);
     write_questions(&writer);
     write_instructions(&writer);
     return (Prompt){writer.text.data, roles[role].schema, preview_url, writer.requests.data};

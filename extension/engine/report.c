@@ -42,7 +42,7 @@ static void read_probe_result(Step *step) {
     }
     event->kind = EVENT_FACTS;
     event->overtaken = session->schedule.dirty;
-    event->facts = read_probe(step->result, session->state.pr != 0);
+    event->facts = read_probe(step->result, &session->state);
     event->facts.runner_signs = session->runner_signs;
     memories_recall(session, &event->facts);
     follow_rename(session, json_get(step->result, "repository"));
@@ -54,7 +54,7 @@ static void read_probe_result(Step *step) {
 
 static void read_inspection_result(Step *step) {
     Session *session = step->session;
-    Inspection inspection = read_inspection(step->result, &session->state.order);
+    Inspection inspection = read_inspection(step->result, &session->state);
 
     step->event.kind = EVENT_EVIDENCE;
     step->event.evidence = inspection.evidence;

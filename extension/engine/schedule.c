@@ -26,7 +26,7 @@ static const struct {
     const char *names[3];
 } events[] = {
     {AWAIT_CHECKS, {"check_run", "workflow_run", "status"}},
-    {AWAIT_REVIEW, {"pull_request_review", "pull_request_review_comment"}},
+    {AWAIT_REVIEW, {"pull_request_review", "pull_request_review_comment", "issue_comment"}},
     {AWAIT_BASE, {"base"}},
     {AWAIT_PEER, {"peer"}},
     {AWAIT_DEPLOYMENT, {"deployment_status"}},
@@ -92,7 +92,10 @@ static bool a_check_is_running(const Facts *facts) {
 
 /* Resolving a thread shows nowhere in REST but in the pull request's merge state. */
 static bool awaits_resolution(const Step *step) {
-    return step->event.facts.needs_resolved_threads && step->event.facts.threads.count > 0;
+    EACH (thread, step->event.facts.threads)
+        if (step->event.facts.needs_resolved_threads && !thread->in_conversation)
+            return true;
+    return false;
 }
 
 /* The PR is watched as an issue: its own form holds counters that any push to the repo changes. */

@@ -195,6 +195,8 @@ void step_take(Step *step) {
     if (attempts != attempts_made(state) || (step->event.kind == EVENT_START && attempts > 0))
         ledger_save(session);
     forget_bundle(session, &before);
+    if (step->decision.leaves_queue_by != 0)
+        merge_queue_leave(session, step->decision.leaves_queue_by);
     share_with_fleet(step, &before);
     if (status_is_live(state->status))
         schedule_next(step);

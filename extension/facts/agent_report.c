@@ -132,9 +132,12 @@ AgentRun read_agent_run(Json report, Role role, Text requests) {
         run.ending = ENDED_FAILED;
         run.message = invalid;
     } else if (role == ROLE_BUILDER) {
+        DiffReview review = review_diff(json_text(report, "diff"), requests);
+
         run.commit = json_text(report, "commit");
-        run.weakening =
-            clipped(review_diff(json_text(report, "diff"), requests).suspicion, SUMMARY_BYTES);
+        run.weakening = clipped(review.suspicion, SUMMARY_BYTES);
+        for (int i = 0; i < least(review.guarded.count, MOST_NAMES); i++)
+            *APPEND(run.guarded) = clipped(review.guarded.items[i], MAXPGPATH);
     }
     return run;
 }

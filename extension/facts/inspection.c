@@ -2,9 +2,8 @@
 
 #include "config/config.h"
 #include "facts/inspection.h"
+#include "facts/probe.h"
 #include "policy/precedence.h"
-
-#define WORKFLOWS ".github/workflows/"
 
 static const char *const config_names[] = {"ship.yml", "ship.yaml"};
 static const char *const misplaced_names[] = {".ship.yml", ".ship/ship.yml", ".github/ship.yml"};
@@ -83,26 +82,59 @@ static PushRules read_rules(Json rules) {
     return found;
 }
 
-/* In doubt there is CI, because "no CI" lets a commit through untested. */
-static bool read_signs_of_ci(Json signs) {
-    static const char *const ci_files[] = {
-        ".circleci",   ".buildkite",  ".travis.yml",   "Jenkinsfile",   "azure-pipelines.yml",
-        ".drone.yml",  ".cirrus.yml", "appveyor.yml",  ".appveyor.yml", "cloudbuild.yaml",
-        ".woodpecker", ".semaphore",  "buildspec.yml", ".teamcity",     ".woodpecker.yml"};
+/* A rule about pushes, or one whose state the probe shows. Any other may be why GitHub blocks. */
+static bool is_checked(Json rule) {
+    static const char *const checked[] = {"creation",
+                                          "update",
+                                          "deletion",
+                                          "non_fast_forward",
+                                          "required_linear_history",
+                                          "required_signatures",
+                                          "pull_request",
+                                          "required_status_checks",
+                                          "merge_queue",
+                                          "branch_name_pattern",
+                                          "copilot_code_review"};
 
-    if (!json_is_object(signs) || json_integer(signs, "recent") > 0)
-        return true;
-    JSON_EACH (name, json_get(signs, "workflows"))
-        if (strstr(json_text(name, ""), ".yml") || strstr(json_text(name, ""), ".yaml"))
+    for (size_t i = 0; i < lengthof(checked); i++)
+        if (json_equals(rule, "type", checked[i]))
             return true;
-    JSON_EACH (name, json_get(signs, "root"))
-        for (size_t i = 0; i < lengthof(ci_files); i++)
-            if (json_equals(name, "", ci_files[i]))
-                return true;
     return false;
 }
 
-static void read_people(Json permissions, Texts logins, Evidence *evidence) {
+static int barred_methods(Json allowed) {
+    int barred = json_is_array(allowed) ? METHOD_BIT(METHOD_REBASE + 1) - 1 : 0;
+
+    JSON_EACH (name, allowed)
+        for (int method = 0; method_names[method] != NULL; method++)
+            if (pg_strcasecmp(json_text(name, ""), method_names[method]) == 0)
+                barred &= ~METHOD_BIT(method);
+    return barred;
+}
+
+static MergeRules read_merge_rules(Json rules) {
+    MergeRules found = {0};
+
+    JSON_EACH (rule, rules) {
+        found.barred_methods |= barred_methods(json_get(rule, "parameters.allowed_merge_methods"));
+        found.restricts_updates |= json_equals(rule, "type", "update");
+        if (!is_checked(rule))
+            texts_add(&found.unchecked, json_text(rule, "type"));
+    }
+    return found;
+}
+
+/* The branches from the base downwards. The first that requires anything is where it lands. */
+static Landing read_landing(Json refs) {
+    Landing landing = {0};
+
+    JSON_EACH (ref, refs)
+        if (landing.required.count == 0)
+            landing.required = read_required_checks(ref);
+    return landing;
+}
+
+void read_people(Json permissions, Texts logins, Evidence *evidence) {
     EACH (login, logins) {
         Text permission = json_text(json_member(permissions, *login), "");
 
@@ -111,8 +143,10 @@ static void read_people(Json permissions, Texts logins, Evidence *evidence) {
     }
 }
 
-Inspection read_inspection(Json result, const Order *asked) {
+Inspection read_inspection(Json result, const State *state) {
+    const Order *asked = &state->order;
     Inspection inspection = {0};
+    Texts changed = {0};
     Evidence *evidence = &inspection.evidence;
 
     read_config(json_get(result, "files"), &inspection);
@@ -120,8 +154,10 @@ Inspection read_inspection(Json result, const Order *asked) {
     evidence->base_ci = read_ci(json_get(result, "base_ci"), NULL);
     read_people(json_get(result, "people"), asked->logins, evidence);
     JSON_EACH (path, json_get(result, "changed_files"))
-        if (strncmp(json_text(path, ""), WORKFLOWS, strlen(WORKFLOWS)) == 0)
-            texts_add(&evidence->changed_workflows, json_text(path, ""));
+        *APPEND(changed) = json_text(path, "");
+    EACH (path, changed)
+        if (strncmp(*path, WORKFLOWS_FOLDER, strlen(WORKFLOWS_FOLDER)) == 0)
+            texts_add(&evidence->changed_workflows, *path);
     JSON_EACH (push, json_get(result, "pushes"))
         *APPEND(evidence->pushes) =
             (Push){json_text(push, "before"),      json_text(push, "after"),
@@ -129,7 +165,9 @@ Inspection read_inspection(Json result, const Order *asked) {
                    json_flag(push, "clean_merge"), json_time(push, "at")};
     evidence->base_rules = read_rules(json_get(result, "rules.base"));
     evidence->head_rules = read_rules(json_get(result, "rules.head"));
-    evidence->signs_of_ci =
-        (asked->needs & NEED_CI_SIGNS) && read_signs_of_ci(json_get(result, "ci_signs"));
+    evidence->merge_rules = read_merge_rules(json_get(result, "rules.base"));
+    evidence->landing = read_landing(json_get(result, "landing"));
+    if (asked->needs & NEED_SURVEY)
+        evidence->survey = read_survey(json_get(result, "survey"), state, changed);
     return inspection;
 }

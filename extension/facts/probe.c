@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "comments/tone.h"
 #include "facts/digest.h"
 #include "facts/probe.h"
 
@@ -86,6 +87,50 @@ static PushRules read_push_rules(Json rule) {
                        json_flag(rule, "requiresLinearHistory")};
 }
 
+Requirements read_required_checks(Json ref) {
+    Requirements required = {0};
+
+    JSON_EACH (name, json_get(ref, "refUpdateRule.requiredStatusCheckContexts"))
+        *APPEND(required) = (Requirement){json_text(name, ""), 0};
+    JSON_EACH (rule, json_get(ref, "rules.nodes"))
+        JSON_EACH (check, json_get(rule, "parameters.requiredStatusChecks"))
+            *APPEND(required) =
+                (Requirement){json_text(check, "context"), json_integer(check, "integrationId")};
+    return required;
+}
+
+/*
+ * The default branch can be the head of a release's pull request, and is still no stack. A branch
+ * that has gone on since its pull request ended is a long-lived one.
+ */
+static void read_parent(Json base, Facts *facts) {
+    if (same(facts->base_branch, facts->default_branch))
+        return;
+    JSON_EACH (pr, json_get(base, "associatedPullRequests.nodes")) {
+        bool is_open = json_equals(pr, "state", "OPEN");
+
+        if (json_flag(pr, "isCrossRepository") || facts->parent_is_open ||
+            !(is_open || json_equals(pr, "headRefOid", facts->base)))
+            continue;
+        facts->parent = (int)least(json_integer(pr, "number"), INT_MAX);
+        facts->parent_is_open = is_open;
+    }
+}
+
+static Text read_hold(Json pr) {
+    JSON_EACH (label, json_get(pr, "labels.nodes"))
+        if (label_holds_merge(json_text(label, "name")))
+            return psprintf("it has the label \"%s\"", json_text(label, "name"));
+    return title_holds_merge(json_text(pr, "title")) ? "its title says that it is not finished"
+                                                     : NULL;
+}
+
+static int read_methods(Json repository) {
+    return (json_flag(repository, "squashMergeAllowed") ? METHOD_BIT(METHOD_SQUASH) : 0) |
+           (json_flag(repository, "mergeCommitAllowed") ? METHOD_BIT(METHOD_MERGE) : 0) |
+           (json_flag(repository, "rebaseMergeAllowed") ? METHOD_BIT(METHOD_REBASE) : 0);
+}
+
 /* Returns the number of approvals that rulesets ask for; reviewDecision can overlook those. */
 static int read_base(Json base, Facts *facts) {
     Json protection = json_get(base, "refUpdateRule");
@@ -99,16 +144,15 @@ static int read_base(Json base, Facts *facts) {
     facts->base_rules = read_push_rules(protection);
     facts->needs_code_owner = json_flag(protection, "requiresCodeOwnerReviews");
     facts->needs_resolved_threads = json_flag(protection, "requiresConversationResolution");
-    JSON_EACH (name, json_get(protection, "requiredStatusCheckContexts"))
-        *APPEND(facts->required) = (Requirement){json_text(name, ""), 0};
+    facts->barred_from_base = !json_absent(json_get(protection, "viewerCanPush")) &&
+                              !json_flag(protection, "viewerCanPush");
+    facts->required = read_required_checks(base);
+    read_parent(base, facts);
     if (json_absent(rules))
         return 0;
     JSON_EACH (rule, whole_list(rules, "rules", facts)) {
         Json asks = json_get(rule, "parameters");
 
-        JSON_EACH (check, json_get(asks, "requiredStatusChecks"))
-            *APPEND(facts->required) =
-                (Requirement){json_text(check, "context"), json_integer(check, "integrationId")};
         approvals = (int)greatest(approvals, json_integer(asks, "requiredApprovingReviewCount"));
         facts->needs_code_owner |= json_flag(asks, "requireCodeOwnerReview");
         facts->needs_resolved_threads |= json_flag(asks, "requiredReviewThreadResolution");
@@ -116,7 +160,7 @@ static int read_base(Json base, Facts *facts) {
     return approvals;
 }
 
-static void read_pull_request(Json pr, Facts *facts) {
+static void read_pull_request(Json pr, const State *state, Facts *facts) {
     Json commit = json_get(json_item(json_get(pr, "commits.nodes"), 0), "commit");
 
     facts->openness = read_openness(pr, facts);
@@ -126,6 +170,8 @@ static void read_pull_request(Json pr, Facts *facts) {
     facts->fork = json_flag(pr, "isCrossRepository");
     facts->draft = json_flag(pr, "isDraft");
     facts->undrafted_at = json_time(json_item(json_get(pr, "timelineItems.nodes"), 0), "createdAt");
+    facts->retargeted_at = json_time(json_item(json_get(pr, "retargets.nodes"), 0), "createdAt");
+    facts->hold = read_hold(pr);
     facts->has_queue = json_flag(pr, "isMergeQueueEnabled");
     facts->in_queue = !json_absent(json_get(pr, "mergeQueueEntry"));
     facts->merge_state = read_merge_state(pr);
@@ -136,24 +182,28 @@ static void read_pull_request(Json pr, Facts *facts) {
     read_checks(commit, facts);
     if (facts->pushed_at != 0)
         facts->pushed_at = greatest(facts->pushed_at, json_time(pr, "createdAt"));
+    read_conversation(pr, state, facts);
+    read_bots(pr, commit, facts);
 }
 
-Facts read_probe(Json result, bool has_pr) {
+Facts read_probe(Json result, const State *state) {
     Json repository = json_get(result, "repository");
     Json issue = json_get(result, "issue");
     Json error = probe_error(result);
     Json deployment = json_get(result, "deployment");
     Facts facts = {.default_branch = json_text(repository, "defaultBranchRef.name"),
                    .default_head = json_text(repository, "defaultBranchRef.target.oid"),
-                   .can_squash = json_flag(repository, "squashMergeAllowed"),
+                   .methods = read_methods(repository),
                    .ticket_closed = json_equals(issue, "state", "CLOSED"),
                    .deployed = !json_absent(deployment),
                    .deployment = state_colour(deployment)};
 
     if (!json_absent(error))
         leave_gap(&facts, psprintf("it reported an error: %s", json_text(error, "message")));
-    if (has_pr) {
-        read_pull_request(json_get(result, "pullRequest"), &facts);
+    if (!json_absent(issue))
+        read_ticket_discussion(issue, state, &facts);
+    if (state->pr != 0) {
+        read_pull_request(json_get(result, "pullRequest"), state, &facts);
     } else {
         facts.openness = read_openness(issue, &facts);
         facts.base_branch = facts.default_branch;

@@ -3,22 +3,33 @@
 #define SHIP_FACTS_PROBE_H
 
 #include "facts/json.h"
-#include "policy/facts.h"
+#include "policy/policy.h"
 
-Facts read_probe(Json result, bool has_pr);
+Facts read_probe(Json result, const State *state);
 /* The first GraphQL error that leaves out something that ship needs, if any. */
 Json probe_error(Json result);
 
-/* probe_checks.c and probe_reviews.c */
+/* probe_checks.c, probe_reviews.c, probe_remarks.c and probe_bots.c */
 void read_checks(Json commit, Facts *facts);
 void read_reviews(Json pr, int approvals_needed, Facts *facts);
+void read_conversation(Json pr, const State *state, Facts *facts);
+void read_ticket_discussion(Json issue, const State *state, Facts *facts);
+void read_bots(Json pr, Json commit, Facts *facts);
+
+/* Of a branch, from its protection and its rulesets. */
+Requirements read_required_checks(Json ref);
+/* GraphQL names a bot without the "[bot]" that people see. */
+Text without_bot_suffix(Text login);
 
 /* A connection's nodes. One that is cut short or has holes leaves a gap in the facts. */
 Json whole_list(Json connection, const char *what, Facts *facts);
 
 Remark read_remark(Json comment);
-/* False if the comment is not ship's. *answered is the remark that it answers, or 0. */
-bool is_ships_comment(Json comment, int64 *answered);
+bool is_ships_comment(Json comment);
+bool is_ships_reply(Json comment);
+/* The line by which a comment of ship's says that it answers a remark. */
 Text reply_marker(int64 answered);
+/* The id of the thread that stands for a comment or a review's body. */
+Text conversation_id(Json comment);
 
 #endif

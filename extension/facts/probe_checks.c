@@ -5,6 +5,7 @@
 
 #include "facts/digest.h"
 #include "facts/probe.h"
+#include "workflows/workflow.h"
 
 /* The newest run of a workflow for an event. */
 typedef struct Latest {
@@ -73,6 +74,29 @@ static bool is_replaced(Latests latests, Json run, int64 id) {
     return latest != NULL && id < latest->run;
 }
 
+static Origin origin_of(Json suite) {
+    Json run = json_get(suite, "workflowRun");
+    Text path = json_text(run, "workflow.resourcePath");
+    Text slash = strrchr(path, '/');
+    Origin origin = {.workflow = slash != NULL ? slash + 1 : path,
+                     .trigger = json_absent(json_get(run, "event")) ? TRIGGER_NONE : TRIGGER_OTHER,
+                     .at = json_time(suite, "createdAt")};
+
+    for (RunEvent trigger = TRIGGER_PULL_REQUEST; trigger < TRIGGER_OTHER; trigger++)
+        if (json_equals(run, "event", trigger_names[trigger]))
+            origin.trigger = trigger;
+    return origin;
+}
+
+/* GitHub's verdict leaves out a run that a review, a dispatch or one of its own features started.
+ */
+static bool is_left_out(const Facts *facts, const Run *run) {
+    EACH (check, facts->checks)
+        if (run->origin.trigger == TRIGGER_OTHER && check->run == run->id)
+            return false;
+    return run->origin.trigger == TRIGGER_OTHER;
+}
+
 static void read_suite(Json suite, Latests latests, Facts *facts, StringInfo red) {
     Json run = json_get(suite, "workflowRun");
     int64 id = json_integer(run, "databaseId");
@@ -88,11 +112,14 @@ static void read_suite(Json suite, Latests latests, Facts *facts, StringInfo red
     if (id != 0 && is_replaced(latests, run, id)) {
         facts->replaced_red |= colour == COLOUR_RED;
     } else if (colour == COLOUR_RED || colour == COLOUR_PENDING) {
-        *APPEND(facts->runs) =
-            (Run){json_text(run, "workflow.name"), id, json_integer(suite, "databaseId"), colour};
+        Run open = {json_text(run, "workflow.name"), id, json_integer(suite, "databaseId"), colour,
+                    origin_of(suite)};
+
+        if (is_left_out(facts, &open))
+            return;
+        *APPEND(facts->runs) = open;
         if (colour == COLOUR_RED)
-            appendStringInfo(red, "%lld %s,", (long long)json_integer(suite, "databaseId"),
-                             json_text(suite, "updatedAt"));
+            appendStringInfo(red, "%lld %s,", (long long)open.suite, json_text(suite, "updatedAt"));
     }
 }
 
@@ -112,10 +139,16 @@ static void read_check_run(Json node, Latests latests, Facts *facts) {
     Json suite = json_get(node, "checkSuite");
     Json run = json_get(suite, "workflowRun");
     int64 app = json_integer(suite, "app.databaseId");
-    Check check = {json_text(node, "name"), json_integer(node, "databaseId"),
-                   json_integer(run, "databaseId"),
-                   app != 0 ? app : -json_integer(suite, "databaseId"), colour_of(node)};
+    Check check = {.name = json_text(node, "name"),
+                   .id = json_integer(node, "databaseId"),
+                   .run = json_integer(run, "databaseId"),
+                   .app = app != 0 ? app : -json_integer(suite, "databaseId"),
+                   .colour = colour_of(node),
+                   .origin = origin_of(suite)};
 
+    /* GitHub's own features, such as code scanning and Copilot, run under the event "dynamic". */
+    check.polices = json_equals(run, "event", "dynamic") ||
+                    check_only_polices(check.name, json_text(suite, "app.slug"));
     if (check.run != 0 && is_replaced(latests, run, check.run))
         facts->replaced_red |= check.colour == COLOUR_RED;
     else
@@ -123,8 +156,9 @@ static void read_check_run(Json node, Latests latests, Facts *facts) {
 }
 
 static void read_status(Json node, Facts *facts, StringInfo red) {
-    Check check = {.name = json_text(node, "context")};
+    Check check = {.name = json_text(node, "context"), .origin.at = json_time(node, "createdAt")};
 
+    check.polices = check_only_polices(check.name, "");
     if (json_equals(node, "state", "SUCCESS")) {
         check.colour = COLOUR_GREEN;
     } else if (json_equals(node, "state", "FAILURE") || json_equals(node, "state", "ERROR")) {
@@ -141,8 +175,6 @@ void read_checks(Json commit, Facts *facts) {
     StringInfoData red;
 
     initStringInfo(&red);
-    JSON_EACH (suite, suites)
-        read_suite(suite, latests, facts, &red);
     if (!json_absent(rollup))
         JSON_EACH (node, whole_list(json_get(rollup, "contexts"), "checks", facts)) {
             if (json_equals(node, "__typename", "StatusContext"))
@@ -150,6 +182,8 @@ void read_checks(Json commit, Facts *facts) {
             else
                 read_check_run(node, latests, facts);
         }
+    JSON_EACH (suite, suites)
+        read_suite(suite, latests, facts, &red);
     EACH (check, facts->checks)
         if (check->colour == COLOUR_RED)
             appendStringInfo(&red, "%lld,", (long long)check->id);

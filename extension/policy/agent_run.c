@@ -95,19 +95,27 @@ void settle_builder_work(State *state, int instructions) {
     settle_instructions(state, instructions);
     state->mission.built = true;
     state->history.refusal = NULL;
+    state->history.refusals = 0;
 }
 
-static void refuse_diff(Turn *turn) {
+/* The agent is told once. If it insists, a person decides, since the guard can be wrong. */
+static bool refuse_diff(Turn *turn) {
     History *history = &turn->state->history;
-    Text weakening = turn->event->run.weakening;
 
-    history->refusal = weakening;
-    look_again(turn, "diff_refused",
-               textf("Refused the agent's change, which weakens the checks: %s", weakening));
-    if (++history->refusals > 1 && !outranked(turn))
-        move(turn, "diff_refused", REASON_DESIGN,
-             textf("The agent again tried to weaken the checks, and nothing was pushed: %s",
-                   weakening));
+    history->refusal = turn->event->run.weakening;
+    return (history->refusals++ == 0 || outranked(turn)) &&
+           look_again(
+               turn, "diff_refused",
+               textf("Refused the agent's change, which weakens the checks: %s", history->refusal));
+}
+
+static void hold_diff(Turn *turn) {
+    const AgentRun *run = &turn->event->run;
+
+    move(turn, "diff_held", REASON_DIFF_HELD,
+         textf("The agent insists on a change that may weaken the checks, and nothing was "
+               "pushed: %s Its reason: %s",
+               run->weakening, run->summary));
 }
 
 static void silence_failures(Turn *turn) {
@@ -156,10 +164,8 @@ static void take_builder_result(Turn *turn) {
                  textf("Conflicts with %s remain in %s.", state->base_branch, texts_listed(files)));
         return;
     }
-    if (changed && !blank(run->weakening)) {
-        refuse_diff(turn);
+    if (changed && !blank(run->weakening) && refuse_diff(turn))
         return;
-    }
     state->unsent = turn->finished.answers;
     EACH (answer, state->unsent)
         answer->fixed = changed && texts_have(run->fixed_threads, answer->thread);
@@ -169,8 +175,11 @@ static void take_builder_result(Turn *turn) {
     }
     state->pending = (Pending){.commit = run->commit,
                                .task = turn->finished.task,
-                               .instructions = turn->finished.instructions};
+                               .instructions = turn->finished.instructions,
+                               .guarded = run->guarded};
     look_again(turn, "changed", run->summary);
+    if (!blank(run->weakening))
+        hold_diff(turn);
 }
 
 static void take_plan(Turn *turn) {
@@ -206,6 +215,7 @@ static void take_finished_run(Turn *turn) {
     Role role = task_role(task);
 
     turn->state->history.agent_failures = 0;
+    turn->state->heard = turn->finished.heard;
     if (run->opinion == OPINION_NEEDS_DECISION) {
         look_again(turn, "needs_decision", run->summary);
         if (!outranked(turn))

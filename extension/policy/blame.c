@@ -1,5 +1,6 @@
 /* A step failed. Is that this pull request's doing? What nothing else explains goes to the agent.
  */
+#include "policy/proof.h"
 #include "policy/sorter.h"
 
 static bool remembered(const Facts *facts, MemoryKind kind, const Finding *finding) {
@@ -22,8 +23,13 @@ static void blame_base(Turn *turn, Red *red) {
 
     texts_add(&turn->state->on_head.broken_on_base, finding->signature);
     red->awaits = AWAIT_BASE;
-    /* A bare "exit code 1" on both sides does not prove that they are the same failure. */
-    if (!red->required && finding->specific)
+    /*
+     * A job stops at its first failure, which can hide this pull request's own. So it is left out
+     * only where the repository has named other checks as the proof. A bare "exit code 1" on both
+     * sides does not show that they are the same failure.
+     */
+    if (!red->required && finding->specific && required_checks_suffice(turn) &&
+        !texts_have(turn->state->history.unproven, finding->name))
         prescribe(red, REMEDY_NONE, "base_broken",
                   textf("Left out the optional check %s, which fails the same way on %s.",
                         finding->name, base));

@@ -12,6 +12,7 @@ void take_start(Turn *turn) {
     State *state = turn->state;
 
     adopt_branch(turn);
+    state->by_mention = turn->event->by_mention;
     if (state->is_mission && !state->mission.planned)
         state->stage = STAGE_PLAN;
     act(turn, "started", (Order){.kind = ACTION_INSPECT, .needs = NEED_CONFIG},
@@ -20,16 +21,12 @@ void take_start(Turn *turn) {
     turn->decision.summary = textf("Started by %s.", turn->event->actor);
 }
 
-/* A halted session writes nothing, so it cannot leave the merge queue. */
 static void halt(Turn *turn, Text verdict, Reason reason, Text done) {
-    const State *state = turn->state;
-    bool queued = state->on_head.queued && state->reason != REASON_QUEUE_FAILED;
-
     turn->decision.summary = textf("%s by %s.", done, turn->event->actor);
     move(turn, verdict, reason,
-         queued ? textf("%s The merge queue may still merge it: take it out on GitHub.",
-                        turn->decision.summary)
-                : turn->decision.summary);
+         turn->state->on_head.in_queue
+             ? textf("%s ship takes it out of the merge queue.", turn->decision.summary)
+             : turn->decision.summary);
 }
 
 void take_stop(Turn *turn) {
@@ -42,7 +39,8 @@ static void go_on(Turn *turn, Text verdict) {
 
     state->granted |= state->reason == REASON_SPEND_CEILING;
     adopt_branch(turn);
-    state->on_head.waiting_on = NULL;
+    state->on_head.timer = TIMER_NONE;
+    state->on_head.left_queue = false;
     move(turn, verdict, REASON_WORKING, turn->decision.summary);
 }
 
@@ -67,7 +65,7 @@ static void clear_failure_history(Turn *turn) {
         teach(turn, MEMORY_OUTSIDE, failure, true);
     EACH (conversation, state->conversations)
         conversation->replies = 0;
-    state->history = (History){0};
+    state->history = (History){.unproven = state->history.unproven};
     state->rounds_forgiven = state->rounds;
     state->updates_in_a_row = 0;
     state->on_head.queued = false;
@@ -89,6 +87,14 @@ void take_instruction(Turn *turn) {
     State *state = turn->state;
 
     clear_failure_history(turn);
+    /* Only an answer to `checks-missing` says that the checks which it named are gone. */
+    if (state->reason == REASON_CHECKS_MISSING)
+        EACH (name, state->on_head.absent)
+            texts_add(&state->owed.waived, *name);
+    if (state->reason == REASON_DIFF_HELD) {
+        state->pending = (Pending){0};
+        state->unsent = (Answers){0};
+    }
     state->instructed_role = role_to_instruct(state);
     state->instructions_given++;
     turn->decision.summary = textf("%s sent an instruction.", turn->event->actor);

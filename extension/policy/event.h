@@ -59,6 +59,7 @@ typedef struct AgentRun {
     Texts fixed_threads;
     Text commit;
     Text weakening; /* how the diff weakens the checks, unasked */
+    Texts guarded;  /* the tests and settings that it changes */
     Texts unresolved, refused_hosts;
 } AgentRun;
 
@@ -94,7 +95,8 @@ typedef struct Event {
     EventKind kind;
     Text actor;
     Millis issued_at;
-    bool overtaken; /* GitHub announced a change while the probe ran */
+    bool by_mention; /* start */
+    bool overtaken;  /* GitHub announced a change while the probe ran */
     Facts facts;
     Evidence evidence;
     AgentRun run;

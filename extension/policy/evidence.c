@@ -65,10 +65,14 @@ void take_evidence(Turn *turn) {
         kept->rules_at = turn->now;
         kept->base_rules = fresh->base_rules;
         kept->head_rules = fresh->head_rules;
+        kept->merge_rules = fresh->merge_rules;
     }
-    if (asked->needs & NEED_CI_SIGNS) {
-        kept->signs_head = asked->head;
-        kept->signs_of_ci = fresh->signs_of_ci;
+    if (asked->needs & NEED_SURVEY) {
+        kept->survey = fresh->survey;
+        kept->survey.key = survey_key(turn->state);
+        kept->survey.at = turn->now;
     }
+    if (asked->needs & NEED_LANDING)
+        kept->landing = (Landing){turn->state->base_branch, turn->now, fresh->landing.required};
     look_again(turn, "inspected", NULL);
 }

@@ -5,6 +5,7 @@
 #include "log/log.h"
 #include "policy/facts.h"
 #include "policy/judgement.h"
+#include "workflows/workflow.h"
 
 typedef enum Need {
     NEED_CONFIG = 1 << 0,
@@ -14,7 +15,9 @@ typedef enum Need {
     NEED_PEOPLE = 1 << 4,
     NEED_PUSHES = 1 << 5,
     NEED_RULES = 1 << 6,
-    NEED_CI_SIGNS = 1 << 7
+    /* 1 << 7 is in states that 0.1.0 stored, and asks for nothing. */
+    NEED_SURVEY = 1 << 8,
+    NEED_LANDING = 1 << 9
 } Need;
 
 #define SUBJECTS(X)                                                                                \
@@ -62,6 +65,39 @@ typedef struct Push {
 
 typedef MANY(Push) Pushes; /* newest first */
 
+/* A workflow file, read against this pull request. */
+typedef struct Workflow {
+    Text file, name;
+    Likelihood starts;
+    bool understood, tests;
+    MANY(WorkflowJob) jobs; /* none are kept for one that never starts */
+} Workflow;
+
+/* What CI the repository has, and so what should report on one head against one base branch. */
+typedef struct Survey {
+    Text key;
+    Millis at;
+    MANY(Workflow) workflows;
+    Texts usual;       /* other systems' tests that its pull requests, or this one's commits, get */
+    bool has_other_ci; /* something shows a system that ought to report, though not by name */
+    int samples;       /* how many other pull requests were looked at */
+    Texts active_bots;
+} Survey;
+
+/* What the base's rulesets say about merging. */
+typedef struct MergeRules {
+    int barred_methods;
+    bool restricts_updates;
+    Texts unchecked; /* rules that ship cannot tell are met */
+} MergeRules;
+
+/* The branch where a stacked pull request will land. */
+typedef struct Landing {
+    Text from; /* the base that leads to it */
+    Millis at;
+    Requirements required;
+} Landing;
+
 typedef struct Evidence {
     Text config_error;
     Text config_head; /* ship.yml was read at this commit or a later one; blank at the start */
@@ -73,8 +109,9 @@ typedef struct Evidence {
     Pushes pushes;
     Millis rules_at;
     PushRules base_rules, head_rules;
-    Text signs_head;
-    bool signs_of_ci;
+    MergeRules merge_rules;
+    Survey survey;
+    Landing landing;
 } Evidence;
 
 #endif

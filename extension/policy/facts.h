@@ -36,6 +36,28 @@ NAMED_ENUM(MergeState, merge_state_names, MERGE_STATES);
     X(MEMORY_OUTSIDE, "outside")
 NAMED_ENUM(MemoryKind, memory_names, MEMORY_KINDS);
 
+/* What started a run of GitHub Actions. */
+#define TRIGGERS(X)                                                                                \
+    X(TRIGGER_NONE, "none") /* another system's check, or GitHub does not say */                   \
+    X(TRIGGER_PULL_REQUEST, "pull_request")                                                        \
+    X(TRIGGER_TARGET, "pull_request_target")                                                       \
+    X(TRIGGER_PUSH, "push")                                                                        \
+    X(TRIGGER_OTHER, "other")
+NAMED_ENUM(RunEvent, trigger_names, TRIGGERS);
+
+/* In order of preference. */
+#define MERGE_METHODS(X)                                                                           \
+    X(METHOD_SQUASH, "squash") X(METHOD_MERGE, "merge") X(METHOD_REBASE, "rebase")
+NAMED_ENUM(MergeMethod, method_names, MERGE_METHODS);
+#define METHOD_BIT(method) (1 << (method))
+
+/* Where a check or a run came from. */
+typedef struct Origin {
+    Text workflow; /* the file's name */
+    RunEvent trigger;
+    Millis at; /* a re-run keeps this, since it tests the same merge with the base */
+} Origin;
+
 /* The newest attempt of a check run or commit status. */
 typedef struct Check {
     Text name;
@@ -43,14 +65,17 @@ typedef struct Check {
     int64_t run;
     int64_t app; /* 0 for a status. Hidden Apps are told apart by their suites' ids, negated. */
     Colour colour;
+    Origin origin;
+    bool polices; /* to judge by its name or its App, it tests nothing: a CLA, say */
 } Check;
 
-/* The newest run of a workflow, unless it passed. */
+/* The newest run of a workflow, unless it passed or GitHub leaves it out of its verdict. */
 typedef struct Run {
     Text name;
     int64_t id; /* GitHub gives none for some runs that never started */
     int64_t suite;
     Colour colour;
+    Origin origin;
 } Run;
 
 typedef struct Requirement {
@@ -58,23 +83,42 @@ typedef struct Requirement {
     int64_t app; /* 0: any */
 } Requirement;
 
+typedef MANY(Requirement) Requirements;
+
 typedef struct PushRules {
     bool signatures;
     bool linear_history;
 } PushRules;
 
+/* Something that was said, other than plain thanks. */
 typedef struct Remark {
     int64_t id;
     Text author;
     bool by_bot;
+    Millis at;      /* when it was written, or last edited */
+    bool holds;     /* it asks not to merge */
+    bool commands;  /* it is a command to ship, which comes in by a way of its own */
+    bool withdrawn; /* its author has since approved, or has lifted the hold */
+    bool is_moot;   /* and so it needs no answer */
 } Remark;
 
-/* An unresolved review thread, or the body of a review that asks for changes. */
+typedef MANY(Remark) Remarks;
+
+/* An unresolved review thread, or one comment or review's body in the conversation. */
 typedef struct Thread {
     Text id;
-    bool is_review;
-    MANY(Remark) unanswered; /* after the last remark that a reply of ship's names */
+    bool in_conversation;
+    Remarks remarks;
+    int64_t answered; /* the last remark that a reply of ship's names */
 } Thread;
+
+/* What a bot has done on the pull request. */
+typedef struct Bot {
+    Text login;
+    bool reviewed_head;
+    bool is_finished;           /* it reviews once, it has, and nobody has asked it again */
+    Millis clean_at, failed_at; /* when it last said that it found nothing, or could not review */
+} Bot;
 
 /* What another session in this repository learnt about a failure. */
 typedef struct Memory {
@@ -93,10 +137,14 @@ typedef struct Facts {
     MergeState merge_state;
     Millis pushed_at;    /* when CI first heard of the head in this pull request; 0 if it has not */
     Millis undrafted_at; /* when it was last marked ready for review; 0 if never */
+    Millis retargeted_at; /* when it was last given another base branch; 0 if never */
+    int parent;           /* the pull request whose branch is the base; 0 if there is none */
+    bool parent_is_open;
+    Text hold; /* the label or title that says not to merge, in words */
 
     MANY(Check) checks;
     MANY(Run) runs;
-    MANY(Requirement) required;
+    Requirements required;
     int run_count;     /* with those that passed or were replaced */
     bool replaced_red; /* an older attempt is red, which GitHub may still count */
     Text red_digest;   /* changes when what is red changes */
@@ -104,14 +152,20 @@ typedef struct Facts {
     Colour base_colour;
     MANY(Memory) memories;
 
+    Text author;
     MANY(Thread) threads;
+    Remarks ticket_remarks;
+    Texts bystanders; /* others whose words an agent is shown, if they have write access */
+    MANY(Bot) bots;
     bool approval_missing, needs_code_owner, needs_resolved_threads;
-    Texts objectors;       /* writers whose standing review asks for changes */
-    Texts stale_reviewers; /* who could be asked again */
-    Texts head_reviewers;
+    Texts objectors;        /* writers whose standing review asks for changes */
+    Texts stale_reviewers;  /* who could be asked again */
+    Texts approved_commits; /* by people with write access */
 
     PushRules base_rules, head_rules; /* from branch protection; rulesets are inspected */
-    bool can_squash, runner_signs;
+    int methods;                      /* a bit for each that the repository allows */
+    bool barred_from_base;            /* protection does not let ship's credential update it */
+    bool runner_signs;
 
     bool deployed; /* a deployment of the head exists */
     Colour deployment;

@@ -1,4 +1,5 @@
 /* Red checks: launch an agent only for a fault in the code. */
+#include "policy/proof.h"
 #include "policy/rules.h"
 #include "policy/triage.h"
 
@@ -79,8 +80,10 @@ static void take_stock(Turn *turn, const Triage *sorted) {
         const Finding *finding = &red->finding;
 
         remember_failure(&turn->state->on_head, red);
-        if (red->remedy == REMEDY_NONE)
+        if (red->remedy == REMEDY_NONE) {
             note(turn, red->detail);
+            texts_add(&turn->state->on_head.left_out, finding->name);
+        }
         if (finding->judgement == JUDGED_GHOST)
             count_saving(turn, red->saving, textf("%lld", (long long)finding->run));
         else if (spared && red->saving != NULL)
@@ -100,12 +103,18 @@ static Failures failures_for_agent(const Triage *sorted, bool on_request) {
     return failures;
 }
 
+/* A fix is proven only by the check that failed, so that one must pass on a later head. */
+static void expect_again(Turn *turn, Failures failures) {
+    EACH (failure, failures)
+        EACH (check, turn->facts->checks)
+            if (same(check->name, failure->check))
+                texts_add(&turn->state->history.unproven, failure->check);
+}
+
 static bool follow_instruction(Turn *turn, const Triage *sorted) {
     Order order = {.task = TASK_INSTRUCTION, .failures = failures_for_agent(sorted, true)};
 
     gather_feedback(turn, &order);
-    if (order.needs != 0)
-        return inspect(turn, "instruction", order);
     order.bots_only = false;
     expect_again(turn, failures_for_agent(sorted, false));
     return launch(turn, "instruction", order, "An agent is following the instruction.");
@@ -182,10 +191,13 @@ bool mend_failures(Turn *turn) {
 
     state->stage = STAGE_CI;
     if (sorted.needs.needs != 0) {
-        sorted.needs.needs |= rules_are_stale(turn) ? NEED_RULES : 0;
+        /* An agent may follow, and these would each cost it another look. */
+        sorted.needs.logins = unknown_voices(turn);
+        sorted.needs.needs |= (rules_are_stale(turn) ? NEED_RULES : 0) |
+                              (sorted.needs.logins.count > 0 ? NEED_PEOPLE : 0);
         return inspect(turn, VERDICT, sorted.needs);
     }
-    state->on_head.notes = (Texts){0};
+    state->on_head.notes = state->on_head.left_out = (Texts){0};
     note_ignored(turn, &sorted);
     learn_flakes(turn);
     forget_recovered(turn);

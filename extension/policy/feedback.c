@@ -1,43 +1,35 @@
-/* Review threads: answer each new remark once, from those who have a say. */
+/* Feedback, in threads and in the conversation: answer each new remark of those with a say, once.
+ */
 #include "policy/rules.h"
 
 #define REPLIES_PER_THREAD 5
 #define ROUNDS_WITH_BOTS 3
-#define PERMISSION_LASTS (60 * MINUTE)
+/* This bounds a prompt. The rest get the next round. */
+#define THREADS_PER_ROUND 40
 
-static const Person *person_called(const State *state, Text login) {
-    EACH (person, state->evidence.people)
-        if (same(person->login, login))
-            return person;
-    return NULL;
-}
-
-static Conversation *conversation_in(const State *state, Text thread) {
+Conversation *conversation_in(const State *state, Text thread) {
     EACH (conversation, state->conversations)
         if (same(conversation->thread, thread))
             return conversation;
     return NULL;
 }
 
-bool policy_trusts(const State *state, const Limits *limits, const Remark *remark) {
-    const Person *person = person_called(state, remark->author);
-
-    if (remark->by_bot)
-        return texts_match(limits->review_bots, remark->author);
-    return person != NULL && person->can_write;
+bool is_feedback(const Turn *turn, const Remark *remark) {
+    return !remark->commands && !remark->is_moot && !is_by_author(turn, remark) &&
+           policy_trusts(turn->state, turn->limits, remark);
 }
 
-static void ask_about(const Turn *turn, const Remark *remark, Order *order) {
-    const Person *person = person_called(turn->state, remark->author);
+Remarks unanswered_in(const Turn *turn, const Thread *thread) {
+    const Conversation *conversation = conversation_in(turn->state, thread->id);
+    int64_t answered = greatest(thread->answered, conversation ? conversation->answered : 0);
+    Remarks remarks = {0};
 
-    if (!remark->by_bot && !blank(remark->author) &&
-        (person == NULL || turn->now >= person->at + PERMISSION_LASTS)) {
-        order->needs |= NEED_PEOPLE;
-        texts_add(&order->logins, remark->author);
-    }
+    EACH (remark, thread->remarks)
+        if (remark->id > answered && is_feedback(turn, remark))
+            *APPEND(remarks) = *remark;
+    return remarks;
 }
 
-/* Adds the threads to answer, or the people to look up first. Returns how many are capped. */
 int gather_feedback(Turn *turn, Order *order) {
     const State *state = turn->state;
     int capped = 0;
@@ -45,27 +37,24 @@ int gather_feedback(Turn *turn, Order *order) {
     order->bots_only = true;
     EACH (thread, turn->facts->threads) {
         const Conversation *conversation = conversation_in(state, thread->id);
-        Answer answer = {.thread = thread->id, .is_review = thread->is_review};
+        Answer answer = {.thread = thread->id, .in_conversation = thread->in_conversation};
+        Remarks unanswered = unanswered_in(turn, thread);
         bool by_person = false;
 
-        EACH (remark, thread->unanswered) {
-            if (conversation != NULL && remark->id <= conversation->answered)
-                continue;
-            ask_about(turn, remark, order);
-            if (policy_trusts(state, turn->limits, remark)) {
-                answer.through = remark->id;
-                by_person |= !remark->by_bot;
-            }
+        EACH (remark, unanswered) {
+            answer.through = remark->id;
+            answer.author = remark->author;
+            by_person |= !remark->by_bot;
         }
-        if (answer.through == 0)
+        if (unanswered.count == 0)
             continue;
         if ((conversation != NULL && conversation->replies >= REPLIES_PER_THREAD) ||
             (!by_person && state->history.bot_rounds >= ROUNDS_WITH_BOTS)) {
             capped++;
-            continue;
+        } else if (order->answers.count < THREADS_PER_ROUND) {
+            *APPEND(order->answers) = answer;
+            order->bots_only &= !by_person;
         }
-        *APPEND(order->answers) = answer;
-        order->bots_only &= !by_person;
     }
     return capped;
 }
@@ -73,11 +62,9 @@ int gather_feedback(Turn *turn, Order *order) {
 bool answer_feedback(Turn *turn) {
     Order order = {.task = TASK_FEEDBACK};
 
+    if (look_up_voices(turn))
+        return true;
     gather_feedback(turn, &order);
-    if (order.needs != 0) {
-        order.needs |= rules_are_stale(turn) ? NEED_RULES : 0;
-        return inspect(turn, "review_feedback", order);
-    }
     return order.answers.count > 0 &&
            launch(turn, "review_feedback", order,
                   textf("An agent is answering %d review thread%s.", order.answers.count,
@@ -95,13 +82,28 @@ bool wait_on_capped_feedback(Turn *turn) {
                           ROUNDS_WITH_BOTS));
 }
 
+int unread_threads(const Turn *turn) {
+    int count = 0;
+
+    EACH (thread, turn->facts->threads) {
+        bool unread = false;
+
+        EACH (remark, thread->remarks)
+            unread |=
+                !is_by_author(turn, remark) && !policy_trusts(turn->state, turn->limits, remark);
+        count += unread && !thread->in_conversation;
+    }
+    return count;
+}
+
 void record_answers(State *state) {
     EACH (answer, state->unsent) {
         Conversation *conversation = conversation_in(state, answer->thread);
 
         if (conversation == NULL)
             conversation = APPEND(state->conversations);
-        *conversation = (Conversation){answer->thread, answer->through, conversation->replies + 1};
+        *conversation = (Conversation){answer->thread, answer->through, conversation->replies + 1,
+                                       answer->fixed};
     }
     state->unsent = (Answers){0};
 }

@@ -1,4 +1,5 @@
 /* Whose commit is the head? A verdict belongs to one head, and any push voids it. */
+#include "policy/proof.h"
 #include "policy/rules.h"
 
 static void take_head(Turn *turn, Text head) {
@@ -7,6 +8,8 @@ static void take_head(Turn *turn, Text head) {
     if (same(state->head, head))
         return;
     state->head = head;
+    if (state->guarded.files.count > 0)
+        texts_add(&state->guarded.heads, head);
     state->prior_head = NULL;
     state->prior_check_count = state->on_head.check_count;
     state->on_head = (OnHead){.since = turn->now};
@@ -31,7 +34,12 @@ void land_pending(Turn *turn) {
     Text before = state->head;
 
     state->pending = (Pending){0};
+    if (landed.guarded.count > 0)
+        state->guarded.heads = (Texts){0};
+    EACH (file, landed.guarded)
+        texts_add(&state->guarded.files, *file);
     take_head(turn, landed.commit);
+    state->on_head.follows_retarget = landed.retargeted_at == state->retargeted_at;
     state->prior_head = before;
     if (landed.task != TASK_NONE) {
         settle_builder_work(state, landed.instructions);
@@ -106,7 +114,7 @@ static bool judge_pushes(Turn *turn) {
     if (chain.count > 0) {
         /* A push with a workflow's own token starts no workflow. */
         EACH (failure, state->on_head.failed)
-            if (failure->job != 0)
+            if (failure->job != 0 && !texts_have(state->on_head.left_out, failure->check))
                 texts_add(&state->history.unproven, failure->check);
         if (own_landed)
             land_pending(turn);
@@ -114,7 +122,7 @@ static bool judge_pushes(Turn *turn) {
         return false;
     }
     /* GitHub's record can lag. If it never comes, the safe guess is a person. */
-    since = waiting_since(turn, "pushes");
+    since = waiting_since(turn, TIMER_PUSH_RECORD);
     if (turn->now >= since + (lags ? turn->limits->stall_after : turn->limits->check_grace))
         return hand_back(turn, "Someone whom GitHub does not name");
     state->evidence.pushes_head = NULL;
@@ -141,14 +149,26 @@ static void follow_draft(Turn *turn) {
     turn->state->was_undrafted |= !facts->draft;
 }
 
+/* Against another base, the same commit is another change. GitHub's timeline can lag behind. */
+static void follow_base(Turn *turn) {
+    State *state = turn->state;
+    const Facts *facts = turn->facts;
+    bool recorded = facts->retargeted_at > state->retargeted_at;
+
+    if (recorded || (!blank(state->base_branch) && !same(state->base_branch, facts->base_branch))) {
+        state->retargeted_at = recorded ? facts->retargeted_at : turn->now;
+        state->on_head.reviewed = state->on_head.qa_passed = false;
+        state->on_head.follows_retarget = false;
+        state->evidence.rules_at = 0;
+    }
+    state->base_branch = facts->base_branch;
+}
+
 bool follow_head(Turn *turn) {
     State *state = turn->state;
     const Facts *facts = turn->facts;
 
-    /* Against another base, the same commit is another change. */
-    if (!same(state->base_branch, facts->base_branch))
-        state->on_head.reviewed = state->on_head.qa_passed = false;
-    state->base_branch = facts->base_branch;
+    follow_base(turn);
     if (state->pr == 0)
         return false;
     state->branch = facts->branch;
@@ -175,8 +195,7 @@ bool follow_head(Turn *turn) {
     if (facts->merge_state != MERGE_CONFLICTING &&
         turn->now >= state->on_head.since + turn->limits->check_grace)
         state->on_head.check_count = facts->checks.count;
-    state->had_checks |= facts->checks.count > 0;
-    state->history.had_jobs |= has_actions_job(facts);
+    remember_what_ran(turn);
     follow_draft(turn);
     return false;
 }
@@ -192,16 +211,18 @@ bool deliver_pending(Turn *turn) {
     State *state = turn->state;
     Answers still_open = {0};
 
-    if (!blank(state->pending.commit))
+    if (!blank(state->pending.commit)) {
+        state->pending.retargeted_at = state->retargeted_at;
         return act(turn, "unpushed", (Order){.kind = ACTION_PUSH},
                    textf("Pushing %s.", short_sha(state->pending.commit)));
+    }
     EACH (answer, state->unsent) {
         const Thread *thread = open_thread(turn->facts, answer->thread);
 
         if (thread == NULL)
             continue;
-        EACH (remark, thread->unanswered)
-            answer->overtaken |= remark->id > answer->through;
+        EACH (remark, thread->remarks)
+            answer->stays_open |= remark->id > answer->through || remark->holds;
         *APPEND(still_open) = *answer;
     }
     state->unsent = still_open;

@@ -46,7 +46,8 @@ static Text rule_against_push(const Turn *turn, bool merging) {
     if (signatures && !facts->runner_signs)
         return "the repository requires commit signatures, and the runner has no signing key";
     /* A squash leaves a merge commit behind, so the base's history stays linear. */
-    if (merging && (linear_head || (linear_base && !facts->can_squash)))
+    if (merging &&
+        (linear_head || (linear_base && !(allowed_methods(turn) & METHOD_BIT(METHOD_SQUASH)))))
         return "the repository requires linear history, and ship catches up by a merge commit";
     return NULL;
 }
@@ -161,7 +162,10 @@ bool launch(Turn *turn, Text verdict, Order order, Text detail) {
     State *state = turn->state;
     Role role = task_role(order.task);
 
+    if (look_up_everyone(turn, verdict))
+        return true;
     order.kind = ACTION_AGENT;
+    order.heard = context_mark(turn);
     order.base = turn->facts->base;
     order.head = blank(state->head) ? turn->facts->base : state->head;
     order.instructions_known = state->instructions_given;

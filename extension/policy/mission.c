@@ -5,11 +5,15 @@ static void inherit_pull_request(State *state, const State *earlier) {
     state->pr = earlier->pr;
     state->head = earlier->head;
     state->base_branch = earlier->base_branch;
-    state->had_checks = earlier->had_checks;
+    state->retargeted_at = earlier->retargeted_at;
+    state->owed = earlier->owed;
+    state->guarded = earlier->guarded;
+    state->heard = earlier->heard;
     state->conversations = earlier->conversations;
     state->history = earlier->history;
     state->history.agent_failures = state->history.refusals = 0;
     state->on_head = (OnHead){.since = earlier->on_head.since,
+                              .follows_retarget = earlier->on_head.follows_retarget,
                               .review_asked = earlier->on_head.review_asked,
                               .reviewed = earlier->on_head.reviewed,
                               .qa_passed = earlier->on_head.qa_passed,
@@ -59,6 +63,8 @@ void check_inheritance(Turn *turn) {
     if (over) {
         state->pr = 0;
         state->head = NULL;
+        state->owed = (Owed){0};
+        state->guarded = (Guarded){0};
     }
 }
 
@@ -121,7 +127,7 @@ static bool wait_for_preview(Turn *turn) {
     if (limits->dispatches_preview && !facts->deployed && turn->state->on_head.dispatched_at == 0)
         return dispatch_preview(turn);
     what = textf("deployment of %s to %s", short_sha(facts->head), limits->preview);
-    since = waiting_since(turn, "preview");
+    since = waiting_since(turn, TIMER_PREVIEW);
     if (facts->deployment == COLOUR_RED)
         return wait_for(turn, (Wait){"undeployed", REASON_PREVIEW_MISSING, AWAIT_DEPLOYMENT, 0},
                         textf("QA needs a preview, but the %s failed.", what));
@@ -139,8 +145,8 @@ bool pass_gates(Turn *turn) {
     const OnHead *on_head = &state->on_head;
     bool asked_again = instructed(state, ROLE_REVIEWER);
 
-    if (!state->is_mission && !turn->limits->auto_merge) {
-        /* Auto-merge was turned off, and the reviewer went with it. */
+    if (!state->is_mission && (!may_auto_merge(turn) || objection_to_merge(turn) != NULL)) {
+        /* No merge will follow, so the reviewer goes, and its instruction is the builder's. */
         state->instructed_role = ROLE_BUILDER;
         return asked_again && mend_failures(turn);
     }

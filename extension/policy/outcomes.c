@@ -30,7 +30,7 @@ static void take_push(Turn *turn, const Done *done) {
         return;
     }
     /* The next probe says who moved the branch, unless the pull request never catches up. */
-    since = waiting_since(turn, "move");
+    since = waiting_since(turn, TIMER_BRANCH_MOVE);
     if (state->pr == 0 || turn->now >= since + turn->limits->stall_after)
         move(turn, "moved", REASON_PERSON_PUSHED,
              textf("Someone else pushed to %s.", state->pr == 0 ? "ship's branch" : state->branch));
@@ -54,12 +54,23 @@ bool end_as_merged_by_ship(Turn *turn) {
                 textf("ship merged %s.", short_sha(turn->state->head)));
 }
 
+static void record_merge_request(Turn *turn) {
+    OnHead *on_head = &turn->state->on_head;
+
+    on_head->merge_sent_at = turn->now;
+    on_head->in_queue = turn->finished.joins_queue;
+    on_head->left_queue = false;
+}
+
 static void take_merge(Turn *turn, const Done *done) {
     State *state = turn->state;
 
-    state->on_head.merge_sent_at = turn->now;
-    state->on_head.queued = done->queued;
-    look_again(turn, "queued", done->merged ? "Merged." : "Joined the merge queue.");
+    record_merge_request(turn);
+    state->on_head.queued = state->on_head.in_queue = done->queued;
+    look_again(turn, "queued",
+               done->queued   ? "Joined the merge queue."
+               : done->merged ? "Merged."
+                              : "Asked GitHub to merge.");
     if (done->merged)
         end_as_merged_by_ship(turn);
 }
@@ -110,6 +121,7 @@ void take_result(Turn *turn) {
         look_again(turn, "dispatched", "Started the preview workflow.");
         break;
     case ACTION_DEQUEUE:
+        state->on_head.queued = state->on_head.in_queue = false;
         look_again(turn, "left_queue", "Left the merge queue.");
         break;
     case ACTION_MERGE:
@@ -125,7 +137,7 @@ void take_result(Turn *turn) {
 
 void allow_for_unseen_write(Turn *turn) {
     if (turn->finished.kind == ACTION_MERGE)
-        turn->state->on_head.merge_sent_at = turn->now;
+        record_merge_request(turn);
     if (turn->finished.kind == ACTION_MARK_READY)
         record_undrafting(turn);
     if (turn->finished.kind == ACTION_DISPATCH)

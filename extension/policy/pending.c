@@ -1,120 +1,82 @@
-/* Checks that have yet to report. Silence is never green. */
+/* The waits for checks that have yet to start or to finish. */
+#include "policy/proof.h"
 #include "policy/rules.h"
 
 #define VERDICT "pending_checks"
 /* Builds can be long, so running checks get this many times ship.stall_after. */
 #define RUNNING_PATIENCE 12
 
-/* Where the App is unknown the name decides, and GitHub blocks the merge if that is wrong. */
-static bool satisfies(const Check *check, const Requirement *requirement) {
-    return same(check->name, requirement->name) &&
-           (requirement->app == 0 || check->app <= 0 || check->app == requirement->app);
-}
-
-bool check_is_required(const Facts *facts, const Check *check) {
-    EACH (requirement, facts->required)
-        if (satisfies(check, requirement))
-            return true;
-    return false;
-}
-
-bool check_is_ignored(const Turn *turn, const Check *check) {
-    return texts_match(turn->limits->ignored_checks, check->name) &&
-           !check_is_required(turn->facts, check);
-}
-
+/* Each check that finishes shows that CI is alive, and starts the clock again. */
 bool wait_while_running(Turn *turn, Wait wait, Text detail, Text stalled) {
+    OnHead *on_head = &turn->state->on_head;
+    int64_t finished = 0;
+
+    EACH (check, turn->facts->checks)
+        finished += check->colour != COLOUR_PENDING;
+    if (finished != on_head->progress)
+        on_head->timer = TIMER_NONE;
+    on_head->progress = finished;
     return wait_patiently(turn, wait, detail,
-                          (Patience){detail, RUNNING_PATIENCE * turn->limits->stall_after, false,
-                                     REASON_CHECKS_STALLED, stalled});
+                          (Patience){TIMER_CHECKS_END, RUNNING_PATIENCE * turn->limits->stall_after,
+                                     false, REASON_CHECKS_STALLED, stalled});
 }
 
-static bool wait_for_start(Turn *turn, Text detail, Text stalled) {
-    return wait_patiently(
-        turn, (Wait){VERDICT, REASON_WAITING, AWAIT_CHECKS, 0}, detail,
-        (Patience){detail, turn->limits->stall_after, false, REASON_CHECKS_MISSING, stalled});
+static Text on_head(const Turn *turn, Texts names) {
+    return textf("%s on %s", texts_listed(names), short_sha(turn->facts->head));
 }
 
-static bool wait_for_running(Turn *turn) {
+static bool wait_for_running(Turn *turn, Texts running) {
+    return running.count > 0 &&
+           wait_while_running(turn, (Wait){VERDICT, REASON_WAITING, AWAIT_CHECKS, 0},
+                              textf("Waiting for checks: %s.", on_head(turn, running)),
+                              textf("These checks are not finishing: %s.", on_head(turn, running)));
+}
+
+static bool wait_for_running_checks(Turn *turn) {
     Texts running = {0};
-    Text what = NULL;
 
     EACH (check, turn->facts->checks)
         if (check->colour == COLOUR_PENDING && !check_is_ignored(turn, check))
             texts_add(&running, blank(check->name) ? "a check" : check->name);
-    if (running.count == 0)
-        EACH (run, turn->facts->runs)
-            if (run->colour == COLOUR_PENDING)
-                texts_add(&running, blank(run->name) ? "a workflow" : run->name);
-    if (running.count == 0)
-        return false;
-    what = textf("%s on %s", texts_listed(running), short_sha(turn->facts->head));
-    return wait_while_running(turn, (Wait){VERDICT, REASON_WAITING, AWAIT_CHECKS, 0},
-                              textf("Waiting for checks: %s.", what),
-                              textf("These checks are not finishing: %s.", what));
+    return wait_for_running(turn, running);
 }
 
-static bool wait_for_required(Turn *turn) {
-    const Facts *facts = turn->facts;
-    Texts missing = {0};
-    Text what = NULL;
+static bool wait_for_running_workflows(Turn *turn) {
+    Texts running = {0};
 
-    EACH (requirement, facts->required) {
-        bool reported = false;
-
-        EACH (check, facts->checks)
-            reported |= satisfies(check, requirement);
-        if (!reported)
-            texts_add(&missing, requirement->name);
-    }
-    /* A required check may be one that starts only when the draft is marked ready. */
-    if (missing.count == 0 || facts->draft)
-        return false;
-    what = textf("%s on %s", texts_listed(missing), short_sha(facts->head));
-    return wait_for_start(turn, textf("Waiting for required checks to start: %s.", what),
-                          textf("These required checks never reported: %s.", what));
+    EACH (run, turn->facts->runs)
+        if (run_is_awaited(turn, run))
+            texts_add(&running, blank(run->name) ? "a workflow" : run->name);
+    return wait_for_running(turn, running);
 }
 
-static bool has_check_named(const Facts *facts, Text name) {
-    EACH (check, facts->checks)
-        if (same(check->name, name))
-            return true;
-    return false;
+Text survey_key(const State *state) {
+    return textf("%s %s", state->head, state->base_branch);
 }
 
-void expect_again(Turn *turn, Failures failures) {
-    EACH (failure, failures)
-        if (has_check_named(turn->facts, failure->check))
-            texts_add(&turn->state->history.unproven, failure->check);
+/* A person may answer `checks-missing` by turning a workflow off, so that survey does not last. */
+static bool take_survey(Turn *turn) {
+    const State *state = turn->state;
+    const Survey *survey = &state->evidence.survey;
+    bool doubted = state->reason == REASON_CHECKS_MISSING &&
+                   turn->now >= survey->at + turn->limits->stall_after;
+
+    return (doubted || !same(survey->key, survey_key(state))) &&
+           inspect(turn, VERDICT, (Order){.needs = NEED_SURVEY | NEED_CHANGED_FILES});
 }
 
-/* A fix is not proven by other checks passing, while the one that failed stays away. */
-static bool wait_for_proof(Turn *turn) {
-    Texts missing = {0};
-    Text what = NULL;
-
-    EACH (name, turn->state->history.unproven)
-        if (!has_check_named(turn->facts, *name) &&
-            !texts_match(turn->limits->ignored_checks, *name))
-            texts_add(&missing, *name);
-    if (missing.count == 0)
-        return false;
-    what = textf("%s on %s", texts_listed(missing), short_sha(turn->facts->head));
-    return wait_for_start(turn, textf("Waiting for checks that failed to run again: %s.", what),
-                          textf("These checks failed, and never ran again: %s. If they are gone "
-                                "for good, say so in an instruction.",
-                                what));
-}
-
-/* More may be coming, unless the last head had no more than this, or the draft's end brought some.
+/*
+ * A check that nothing foretells may still come, so a push gets ship.check_grace. That is cut short
+ * once this head has as many checks as the last one ended with. The end of a draft and a new base
+ * can start checks too, and get the same time; a draft's ends when a new run shows.
  */
 static bool wait_for_latecomers(Turn *turn) {
     const State *state = turn->state;
     const Facts *facts = turn->facts;
-    Millis since = 0;
+    Millis since = turn->has_void_ci ? state->retargeted_at : 0;
 
     if (state->prior_check_count == 0 || facts->checks.count < state->prior_check_count)
-        since = state->on_head.since;
+        since = greatest(since, state->on_head.since);
     if (facts->draft || facts->run_count <= state->on_head.runs_as_draft)
         since = greatest(since, state->on_head.undrafted_at);
     return since != 0 && turn->now < since + turn->limits->check_grace &&
@@ -124,51 +86,99 @@ static bool wait_for_latecomers(Turn *turn) {
                     textf("Waiting for checks to start on %s.", short_sha(facts->head)));
 }
 
-static bool wait_for_any(Turn *turn) {
-    const State *state = turn->state;
+static bool wait_for_any_job(Turn *turn) {
     const Facts *facts = turn->facts;
-    Text head = short_sha(facts->head);
-    bool has_ci = state->had_checks || facts->base_has_checks || facts->run_count > 0;
 
-    if (facts->checks.count > 0)
-        return false;
-    if (facts->runs.count > 0)
-        return wait_for(turn, (Wait){VERDICT, REASON_CI_UNTESTED, AWAIT_CHECKS, 0},
-                        textf("CI untested: no run on %s started a job. GitHub Actions is "
-                              "the problem, not the code.",
-                              head));
-    if (facts->draft)
-        return false;
-    if (!has_ci && !same(state->evidence.signs_head, facts->head))
-        return inspect(turn, VERDICT, (Order){.needs = NEED_CI_SIGNS});
-    if (!has_ci && !state->evidence.signs_of_ci) {
-        note(turn, "This repository has no CI, so nothing tested the code.");
-        return false;
-    }
-    return wait_for_start(turn, textf("Waiting for checks to start on %s.", head),
-                          textf("The repository has CI, but no check ever started on %s.", head));
-}
-
-bool has_actions_job(const Facts *facts) {
-    EACH (check, facts->checks)
-        if (check->run != 0)
-            return true;
+    EACH (run, facts->runs)
+        if (facts->checks.count == 0 && run->colour == COLOUR_RED &&
+            !texts_match(turn->limits->ignored_checks, run->name))
+            return wait_for(turn, (Wait){VERDICT, REASON_CI_UNTESTED, AWAIT_CHECKS, 0},
+                            textf("CI untested: no run on %s started a job. GitHub Actions is "
+                                  "the problem, not the code.",
+                                  short_sha(facts->head)));
     return false;
 }
 
-/* Other apps report even on a push that starts no workflow, such as one with a workflow's token. */
-static bool wait_for_actions(Turn *turn) {
+/* A new base starts no workflow, but a push does. */
+static bool retest_on_new_base(Turn *turn) {
+    const OnHead *held = &turn->state->on_head;
     const Facts *facts = turn->facts;
-    Text head = short_sha(facts->head);
 
-    return turn->state->history.had_jobs && !facts->draft && !has_actions_job(facts) &&
-           wait_for_start(turn, textf("Waiting for GitHub Actions to start on %s.", head),
-                          textf("GitHub Actions ran on an earlier commit, but never started on "
-                                "%s. If that is right, say so in an instruction.",
+    if (!turn->has_void_ci || same(held->merged_base, facts->base) ||
+        same(held->conflicting_base, facts->base))
+        return false;
+    if (rules_are_stale(turn))
+        return inspect(turn, VERDICT, (Order){.needs = NEED_RULES});
+    return may_merge_base(turn) &&
+           merge_base(turn, "retargeted", MERGE_TO_RETEST,
+                      textf("Merging %s, so that CI tests the change against its new base.",
+                            facts->base_branch));
+}
+
+static Text why_absent(const Turn *turn) {
+    if (turn->has_void_ci)
+        return textf(" The base changed to %s, and what ran before that does not count. Push a "
+                     "commit, or close and reopen the pull request.",
+                     turn->facts->base_branch);
+    return turn->facts->parent_is_open
+               ? textf(
+                     " It is stacked on #%d, and some checks may start only once that has landed.",
+                     turn->facts->parent)
+               : "";
+}
+
+static bool wait_for_start(Turn *turn, Text waiting, Text stalled) {
+    return retest_on_new_base(turn) ||
+           wait_patiently(turn, (Wait){VERDICT, REASON_WAITING, AWAIT_CHECKS, 0}, waiting,
+                          (Patience){TIMER_CHECKS_START, turn->limits->stall_after, false,
+                                     REASON_CHECKS_MISSING,
+                                     textf("%s%s", stalled, why_absent(turn))});
+}
+
+#define IF_GONE " If they are gone for good, say so in an instruction."
+
+static bool wait_for_absent(Turn *turn) {
+    Absent absent = find_absent(turn);
+    Text head = short_sha(turn->facts->head);
+    const struct {
+        Texts names;
+        bool can_be_waived;
+        Text waiting, stalled;
+    } groups[] = {{absent.required, false, "required checks to start",
+                   "These required checks never reported"},
+                  {absent.fixes, true, "checks that failed to run again",
+                   "These checks failed, and never ran again"},
+                  {absent.workflows, false, "workflows to start",
+                   "These workflows match the pull request, but GitHub Actions never started them"},
+                  {absent.skipped, true, "skipped tests to run",
+                   "These tests were skipped, for a draft or after another job went wrong"},
+                  {absent.usual, true, "the usual checks to start",
+                   "These checks ran on earlier commits or pull requests, but never started"}};
+
+    for (size_t i = 0; i < sizeof groups / sizeof *groups; i++) {
+        if (groups[i].names.count == 0)
+            continue;
+        if (groups[i].can_be_waived)
+            turn->state->on_head.absent = groups[i].names;
+        return wait_for_start(
+            turn, textf("Waiting for %s: %s.", groups[i].waiting, on_head(turn, groups[i].names)),
+            textf("%s: %s.%s", groups[i].stalled, on_head(turn, groups[i].names),
+                  groups[i].can_be_waived ? IF_GONE : ""));
+    }
+    if (!absent.any_ci)
+        return false;
+    texts_add(&turn->state->on_head.absent, "the repository's CI");
+    return wait_for_start(turn, textf("Waiting for checks to start on %s.", head),
+                          textf("The repository has CI, but no test ever started on %s. If it is "
+                                "gone for good, say so in an instruction.",
                                 head));
 }
 
 bool wait_for_checks(Turn *turn) {
-    return wait_for_running(turn) || wait_for_latecomers(turn) || wait_for_required(turn) ||
-           wait_for_any(turn) || wait_for_proof(turn) || wait_for_actions(turn);
+    turn->state->on_head.absent = (Texts){0};
+    if (wait_for_running_checks(turn) || take_survey(turn) || wait_for_running_workflows(turn) ||
+        wait_for_latecomers(turn) || wait_for_any_job(turn) || wait_for_absent(turn))
+        return true;
+    note_unproven(turn);
+    return false;
 }

@@ -86,7 +86,12 @@ static void forget_setbacks(Turn *turn) {
 }
 
 Decision policy_step(State *state, const Event *event, const Limits *limits, Millis now) {
-    Turn turn = {state, event, &event->facts, limits, now, state->order, {0}, false};
+    Turn turn = {.state = state,
+                 .event = event,
+                 .facts = &event->facts,
+                 .limits = limits,
+                 .now = now,
+                 .finished = state->order};
     bool was_looking = state->looking;
 
     /* These facts may be out of date already. The bound keeps a noisy PR from starving. */
@@ -101,6 +106,7 @@ Decision policy_step(State *state, const Event *event, const Limits *limits, Mil
         forget_setbacks(&turn);
     }
     end_if_overdue(&turn);
+    leave_queue_on_halt(&turn);
     release_peers(&turn, was_looking);
     return turn.decision;
 }

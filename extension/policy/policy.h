@@ -13,7 +13,8 @@ typedef struct Limits {
     int checkpoints;                                        /* a bit per role */
     bool auto_merge, dispatches_preview;
     Text preview;
-    Texts ignored_checks, review_bots, forbidden_target_branches;
+    Texts ignored_checks, forbidden_target_branches;
+    Texts review_bots, own_review_bots; /* all of them, and those that ship.yml names */
     Millis check_grace, stall_after, retry_delay, review_bot_wait, no_change_memory;
 } Limits;
 
@@ -51,6 +52,7 @@ typedef struct Decision {
     Money cost;
     bool cost_estimated;
     Gate closes;
+    Millis leaves_queue_by; /* if not 0: take it out of the merge queue, now and again then */
     MANY(Lesson) lessons;
     MANY(Saving) savings;
 } Decision;
@@ -66,6 +68,18 @@ Money policy_charge(Usage usage, const Limits *limits);
 
 /* Whether a remark's author is someone whose review ship acts on. */
 bool policy_trusts(const State *state, const Limits *limits, const Remark *remark);
+
+/* Whether the login is known to have write access. */
+bool policy_knows_writer(const State *state, Text login);
+
+/* What has made an ended session's "ready" untrue. */
+typedef struct Lapse {
+    bool is_known; /* false if the facts cannot say */
+    Texts changes;
+    Texts logins; /* to look up before they can */
+} Lapse;
+
+Lapse policy_recheck(const State *state, const Facts *facts, const Limits *limits);
 
 #define ROLE_BIT(role) (1 << (role))
 

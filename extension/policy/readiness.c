@@ -1,4 +1,5 @@
 /* The last rules, reached only when the checks are green: does GitHub agree that it can merge? */
+#include "policy/proof.h"
 #include "policy/rules.h"
 
 #define UPDATES_IN_A_ROW 2
@@ -14,15 +15,20 @@ bool leave_draft(Turn *turn) {
         return wait_for(turn, (Wait){"draft", REASON_MERGE_BLOCKED, AWAIT_PUSH, 0},
                         "Someone made the pull request a draft. ship goes on once it is marked "
                         "ready for review.");
+    if (turn->state->by_mention)
+        return wait_for(turn, (Wait){"draft", REASON_MERGE_BLOCKED, AWAIT_PUSH, 0},
+                        "The pull request is a draft, and a mention does not ask ship to end that. "
+                        "ship goes on once it is marked ready for review.");
     return act(turn, "draft", (Order){.kind = ACTION_MARK_READY, .run_count = facts->run_count},
                "Marking the draft ready for review.");
 }
 
 /* GitHub sends no event when it has worked this out, so ask again. */
-static bool ask_again(Turn *turn, Text verdict, Millis patience, Text waiting, Text stalled) {
+static bool ask_again(Turn *turn, Text verdict, Patience patience, Text waiting) {
+    patience.asks_again = true;
+    patience.then = REASON_MERGE_BLOCKED;
     return wait_patiently(turn, (Wait){verdict, REASON_WAITING, AWAIT_PUSH | AWAIT_REVIEW, 0},
-                          waiting,
-                          (Patience){verdict, patience, true, REASON_MERGE_BLOCKED, stalled});
+                          waiting, patience);
 }
 
 bool wait_for_mergeability(Turn *turn) {
@@ -30,14 +36,17 @@ bool wait_for_mergeability(Turn *turn) {
     bool stale = facts->merge_state == MERGE_CONFLICTING ||
                  (facts->merge_state == MERGE_BEHIND && !facts->has_queue &&
                   same(turn->state->on_head.merged_base, facts->base));
+    Patience patience = {
+        .timer = TIMER_MERGEABILITY,
+        .lasts = turn->limits->stall_after,
+        .stalled = "GitHub has not said whether the branch can merge, and gave no reason."};
 
-    return (facts->merge_state == MERGE_UNKNOWN || stale) &&
-           ask_again(turn, "mergeability_unknown", turn->limits->stall_after,
-                     "Waiting for GitHub to work out whether the branch can merge.",
-                     "GitHub has not said whether the branch can merge, and gave no reason.");
+    return (stale || (facts->merge_state == MERGE_UNKNOWN && !facts->in_queue)) &&
+           ask_again(turn, "mergeability_unknown", patience,
+                     "Waiting for GitHub to work out whether the branch can merge.");
 }
 
-static Text missing_review(const Facts *facts) {
+Text missing_review(const Facts *facts) {
     if (facts->objectors.count > 0)
         return textf("%s asked for changes, and must review again.",
                      texts_listed(facts->objectors));
@@ -46,7 +55,7 @@ static Text missing_review(const Facts *facts) {
                    ? "A required approval is missing; the rules ask for one from code owners."
                    : "A required approval is missing.";
     EACH (thread, facts->threads)
-        if (facts->needs_resolved_threads && !thread->is_review)
+        if (facts->needs_resolved_threads && !thread->in_conversation)
             return "The rules require every review thread to be resolved, and some are open.";
     return NULL;
 }
@@ -67,21 +76,6 @@ bool update_branch(Turn *turn) {
                     textf("Only the update is left: %s moved again after ship had updated "
                           "the branch %d times in a row.",
                           facts->base_branch, UPDATES_IN_A_ROW));
-}
-
-static bool wait_for_review_bots(Turn *turn) {
-    const OnHead *on_head = &turn->state->on_head;
-    /* Most bots leave drafts alone. */
-    Millis until = greatest(on_head->since, on_head->undrafted_at) + turn->limits->review_bot_wait;
-    Texts silent = {0};
-
-    EACH (bot, turn->limits->review_bots)
-        if (!texts_match(turn->facts->head_reviewers, *bot))
-            texts_add(&silent, *bot);
-    return silent.count > 0 && turn->now < until &&
-           wait_for(turn, (Wait){"waiting_for_review", REASON_WAITING, AWAIT_REVIEW, until},
-                    textf("Waiting for %s to review %s.", texts_listed(silent),
-                          short_sha(turn->facts->head)));
 }
 
 bool wait_for_review(Turn *turn) {
@@ -112,6 +106,8 @@ static Text blocking_rule(const Turn *turn) {
         texts_add(&rules, "linear history");
     if (facts->needs_code_owner)
         texts_add(&rules, "review by code owners");
+    EACH (rule, turn->state->evidence.merge_rules.unchecked)
+        texts_add(&rules, *rule);
     if (rules.count == 0)
         return "GitHub blocks the merge, and gave no reason.";
     return textf("GitHub blocks the merge. The rules of %s require %s.", facts->base_branch,
@@ -126,60 +122,71 @@ static bool instability_is_explained(const Facts *facts) {
     return facts->replaced_red || facts->runs.count > 0;
 }
 
+/*
+ * BLOCKED depends on who asks. Everything that ship can check is in order by now, so a limit on
+ * its own credential explains it, unless the base has a rule that ship cannot check.
+ */
+static Text limit_on_credential(const Turn *turn) {
+    const Evidence *evidence = &turn->state->evidence;
+
+    if (evidence->merge_rules.unchecked.count > 0 || turn->facts->base_rules.signatures ||
+        evidence->base_rules.signatures || turn->has_void_ci)
+        return NULL;
+    if (turn->facts->barred_from_base || evidence->merge_rules.restricts_updates)
+        return textf("only some people may update %s", turn->facts->base_branch);
+    return evidence->changed_workflows.count > 0 ? "the pull request changes a workflow" : NULL;
+}
+
 bool wait_while_blocked(Turn *turn) {
     const Facts *facts = turn->facts;
-    Text why = NULL;
+    Patience patience = {.timer = TIMER_BLOCK, .lasts = turn->limits->check_grace};
+    Text limit = NULL;
 
-    if (facts->merge_state == MERGE_UNSTABLE && !instability_is_explained(facts))
-        why = "GitHub says that a check is not passing, and gave no reason.";
-    else if (facts->merge_state != MERGE_BLOCKED)
+    turn->state->on_head.blocks_only_ship = false;
+    if (facts->in_queue)
         return false;
-    else if (rules_are_stale(turn))
+    if (facts->merge_state == MERGE_UNSTABLE && !instability_is_explained(facts)) {
+        patience.stalled = "GitHub says that a check is not passing, and gave no reason.";
+    } else if (facts->merge_state != MERGE_BLOCKED) {
+        return false;
+    } else if (rules_are_stale(turn)) {
         return inspect(turn, "blocked", (Order){.needs = NEED_RULES});
-    else
-        why = blocking_rule(turn);
-    return ask_again(turn, "blocked", turn->limits->check_grace,
-                     textf("Waiting in case this is out of date: %s", why), why);
+    } else {
+        patience.stalled = blocking_rule(turn);
+        limit = limit_on_credential(turn);
+    }
+    if (limit != NULL && turn->now >= waiting_since(turn, TIMER_BLOCK) + patience.lasts) {
+        turn->state->on_head.blocks_only_ship = true;
+        note(turn, textf("GitHub blocks a merge by ship's own credential, because %s. Someone who "
+                         "has that right can merge it.",
+                         limit));
+        return false;
+    }
+    return ask_again(turn, "blocked", patience,
+                     textf("Waiting in case this is out of date: %s", patience.stalled));
 }
 
-static bool auto_merge(Turn *turn) {
-    const OnHead *on_head = &turn->state->on_head;
-    Millis settled = on_head->merge_sent_at + turn->limits->check_grace;
+bool declare_ready(Turn *turn) {
+    const Facts *facts = turn->facts;
+    Texts passed = vouchers(turn);
+    int unread = unread_threads(turn);
 
-    /* GitHub may have merged without saying so yet, and a second call could merge twice. */
-    if (on_head->merge_sent_at != 0 && turn->now < settled)
-        return wait_for(turn,
-                        (Wait){"ready", REASON_WAITING, AWAIT_PUSH,
-                               least(settled, next_look(turn, on_head->merge_sent_at))},
-                        "Waiting for GitHub to confirm the merge.");
-    if (on_head->queued)
-        return wait_for(turn, (Wait){"dequeued", REASON_QUEUE_FAILED, AWAIT_PUSH, 0},
-                        textf("The merge queue dropped %s.", short_sha(turn->facts->head)));
-    /* The project may have turned auto-merge off since the session began. */
-    if (!same(turn->state->evidence.config_head, turn->facts->default_head))
-        return inspect(turn, "ready",
-                       (Order){.needs = NEED_CONFIG, .base = turn->facts->default_head});
-    /* Without a squash, the rulesets decide between a merge commit and a rebase. */
-    if (!turn->facts->can_squash && rules_are_stale(turn))
-        return inspect(turn, "ready", (Order){.needs = NEED_RULES});
-    return act(turn, "ready", (Order){.kind = ACTION_MERGE},
-               textf("Merging %s, which passed CI, review and QA.", short_sha(turn->facts->head)));
-}
-
-static bool a_check_passed(const Facts *facts) {
-    EACH (check, facts->checks)
-        if (check->colour == COLOUR_GREEN)
-            return true;
-    return false;
-}
-
-bool finish(Turn *turn) {
-    if (turn->limits->auto_merge && a_check_passed(turn->facts))
-        return auto_merge(turn);
-    if (turn->limits->auto_merge)
-        note(turn, "Auto-merge left this commit to you, because no check passed on it.");
+    if (passed.count == 0 && facts->checks.count == 0 &&
+        turn->state->evidence.survey.workflows.count == 0)
+        note(turn, "This repository has no CI, so nothing tested the code.");
+    if (unread > 0)
+        note(turn, textf("ship did not read %d open review thread%s, from people without write "
+                         "access or bots that are not listed.",
+                         unread, unread == 1 ? "" : "s"));
+    if (facts->parent_is_open)
+        note(turn, textf("Its base is the branch of #%d, so a merge now would go into that pull "
+                         "request.",
+                         facts->parent));
+    if (hold_on_merge(turn) != NULL && !may_auto_merge(turn))
+        note(turn, textf("Before you merge: %s.", hold_on_merge(turn)));
     return move(turn, "ready", REASON_READY,
                 textf("%s is ready: %s, the review is settled, and GitHub can merge it.",
-                      short_sha(turn->facts->head),
-                      turn->facts->checks.count > 0 ? "its checks pass" : "there is no CI"));
+                      short_sha(facts->head),
+                      passed.count > 0 ? textf("%s passed", texts_listed(passed))
+                                       : "nothing tested the change"));
 }

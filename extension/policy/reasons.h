@@ -18,6 +18,10 @@ typedef enum Help {
       "Read the result, then resume, or send an instruction to have the stage redone.")                                           \
     X(SPEND_CEILING, "spend-ceiling", NEEDS_PERSON,                                                                               \
       "Resume to allow one more agent run, or abort. The ceiling is the lower of ship.max_spend_usd and limits.maxSpendUsd.")     \
+    X(DIFF_HELD, "diff-held", NEEDS_PERSON,                                                                                       \
+      "Read the diff. Resume to push it, or send an instruction to have it done another way.")                                    \
+    X(PARENT, "waiting-for-parent", NEEDS_PERSON,                                                                                 \
+      "Merge the pull request that this one is stacked on.")                                                                      \
     X(REVIEW, "waiting-for-review", NEEDS_PERSON,                                                                                 \
       "Review the pull request. ship answers what you write.")                                                                    \
     X(CI_UNTESTED, "ci-untested", NEEDS_PERSON,                                                                                   \

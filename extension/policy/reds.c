@@ -1,5 +1,5 @@
 /* What is red on the head and counts, each with the finding that explains it. */
-#include "policy/rules.h"
+#include "policy/proof.h"
 #include "policy/sorter.h"
 
 const Run *run_numbered(const Facts *facts, int64_t id) {
@@ -71,14 +71,19 @@ static bool run_has_red_check(const Facts *facts, const Run *run) {
 }
 
 /* The run started no job, or its red job hides behind a green one of the same name. */
-static void collect_run(Reds *reds, const CiEvidence *ci, const Run *run) {
+static void collect_run(const Turn *turn, Reds *reds, const Run *run) {
+    const CiEvidence *ci = &turn->state->evidence.ci;
     const Finding *on_run = finding_on_run(ci, run->id, run->suite);
-    int before = reds->count;
+    bool has_jobs = false;
 
-    EACH (finding, ci->findings)
-        if (finding->subject == SUBJECT_JOB && finding->run == run->id)
+    EACH (finding, ci->findings) {
+        if (finding->subject != SUBJECT_JOB || finding->run != run->id)
+            continue;
+        has_jobs = true;
+        if (!check_is_ignored(turn, &(Check){.name = finding->name}))
             *APPEND(*reds) = (Red){.finding = *finding, .required = true};
-    if (reds->count == before)
+    }
+    if (!has_jobs)
         *APPEND(*reds) =
             (Red){.finding = on_run != NULL ? *on_run : unlisted(run), .required = true};
 }
@@ -130,6 +135,6 @@ Reds collect_reds(const Turn *turn) {
     EACH (run, facts->runs)
         if (run->colour == COLOUR_RED && !run_has_red_check(facts, run) &&
             !texts_match(turn->limits->ignored_checks, run->name))
-            collect_run(&reds, ci, run);
+            collect_run(turn, &reds, run);
     return replace_relays(reds, ci);
 }

@@ -55,20 +55,37 @@ void land_pending(Turn *turn);
 bool mend_failures(Turn *turn);
 bool wait_on_failures(Turn *turn);
 
+/* bearings.c */
+bool take_bearings(Turn *turn);
+
+/* voices.c */
+bool is_by_author(const Turn *turn, const Remark *remark);
+Texts unknown_voices(const Turn *turn);
+/* These inspect, and so decide the turn, if someone's access is not known. */
+bool look_up_voices(Turn *turn);
+bool look_up_everyone(Turn *turn, Text verdict);
+/* Stands for the remarks that launch no agent, but that one should have read before a merge. */
+int64_t context_mark(const Turn *turn);
+
 /* feedback.c */
+Conversation *conversation_in(const State *state, Text thread);
+bool is_feedback(const Turn *turn, const Remark *remark);
+Remarks unanswered_in(const Turn *turn, const Thread *thread);
+/* Adds the threads to answer. Returns how many are capped. */
 int gather_feedback(Turn *turn, Order *order);
 bool answer_feedback(Turn *turn);
 bool wait_on_capped_feedback(Turn *turn);
+int unread_threads(const Turn *turn);
 void record_answers(State *state);
+
+/* review_bots.c */
+bool wait_for_review_bots(Turn *turn);
+Texts failed_review_bots(const Turn *turn);
 
 /* pending.c */
 bool wait_for_checks(Turn *turn);
 bool wait_while_running(Turn *turn, Wait wait, Text detail, Text stalled);
-/* An agent is given these failures, so their checks must report again. */
-void expect_again(Turn *turn, Failures failures);
-bool has_actions_job(const Facts *facts);
-bool check_is_required(const Facts *facts, const Check *check);
-bool check_is_ignored(const Turn *turn, const Check *check);
+Text survey_key(const State *state);
 
 /* mission.c */
 bool plan_and_build(Turn *turn);
@@ -81,6 +98,26 @@ bool wait_for_mergeability(Turn *turn);
 bool update_branch(Turn *turn);
 bool wait_for_review(Turn *turn);
 bool wait_while_blocked(Turn *turn);
+Text missing_review(const Facts *facts);
+bool declare_ready(Turn *turn);
+
+/* consent.c: each is NULL if there is none. */
+Text hold_on_merge(const Turn *turn);
+/* One that review and QA cannot lift. */
+Text objection_to_merge(const Turn *turn);
+Text doubt_about_merge(const Turn *turn);
+
+/* merging.c */
+bool may_auto_merge(const Turn *turn);
+int allowed_methods(const Turn *turn);
+bool wait_for_parent(Turn *turn);
 bool finish(Turn *turn);
+
+/* merge_queue.c */
+void follow_merge_queue(Turn *turn);
+bool wait_in_queue(Turn *turn);
+bool respect_persons_queue(Turn *turn);
+void leave_queue_on_doubt(Turn *turn);
+void leave_queue_on_halt(Turn *turn);
 
 #endif

@@ -56,6 +56,19 @@ NAMED_ENUM(ActionKind, action_names, ACTION_KINDS);
     X(MERGE_TO_UPDATE, "update")
 NAMED_ENUM(MergePurpose, purpose_names, MERGE_PURPOSES);
 
+/* The waits that become something else when they last too long. */
+#define TIMERS(X)                                                                                  \
+    X(TIMER_NONE, "none")                                                                          \
+    X(TIMER_WHOLE_REPLY, "whole_reply")                                                            \
+    X(TIMER_PUSH_RECORD, "push_record")                                                            \
+    X(TIMER_BRANCH_MOVE, "branch_move")                                                            \
+    X(TIMER_CHECKS_START, "checks_start")                                                          \
+    X(TIMER_CHECKS_END, "checks_end")                                                              \
+    X(TIMER_PREVIEW, "preview")                                                                    \
+    X(TIMER_MERGEABILITY, "mergeability")                                                          \
+    X(TIMER_BLOCK, "block")
+NAMED_ENUM(Timer, timer_names, TIMERS);
+
 Role task_role(Task task);
 
 /* A failure that was given to an agent, or seen on this head. */
@@ -70,8 +83,9 @@ typedef MANY(Failure) Failures;
 typedef struct Answer {
     Text thread;
     int64_t through; /* the last remark that it answers */
-    bool is_review, fixed;
-    bool overtaken; /* someone has written since, so the thread stays open */
+    Text author;     /* of that remark */
+    bool in_conversation, fixed;
+    bool stays_open; /* someone has written since, or asked not to merge */
 } Answer;
 
 typedef MANY(Answer) Answers;
@@ -90,6 +104,9 @@ typedef struct Order {
     bool bots_only;
     int instructions;       /* how many it was given; 0 if none was for it */
     int instructions_known; /* how many there were at its launch, for any role */
+    int64_t heard;          /* agent: stands for the remarks that it was shown as context */
+    MergeMethod method;     /* merge */
+    bool joins_queue;       /* merge */
     MergePurpose purpose;   /* merge_base */
     Text base;              /* merge_base, agent, inspect */
     int64_t run;            /* rerun */
@@ -103,6 +120,8 @@ typedef struct Pending {
     Task task; /* none for a merge of the base */
     MergePurpose purpose;
     int instructions;
+    Texts guarded;
+    Millis retargeted_at; /* as known when the push was ordered */
 } Pending;
 
 typedef struct Attempts {
@@ -129,6 +148,7 @@ typedef struct Conversation {
     Text thread;
     int64_t answered;
     int replies; /* since the last instruction */
+    bool fixed;
 } Conversation;
 
 typedef struct Streak {
@@ -140,14 +160,26 @@ typedef struct Streak {
 typedef struct History {
     MANY(Attempts) ledger;
     MANY(Silence) silences;
-    Texts unproven; /* checks that failed and must run again, until they pass */
-    bool had_jobs;  /* GitHub Actions has run a job on one of the session's heads */
+    Texts unproven; /* checks that failed, until they pass. Only these outlast an instruction. */
     Streak ci, review, qa;
     int retries, agent_failures, bot_rounds;
     Text agent_failure; /* why the last run failed, while agent_failures is above 0 */
     Text refusal;       /* why the last diff was refused */
     int refusals;
 } History;
+
+/* What must report on a head because it did on an earlier one. */
+typedef struct Owed {
+    Texts checks;    /* other systems' tests that have reported */
+    Texts workflows; /* files that have run */
+    Texts waived;    /* names that a person said are gone for good */
+} Owed;
+
+/* ship's own changes to what checks the code. */
+typedef struct Guarded {
+    Texts files;
+    Texts heads; /* that hold all of them; approving any one approves the changes */
+} Guarded;
 
 /* What holds for one head commit. Any push clears it. */
 typedef struct OnHead {
@@ -159,12 +191,19 @@ typedef struct OnHead {
     Text merged_base;     /* a base that the head is known to hold */
     Text conflicting_base;
     Texts conflicts;
-    bool review_asked, reviewed, qa_passed, queued;
+    bool review_asked, reviewed, qa_passed;
+    bool queued;           /* it joined the merge queue, and ship has not taken it out */
+    bool in_queue;         /* by ship's doing, as far as ship knows */
+    bool left_queue;       /* on a pause, so whoever queues it now is not ship */
+    bool follows_retarget; /* ship pushed it when it already knew of the newest change of base */
+    bool blocks_only_ship;
+    Texts left_out, absent; /* checks, by name */
     Role rejected_by;
     Millis undrafted_at, dispatched_at, dispatch_tried_at, merge_sent_at;
     bool draft; /* at the last look */
     int runs_as_draft;
-    Text waiting_on;
+    Timer timer;
+    int64_t progress;
     Millis waiting_since;
     Texts notes;
 } OnHead;
@@ -189,13 +228,17 @@ typedef struct State {
     Order order;
     Millis adopts_until; /* if not 0, the next head seen is accepted if it was pushed by then */
     bool configured;
-    bool restarted; /* it holds an earlier session's results, not yet checked against the facts */
-    bool had_checks;
+    bool restarted;  /* it holds an earlier session's results, not yet checked against the facts */
+    bool by_mention; /* a remark started it, which is no order to finish the pull request */
     bool was_undrafted; /* this session has seen it open for review */
     int prior_check_count;
     Text head, branch, base_branch;
     Text prior_head; /* the head before ship's own push, which GitHub may still show */
+    Millis retargeted_at;
     OnHead on_head;
+    Owed owed;
+    Guarded guarded;
+    int64_t heard; /* as in the order of the last run that finished */
     Evidence evidence;
     Pending pending;
     Answers unsent;

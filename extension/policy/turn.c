@@ -44,7 +44,7 @@ bool look_again(Turn *turn, Text verdict, Text summary) {
 bool wait_for(Turn *turn, Wait wait, Text detail) {
     /* The last timed wait is over. If it comes back, its clock starts afresh. */
     if (turn->event->kind == EVENT_FACTS && !turn->timed)
-        turn->state->on_head.waiting_on = NULL;
+        turn->state->on_head.timer = TIMER_NONE;
     stand(turn, wait.verdict, wait.reason, detail);
     turn->state->order = (Order){.kind = ACTION_PROBE};
     turn->decision.awaits = wait.awaits;
@@ -53,7 +53,7 @@ bool wait_for(Turn *turn, Wait wait, Text detail) {
 }
 
 bool wait_patiently(Turn *turn, Wait wait, Text detail, Patience patience) {
-    Millis since = waiting_since(turn, patience.for_what);
+    Millis since = waiting_since(turn, patience.timer);
 
     if (patience.asks_again)
         wait.until = sooner(wait.until, next_look(turn, since));
@@ -75,18 +75,18 @@ bool move(Turn *turn, Text verdict, Reason reason, Text detail) {
     state->blocker = transition->blocker;
     state->order = (Order){.kind = ACTION_PROBE};
     state->held_role = ROLE_NONE;
-    state->held_at = reason == REASON_CHECKPOINT || reason == REASON_SPEND_CEILING ? turn->now : 0;
+    state->held_at = state->status == STATUS_PAUSED && reason != REASON_PAUSED ? turn->now : 0;
     turn->decision.due_at = state->status == STATUS_ACTIVE ? turn->now : 0;
     turn->decision.awaits = state->status == STATUS_PAUSED ? AWAIT_PUSH : 0;
     return true;
 }
 
-Millis waiting_since(Turn *turn, Text what) {
+Millis waiting_since(Turn *turn, Timer timer) {
     OnHead *on_head = &turn->state->on_head;
 
     turn->timed = true;
-    if (!same(on_head->waiting_on, what)) {
-        on_head->waiting_on = what;
+    if (on_head->timer != timer) {
+        on_head->timer = timer;
         on_head->waiting_since = turn->now;
     }
     return on_head->waiting_since;

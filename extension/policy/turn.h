@@ -12,7 +12,9 @@ typedef struct Turn {
     Millis now;
     Order finished; /* the order that the event is about */
     Decision decision;
-    bool timed; /* a rule has asked how long its wait has lasted */
+    bool timed;        /* a rule has asked how long its wait has lasted */
+    bool stays_queued; /* every rule has passed, with the pull request in the merge queue */
+    bool has_void_ci;  /* the facts leave out checks that ran against another base */
 } Turn;
 
 typedef struct Wait {
@@ -24,7 +26,7 @@ typedef struct Wait {
 
 /* How long a wait is ordinary, and what it becomes then. */
 typedef struct Patience {
-    Text for_what; /* a wait for something else starts the clock again */
+    Timer timer;
     Millis lasts;
     bool asks_again; /* no event will say that it is over */
     Reason then;
@@ -40,8 +42,8 @@ bool move(Turn *turn, Text verdict, Reason reason, Text detail);
 /* After an action: note what happened, and probe. */
 bool look_again(Turn *turn, Text verdict, Text summary);
 
-/* When the present wait for `what` began on this head. */
-Millis waiting_since(Turn *turn, Text what);
+/* When this wait began on this head. Any other wait starts its clock again. */
+Millis waiting_since(Turn *turn, Timer timer);
 /* When to look next at something that should settle soon: the gaps double. */
 Millis next_look(const Turn *turn, Millis since);
 Millis back_off(Turn *turn, Millis first, Millis longest);

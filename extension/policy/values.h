@@ -39,11 +39,13 @@ void *many_grown(void *items, int count, size_t size);
 /* An enum and the names that it is stored and shown by, from one list of X(CONSTANT, "name"). */
 #define ENUM_CONSTANT(constant, name) constant,
 #define ENUM_NAME(constant, name) name,
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names. */
 #define NAMED_ENUM(Type, names, LIST)                                                              \
     typedef enum Type {                                                                            \
         LIST(ENUM_CONSTANT)                                                                        \
     } Type;                                                                                        \
     __attribute__((unused)) static const char *const names[] = {LIST(ENUM_NAME) NULL}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NULL and "" are the same text everywhere. */
 typedef const char *Text;

@@ -36,7 +36,7 @@ static bool wait_for_whole_reply(Turn *turn) {
     detail = textf("Waiting for a whole reply from GitHub: %s", turn->facts->gap);
     return wait_patiently(
         turn, (Wait){"partial_reply", REASON_WAITING, AWAIT_PUSH, 0}, detail,
-        (Patience){"reply", turn->limits->stall_after, true, REASON_GITHUB_DOWN, detail});
+        (Patience){TIMER_WHOLE_REPLY, turn->limits->stall_after, true, REASON_GITHUB_DOWN, detail});
 }
 
 static bool refuse(Turn *turn) {
@@ -54,18 +54,6 @@ static bool refuse(Turn *turn) {
                     "default branch or a forbidden one.",
                     facts->branch);
     return why != NULL && move(turn, "refused", REASON_ERROR, why);
-}
-
-/* A queued branch takes no pushes. */
-static bool wait_in_queue(Turn *turn) {
-    if (!turn->facts->in_queue)
-        return false;
-    if (instruction_waits(turn->state))
-        return act(turn, "instruction", (Order){.kind = ACTION_DEQUEUE},
-                   "Leaving the merge queue, to follow the instruction.");
-    turn->state->on_head.queued = true;
-    return wait_for(turn, (Wait){"queued", REASON_WAITING, AWAIT_PUSH, 0},
-                    "Waiting for the merge queue.");
 }
 
 static bool resolve_conflicts(Turn *turn) {
@@ -89,8 +77,9 @@ static bool (*const rules[])(Turn *) = {
     wait_for_whole_reply,
     refuse,
     follow_head,
-    wait_in_queue,
+    respect_persons_queue,
     deliver_pending,
+    take_bearings,
     plan_and_build,
     resolve_conflicts,
     mend_failures,
@@ -98,6 +87,7 @@ static bool (*const rules[])(Turn *) = {
     wait_on_failures,
     wait_on_capped_feedback,
     wait_for_checks,
+    wait_for_parent,
     pass_gates,
     leave_draft,
     wait_for_mergeability,
@@ -115,6 +105,9 @@ void decide_from_facts(Turn *turn) {
         look_again(turn, "starting_afresh", "The earlier pull request is closed.");
         return;
     }
+    if (blank(turn->facts->gap))
+        follow_merge_queue(turn);
     for (size_t i = 0; !rules[i](turn); i++)
         continue;
+    leave_queue_on_doubt(turn);
 }

@@ -66,6 +66,16 @@ void artifacts_inherit(const Session *session, const pg_uuid_t *earlier) {
         as_uuid(session->id), as_uuid(earlier));
 }
 
+void merge_queue_leave(const Session *session, Millis until) {
+    SQL("SELECT ship_internal.leave_queue($1, $2, $3, $4::int, $5)", as_uuid(session->id),
+        as_text(session->owner), as_text(session->repo), as_int(session->state.pr),
+        as_time(timestamp_of(until)));
+}
+
+void session_supersede(const pg_uuid_t *earlier) {
+    SQL("SELECT ship_internal.supersede($1)", as_uuid(earlier));
+}
+
 void ledger_save(const Session *session) {
     Batch batch = {0};
 

@@ -12,5 +12,10 @@
 #include "store/retired.h"
 
 const Retired retired_names[] = {
-    {NULL, NULL},
+    {"threads.unanswered", "remarks"},   {"is_review", "in_conversation"},
+    {"answers.overtaken", "stays_open"}, {"unsent.overtaken", "stays_open"},
+    {"facts.can_squash", NULL},          {"facts.head_reviewers", NULL},
+    {"evidence.signs_head", NULL},       {"evidence.signs_of_ci", NULL},
+    {"history.had_jobs", NULL},          {"state.had_checks", NULL},
+    {"on_head.waiting_on", NULL},        {NULL, NULL},
 };

@@ -118,6 +118,7 @@ static void add_intent(Batch *batch, const Session *session) {
               text_if_any(role_names[state->held_role]),
               null_unless(state->held_at != 0, as_time(timestamp_of(state->held_at))),
               as_texts(notes_of(state)), as_texts(session->warnings),
+              as_texts(state->guarded.files),
               as_jsonb(status_is_live(state->status) ? NULL : json_to_jsonb(session->blob)));
 }
 
@@ -141,12 +142,13 @@ static void save_intents(Sessions sessions) {
         "       hold_role = n.hold_role, held_at = n.held_at,"
         "       notes = string_to_array(n.notes, E'\\n'),"
         "       warnings = string_to_array(n.warnings, E'\\n'), final_state = n.final_state,"
+        "       guarded = string_to_array(n.guarded, E'\\n'),"
         "       updated_at = clock_timestamp(),"
         "       terminated_at = CASE WHEN n.final_state IS NOT NULL THEN clock_timestamp() END"
         "  FROM %s"
         "       n (id, owner, repo, pr, status, charged, blocker, title, head, base, stage,"
         "          rounds, reason, detail, needs_person, last_action, hold_role, held_at,"
-        "          notes, warnings, final_state)"
+        "          notes, warnings, guarded, final_state)"
         " WHERE i.id = n.id");
     BATCH_SQL(&ids, "SELECT ship_internal.sessions_changed($1)");
 }

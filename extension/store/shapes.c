@@ -20,365 +20,266 @@
     { FIELD(FIELD_STRUCT, name), .size = sizeof(MEMBER(name)), .shape = (as) }
 #define ITEMS(name, as)                                                                            \
     { FIELD(FIELD_MANY, name), .size = sizeof(*MEMBER(name).items), .shape = (as) }
-#define END                                                                                        \
-    { 0 }
-
-#define OF PushRules
-static const Field push_rules_shape[] = {FLAG(signatures), FLAG(linear_history), END};
-#undef OF
-
-#define OF Check
-static const Field check_shape[] = {
-    TEXT(name), INT64(id), INT64(run), INT64(app), ENUM(colour, colour_names), END};
-#undef OF
-
-#define OF Run
-static const Field run_shape[] = {TEXT(name), INT64(id), INT64(suite), ENUM(colour, colour_names),
-                                  END};
-#undef OF
-
-#define OF Requirement
-static const Field requirement_shape[] = {TEXT(name), INT64(app), END};
-#undef OF
-
-#define OF Remark
-static const Field remark_shape[] = {INT64(id), TEXT(author), FLAG(by_bot), END};
-#undef OF
-
-#define OF Thread
-static const Field thread_shape[] = {TEXT(id), FLAG(is_review), ITEMS(unanswered, remark_shape),
-                                     END};
-#undef OF
-
-#define OF Memory
-static const Field memory_shape[] = {ENUM(kind, memory_names), TEXT(signature), TEXT(check), END};
-#undef OF
-
-#define OF Facts
-static const Field facts_shape[] = {TEXT(gap),
-                                    TEXT(head),
-                                    TEXT(branch),
-                                    TEXT(base),
-                                    TEXT(base_branch),
-                                    TEXT(default_branch),
-                                    TEXT(default_head),
-                                    TEXT(ticket_digest),
-                                    TEXT(red_digest),
-                                    ENUM(openness, openness_names),
-                                    ENUM(merge_state, merge_state_names),
-                                    ENUM(base_colour, colour_names),
-                                    ENUM(deployment, colour_names),
-                                    FLAG(ticket_closed),
-                                    FLAG(fork),
-                                    FLAG(draft),
-                                    FLAG(has_queue),
-                                    FLAG(in_queue),
-                                    FLAG(replaced_red),
-                                    FLAG(base_has_checks),
-                                    FLAG(approval_missing),
-                                    FLAG(needs_code_owner),
-                                    FLAG(needs_resolved_threads),
-                                    FLAG(can_squash),
-                                    FLAG(runner_signs),
-                                    FLAG(deployed),
-                                    INT64(pushed_at),
-                                    INT64(undrafted_at),
-                                    INT(run_count),
-                                    ITEMS(checks, check_shape),
-                                    ITEMS(runs, run_shape),
-                                    ITEMS(required, requirement_shape),
-                                    ITEMS(memories, memory_shape),
-                                    ITEMS(threads, thread_shape),
-                                    TEXTS(objectors),
-                                    TEXTS(stale_reviewers),
-                                    TEXTS(head_reviewers),
-                                    STRUCT(base_rules, push_rules_shape),
-                                    STRUCT(head_rules, push_rules_shape),
-                                    END};
-#undef OF
-
-#define OF Finding
-static const Field finding_shape[] = {ENUM(subject, subject_names),
-                                      ENUM(judgement, judgement_names),
-                                      ENUM(cause, log_cause_names),
-                                      TEXT(name),
-                                      TEXT(workflow),
-                                      TEXT(signature),
-                                      INT64(id),
-                                      INT64(run),
-                                      INT(attempt),
-                                      FLAG(run_done),
-                                      FLAG(relays),
-                                      FLAG(log_read),
-                                      FLAG(specific),
-                                      END};
-#undef OF
-
-#define OF CiEvidence
-static const Field ci_shape[] = {TEXT(key), INT64(since), INT64(at), ITEMS(findings, finding_shape),
-                                 END};
-#undef OF
-
-#define OF Person
-static const Field person_shape[] = {TEXT(login), FLAG(can_write), INT64(at), END};
-#undef OF
-
-#define OF Push
-static const Field push_shape[] = {TEXT(before),      TEXT(after), TEXT(actor), FLAG(by_bot),
-                                   FLAG(clean_merge), INT64(at),   END};
-#undef OF
-
-#define OF Evidence
-static const Field evidence_shape[] = {TEXT(config_error),
-                                       TEXT(config_head),
-                                       TEXT(files_head),
-                                       TEXT(pushes_head),
-                                       TEXT(signs_head),
-                                       STRUCT(ci, ci_shape),
-                                       STRUCT(base_ci, ci_shape),
-                                       STRUCT(base_rules, push_rules_shape),
-                                       STRUCT(head_rules, push_rules_shape),
-                                       TEXTS(changed_workflows),
-                                       ITEMS(people, person_shape),
-                                       ITEMS(pushes, push_shape),
-                                       INT64(rules_at),
-                                       FLAG(signs_of_ci),
-                                       END};
-#undef OF
+#define FIELDS(...)                                                                                \
+    {                                                                                              \
+        __VA_ARGS__, {                                                                             \
+            0                                                                                      \
+        }                                                                                          \
+    }
 
 #define OF Failure
-static const Field failure_shape[] = {TEXT(check), TEXT(signature), INT64(job), FLAG(specific),
-                                      END};
+static const Field failure_shape[] =
+    FIELDS(TEXT(check), TEXT(signature), INT64(job), FLAG(specific));
 #undef OF
 
 #define OF Answer
-static const Field answer_shape[] = {TEXT(thread), INT64(through),  FLAG(is_review),
-                                     FLAG(fixed),  FLAG(overtaken), END};
+static const Field answer_shape[] = FIELDS(TEXT(thread), INT64(through), TEXT(author),
+                                           FLAG(in_conversation), FLAG(fixed), FLAG(stays_open));
 #undef OF
 
 #define OF Order
-static const Field order_shape[] = {TEXT(head),
-                                    TEXT(ci_key),
-                                    TEXT(base_key),
-                                    TEXT(base),
-                                    INT(needs),
-                                    INT(instructions),
-                                    INT(instructions_known),
-                                    INT(attempt),
-                                    INT(run_count),
-                                    TEXTS(logins),
-                                    ENUM(task, task_names),
-                                    ENUM(purpose, purpose_names),
-                                    MONEY(budget),
-                                    ITEMS(failures, failure_shape),
-                                    ITEMS(answers, answer_shape),
-                                    FLAG(bots_only),
-                                    INT64(run),
-                                    END};
-#undef OF
-
-#define OF Pending
-static const Field pending_shape[] = {TEXT(commit), ENUM(task, task_names),
-                                      ENUM(purpose, purpose_names), INT(instructions), END};
-#undef OF
-
-#define OF Attempts
-static const Field attempts_shape[] = {TEXT(signature), TEXT(check), INT(count), INT64(at), END};
-#undef OF
-
-#define OF Silence
-static const Field silence_shape[] = {TEXT(check),   TEXT(signature), TEXT(explanation),
-                                      FLAG(outside), INT64(until),    END};
+static const Field order_shape[] =
+    FIELDS(TEXT(head), INT(needs), TEXT(ci_key), TEXT(base_key), TEXTS(logins),
+           ENUM(task, task_names), MONEY(budget), ITEMS(failures, failure_shape),
+           ITEMS(answers, answer_shape), FLAG(bots_only), INT(instructions),
+           INT(instructions_known), INT64(heard), ENUM(method, method_names), FLAG(joins_queue),
+           ENUM(purpose, purpose_names), TEXT(base), INT64(run), INT(attempt), INT(run_count));
 #undef OF
 
 #define OF Rerun
-static const Field rerun_shape[] = {INT64(run), INT64(at), INT(attempt), FLAG(refused), END};
-#undef OF
-
-#define OF Conversation
-static const Field conversation_shape[] = {TEXT(thread), INT64(answered), INT(replies), END};
-#undef OF
-
-#define OF Streak
-static const Field streak_shape[] = {TEXT(failure), INT(count), END};
-#undef OF
-
-#define OF History
-static const Field history_shape[] = {ITEMS(ledger, attempts_shape),
-                                      ITEMS(silences, silence_shape),
-                                      TEXTS(unproven),
-                                      FLAG(had_jobs),
-                                      STRUCT(ci, streak_shape),
-                                      STRUCT(review, streak_shape),
-                                      STRUCT(qa, streak_shape),
-                                      INT(retries),
-                                      INT(agent_failures),
-                                      INT(bot_rounds),
-                                      INT(refusals),
-                                      TEXT(agent_failure),
-                                      TEXT(refusal),
-                                      END};
+static const Field rerun_shape[] = FIELDS(INT64(run), INT(attempt), INT64(at), FLAG(refused));
 #undef OF
 
 #define OF OnHead
-static const Field on_head_shape[] = {INT64(since),
-                                      INT64(undrafted_at),
-                                      INT64(dispatched_at),
-                                      INT64(dispatch_tried_at),
-                                      INT64(merge_sent_at),
-                                      INT64(waiting_since),
-                                      INT(check_count),
-                                      FLAG(draft),
-                                      INT(runs_as_draft),
-                                      ITEMS(failed, failure_shape),
-                                      ITEMS(reruns, rerun_shape),
-                                      TEXTS(broken_on_base),
-                                      TEXTS(conflicts),
-                                      TEXTS(notes),
-                                      TEXT(merged_base),
-                                      TEXT(conflicting_base),
-                                      TEXT(waiting_on),
-                                      FLAG(review_asked),
-                                      FLAG(reviewed),
-                                      FLAG(qa_passed),
-                                      FLAG(queued),
-                                      ENUM(rejected_by, role_names),
-                                      END};
+static const Field on_head_shape[] =
+    FIELDS(INT64(since), INT(check_count), ITEMS(failed, failure_shape), ITEMS(reruns, rerun_shape),
+           TEXTS(broken_on_base), TEXT(merged_base), TEXT(conflicting_base), TEXTS(conflicts),
+           FLAG(review_asked), FLAG(reviewed), FLAG(qa_passed), FLAG(queued), FLAG(in_queue),
+           FLAG(left_queue), FLAG(follows_retarget), FLAG(blocks_only_ship), TEXTS(left_out),
+           TEXTS(absent), ENUM(rejected_by, role_names), INT64(undrafted_at), INT64(dispatched_at),
+           INT64(dispatch_tried_at), INT64(merge_sent_at), FLAG(draft), INT(runs_as_draft),
+           ENUM(timer, timer_names), INT64(progress), INT64(waiting_since), TEXTS(notes));
+#undef OF
+
+#define OF Owed
+static const Field owed_shape[] = FIELDS(TEXTS(checks), TEXTS(workflows), TEXTS(waived));
+#undef OF
+
+#define OF Guarded
+static const Field guarded_shape[] = FIELDS(TEXTS(files), TEXTS(heads));
+#undef OF
+
+#define OF Finding
+static const Field finding_shape[] =
+    FIELDS(ENUM(subject, subject_names), TEXT(name), INT64(id), INT64(run), INT(attempt),
+           FLAG(run_done), TEXT(workflow), ENUM(judgement, judgement_names), FLAG(relays),
+           FLAG(log_read), ENUM(cause, log_cause_names), TEXT(signature), FLAG(specific));
+#undef OF
+
+#define OF CiEvidence
+static const Field ci_evidence_shape[] =
+    FIELDS(TEXT(key), INT64(since), INT64(at), ITEMS(findings, finding_shape));
+#undef OF
+
+#define OF Person
+static const Field person_shape[] = FIELDS(TEXT(login), FLAG(can_write), INT64(at));
+#undef OF
+
+#define OF Push
+static const Field push_shape[] =
+    FIELDS(TEXT(before), TEXT(after), TEXT(actor), FLAG(by_bot), FLAG(clean_merge), INT64(at));
+#undef OF
+
+#define OF PushRules
+static const Field push_rules_shape[] = FIELDS(FLAG(signatures), FLAG(linear_history));
+#undef OF
+
+#define OF MergeRules
+static const Field merge_rules_shape[] =
+    FIELDS(INT(barred_methods), FLAG(restricts_updates), TEXTS(unchecked));
+#undef OF
+
+#define OF WorkflowJob
+static const Field workflow_job_shape[] =
+    FIELDS(TEXT(pattern), FLAG(tests), FLAG(may_skip), FLAG(skips_drafts));
+#undef OF
+
+#define OF Workflow
+static const Field workflow_shape[] =
+    FIELDS(TEXT(file), TEXT(name), ENUM(starts, likelihood_names), FLAG(understood), FLAG(tests),
+           ITEMS(jobs, workflow_job_shape));
+#undef OF
+
+#define OF Survey
+static const Field survey_shape[] =
+    FIELDS(TEXT(key), INT64(at), ITEMS(workflows, workflow_shape), TEXTS(usual), FLAG(has_other_ci),
+           INT(samples), TEXTS(active_bots));
+#undef OF
+
+#define OF Requirement
+static const Field requirement_shape[] = FIELDS(TEXT(name), INT64(app));
+#undef OF
+
+#define OF Landing
+static const Field landing_shape[] =
+    FIELDS(TEXT(from), INT64(at), ITEMS(required, requirement_shape));
+#undef OF
+
+#define OF Evidence
+static const Field evidence_shape[] =
+    FIELDS(TEXT(config_error), TEXT(config_head), STRUCT(ci, ci_evidence_shape),
+           STRUCT(base_ci, ci_evidence_shape), TEXT(files_head), TEXTS(changed_workflows),
+           ITEMS(people, person_shape), TEXT(pushes_head), ITEMS(pushes, push_shape),
+           INT64(rules_at), STRUCT(base_rules, push_rules_shape),
+           STRUCT(head_rules, push_rules_shape), STRUCT(merge_rules, merge_rules_shape),
+           STRUCT(survey, survey_shape), STRUCT(landing, landing_shape));
+#undef OF
+
+#define OF Pending
+static const Field pending_shape[] =
+    FIELDS(TEXT(commit), ENUM(task, task_names), ENUM(purpose, purpose_names), INT(instructions),
+           TEXTS(guarded), INT64(retargeted_at));
+#undef OF
+
+#define OF Conversation
+static const Field conversation_shape[] =
+    FIELDS(TEXT(thread), INT64(answered), INT(replies), FLAG(fixed));
+#undef OF
+
+#define OF Attempts
+static const Field attempts_shape[] = FIELDS(TEXT(signature), TEXT(check), INT(count), INT64(at));
+#undef OF
+
+#define OF Silence
+static const Field silence_shape[] =
+    FIELDS(TEXT(check), TEXT(signature), TEXT(explanation), FLAG(outside), INT64(until));
+#undef OF
+
+#define OF Streak
+static const Field streak_shape[] = FIELDS(TEXT(failure), INT(count));
+#undef OF
+
+#define OF History
+static const Field history_shape[] = FIELDS(
+    ITEMS(ledger, attempts_shape), ITEMS(silences, silence_shape), TEXTS(unproven),
+    STRUCT(ci, streak_shape), STRUCT(review, streak_shape), STRUCT(qa, streak_shape), INT(retries),
+    INT(agent_failures), INT(bot_rounds), TEXT(agent_failure), TEXT(refusal), INT(refusals));
 #undef OF
 
 #define OF Mission
-static const Field mission_shape[] = {FLAG(planned),
-                                      FLAG(built),
-                                      TEXT(ticket_digest),
-                                      INT(unreleased),
-                                      ENUM(released, role_names),
-                                      END};
+static const Field mission_shape[] = FIELDS(FLAG(planned), FLAG(built), TEXT(ticket_digest),
+                                            INT(unreleased), ENUM(released, role_names));
 #undef OF
 
 #define OF State
-const Field state_shape[] = {ENUM(reason, reason_codes),
-                             ENUM(stage, stage_names),
-                             ENUM(instructed_role, role_names),
-                             ENUM(held_role, role_names),
-                             ENUM(faltering, action_names),
-                             TEXT(detail),
-                             TEXT(head),
-                             TEXT(branch),
-                             TEXT(base_branch),
-                             TEXT(prior_head),
-                             STRUCT(order, order_shape),
-                             STRUCT(on_head, on_head_shape),
-                             STRUCT(evidence, evidence_shape),
-                             STRUCT(pending, pending_shape),
-                             STRUCT(history, history_shape),
-                             STRUCT(mission, mission_shape),
-                             ITEMS(unsent, answer_shape),
-                             ITEMS(conversations, conversation_shape),
-                             FLAG(configured),
-                             INT64(adopts_until),
-                             FLAG(restarted),
-                             FLAG(had_checks),
-                             FLAG(was_undrafted),
-                             FLAG(retested_on_base),
-                             FLAG(looking),
-                             FLAG(granted),
-                             INT(prior_check_count),
-                             INT(rounds),
-                             INT(rounds_forgiven),
-                             INT(updates_in_a_row),
-                             INT(review_requests),
-                             INT(instructions_given),
-                             INT(instructions_done),
-                             INT(setbacks),
-                             INT(errors),
-                             INT(losses),
-                             INT(second_looks),
-                             MONEY(last_cost),
-                             INT64(held_at),
-                             TEXTS(refused_hosts),
-                             END};
+const Field state_shape[] = FIELDS(
+    ENUM(reason, reason_codes), TEXT(detail), ENUM(stage, stage_names), STRUCT(order, order_shape),
+    INT64(adopts_until), FLAG(configured), FLAG(restarted), FLAG(by_mention), FLAG(was_undrafted),
+    INT(prior_check_count), TEXT(head), TEXT(branch), TEXT(base_branch), TEXT(prior_head),
+    INT64(retargeted_at), STRUCT(on_head, on_head_shape), STRUCT(owed, owed_shape),
+    STRUCT(guarded, guarded_shape), INT64(heard), STRUCT(evidence, evidence_shape),
+    STRUCT(pending, pending_shape), ITEMS(unsent, answer_shape),
+    ITEMS(conversations, conversation_shape), STRUCT(history, history_shape),
+    STRUCT(mission, mission_shape), INT(rounds), INT(rounds_forgiven), INT(updates_in_a_row),
+    INT(review_requests), FLAG(retested_on_base), FLAG(looking), FLAG(granted), MONEY(last_cost),
+    TEXTS(refused_hosts), INT(instructions_given), INT(instructions_done),
+    ENUM(instructed_role, role_names), ENUM(held_role, role_names), INT64(held_at),
+    ENUM(faltering, action_names), INT(setbacks), INT(errors), INT(losses), INT(second_looks));
 #undef OF
 
-#define OF State
-const Field standing_shape[] = {ENUM(status, status_names),
-                                ENUM(order.kind, action_names),
-                                INT64(deadline),
-                                MONEY(spent),
-                                INT(pr),
-                                FLAG(is_mission),
-                                END};
+#define OF Origin
+static const Field origin_shape[] = FIELDS(TEXT(workflow), ENUM(trigger, trigger_names), INT64(at));
+#undef OF
+
+#define OF Check
+static const Field check_shape[] =
+    FIELDS(TEXT(name), INT64(id), INT64(run), INT64(app), ENUM(colour, colour_names),
+           STRUCT(origin, origin_shape), FLAG(polices));
+#undef OF
+
+#define OF Run
+static const Field run_shape[] = FIELDS(TEXT(name), INT64(id), INT64(suite),
+                                        ENUM(colour, colour_names), STRUCT(origin, origin_shape));
+#undef OF
+
+#define OF Memory
+static const Field memory_shape[] = FIELDS(ENUM(kind, memory_names), TEXT(signature), TEXT(check));
+#undef OF
+
+#define OF Remark
+static const Field remark_shape[] =
+    FIELDS(INT64(id), TEXT(author), FLAG(by_bot), INT64(at), FLAG(holds), FLAG(commands),
+           FLAG(withdrawn), FLAG(is_moot));
+#undef OF
+
+#define OF Thread
+static const Field thread_shape[] =
+    FIELDS(TEXT(id), FLAG(in_conversation), ITEMS(remarks, remark_shape), INT64(answered));
+#undef OF
+
+#define OF Bot
+static const Field bot_shape[] =
+    FIELDS(TEXT(login), FLAG(reviewed_head), FLAG(is_finished), INT64(clean_at), INT64(failed_at));
+#undef OF
+
+#define OF Facts
+static const Field facts_shape[] = FIELDS(
+    TEXT(gap), ENUM(openness, openness_names), TEXT(head), TEXT(branch), TEXT(base),
+    TEXT(base_branch), TEXT(default_branch), TEXT(default_head), TEXT(ticket_digest),
+    FLAG(ticket_closed), FLAG(fork), FLAG(draft), FLAG(has_queue), FLAG(in_queue),
+    ENUM(merge_state, merge_state_names), INT64(pushed_at), INT64(undrafted_at),
+    INT64(retargeted_at), INT(parent), FLAG(parent_is_open), TEXT(hold), ITEMS(checks, check_shape),
+    ITEMS(runs, run_shape), ITEMS(required, requirement_shape), INT(run_count), FLAG(replaced_red),
+    TEXT(red_digest), FLAG(base_has_checks), ENUM(base_colour, colour_names),
+    ITEMS(memories, memory_shape), TEXT(author), ITEMS(threads, thread_shape),
+    ITEMS(ticket_remarks, remark_shape), TEXTS(bystanders), ITEMS(bots, bot_shape),
+    FLAG(approval_missing), FLAG(needs_code_owner), FLAG(needs_resolved_threads), TEXTS(objectors),
+    TEXTS(stale_reviewers), TEXTS(approved_commits), STRUCT(base_rules, push_rules_shape),
+    STRUCT(head_rules, push_rules_shape), INT(methods), FLAG(barred_from_base), FLAG(runner_signs),
+    FLAG(deployed), ENUM(deployment, colour_names));
 #undef OF
 
 #define OF Usage
-static const Field usage_shape[] = {FLAG(priced), FLAG(counted), MONEY(cost), INT64(tokens), END};
+static const Field usage_shape[] = FIELDS(FLAG(priced), FLAG(counted), MONEY(cost), INT64(tokens));
 #undef OF
 
 #define OF AgentRun
-static const Field agent_run_shape[] = {ENUM(ending, ending_names),
-                                        ENUM(opinion, opinion_names),
-                                        TEXT(message),
-                                        TEXT(summary),
-                                        TEXT(findings_digest),
-                                        TEXT(commit),
-                                        TEXT(weakening),
-                                        INT64(retry_after),
-                                        STRUCT(usage, usage_shape),
-                                        FLAG(outside_pr),
-                                        TEXTS(fixed_threads),
-                                        TEXTS(unresolved),
-                                        TEXTS(refused_hosts),
-                                        END};
+static const Field agent_run_shape[] =
+    FIELDS(ENUM(ending, ending_names), TEXT(message), INT64(retry_after),
+           STRUCT(usage, usage_shape), ENUM(opinion, opinion_names), TEXT(summary),
+           TEXT(findings_digest), FLAG(outside_pr), TEXTS(fixed_threads), TEXT(commit),
+           TEXT(weakening), TEXTS(guarded), TEXTS(unresolved), TEXTS(refused_hosts));
 #undef OF
 
 #define OF Done
-static const Field done_shape[] = {TEXT(commit), TEXTS(conflicts), FLAG(pushed), FLAG(merged),
-                                   FLAG(queued), INT(pr),          END};
+static const Field done_shape[] =
+    FIELDS(TEXT(commit), TEXTS(conflicts), FLAG(pushed), INT(pr), FLAG(merged), FLAG(queued));
 #undef OF
 
 #define OF Fault
-static const Field fault_shape[] = {ENUM(kind, fault_names),
-                                    ENUM(gate_reason, reason_codes),
-                                    INT64(wait),
-                                    FLAG(wait_is_guess),
-                                    TEXT(detail),
-                                    END};
+static const Field fault_shape[] = FIELDS(ENUM(kind, fault_names), ENUM(gate_reason, reason_codes),
+                                          INT64(wait), TEXT(detail), FLAG(wait_is_guess));
 #undef OF
 
 #define OF Event
-const Field event_shape[] = {ENUM(kind, event_names),
-                             TEXT(actor),
-                             INT64(issued_at),
-                             FLAG(overtaken),
-                             STRUCT(facts, facts_shape),
-                             STRUCT(evidence, evidence_shape),
-                             STRUCT(run, agent_run_shape),
-                             STRUCT(done, done_shape),
-                             STRUCT(fault, fault_shape),
-                             END};
+const Field event_shape[] =
+    FIELDS(ENUM(kind, event_names), TEXT(actor), INT64(issued_at), FLAG(by_mention),
+           FLAG(overtaken), STRUCT(facts, facts_shape), STRUCT(evidence, evidence_shape),
+           STRUCT(run, agent_run_shape), STRUCT(done, done_shape), STRUCT(fault, fault_shape));
 #undef OF
 
 #define OF Limits
-const Field limits_shape[] = {INT(max_ship_iterations),
-                              INT(fix_attempts_per_signature_cap),
-                              INT(max_retries),
-                              INT(ci_oscillation),
-                              INT(review_oscillation),
-                              INT(qa_oscillation),
-                              INT(checkpoints),
-                              MONEY(max_spend_usd),
-                              MONEY(unpriced_run_usd),
-                              MONEY(usd_per_million_tokens),
-                              FLAG(caps_retries),
-                              FLAG(auto_merge),
-                              FLAG(dispatches_preview),
-                              TEXT(preview),
-                              TEXTS(ignored_checks),
-                              TEXTS(review_bots),
-                              TEXTS(forbidden_target_branches),
-                              INT64(check_grace),
-                              INT64(stall_after),
-                              INT64(retry_delay),
-                              INT64(review_bot_wait),
-                              INT64(no_change_memory),
-                              END};
+const Field limits_shape[] =
+    FIELDS(INT(max_ship_iterations), INT(fix_attempts_per_signature_cap), MONEY(max_spend_usd),
+           MONEY(unpriced_run_usd), MONEY(usd_per_million_tokens), FLAG(caps_retries),
+           INT(max_retries), INT(ci_oscillation), INT(review_oscillation), INT(qa_oscillation),
+           INT(checkpoints), FLAG(auto_merge), FLAG(dispatches_preview), TEXT(preview),
+           TEXTS(ignored_checks), TEXTS(forbidden_target_branches), TEXTS(review_bots),
+           TEXTS(own_review_bots), INT64(check_grace), INT64(stall_after), INT64(retry_delay),
+           INT64(review_bot_wait), INT64(no_change_memory));
+#undef OF
+
+#define OF State
+const Field standing_shape[] = FIELDS(ENUM(status, status_names), ENUM(order.kind, action_names),
+                                      INT64(deadline), MONEY(spent), INT(pr), FLAG(is_mission));
 #undef OF

@@ -5,11 +5,9 @@
 #include "policy/values.h"
 #include "workflows/police.h"
 
-typedef enum Likelihood {
-    STARTS_NEVER,
-    STARTS_PERHAPS,
-    STARTS_SURELY
-} Likelihood;
+#define LIKELIHOODS(X)                                                                             \
+    X(STARTS_NEVER, "never") X(STARTS_PERHAPS, "perhaps") X(STARTS_SURELY, "surely")
+NAMED_ENUM(Likelihood, likelihood_names, LIKELIHOODS);
 
 typedef struct Change {
     Text branch, base_branch;

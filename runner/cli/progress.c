@@ -142,7 +142,7 @@ static void await_last_comment(const Progress *progress) {
         DbError error;
         g_autofree char *failures = db_value(
             &error,
-            "SELECT min(failures) FROM ship_internal.chores WHERE session = $1 AND kind IN ('comment', 'post')",
+            "SELECT min(failures) FROM ship_internal.chores WHERE session = $1 AND kind IN ('comment', 'post', 'dequeue')",
             DB_PARAMS(progress->session));
         if (failures && !*failures)
             return;

@@ -28,7 +28,10 @@ CREATE TABLE public.ship_intents (
     warnings text[] NOT NULL DEFAULT '{}',
     config jsonb NOT NULL DEFAULT '{}',
     options jsonb NOT NULL DEFAULT '{}',
-    final_state jsonb
+    final_state jsonb,
+    guarded text[] NOT NULL DEFAULT '{}',
+    afterwards text,
+    afterwards_detail text NOT NULL DEFAULT ''
 ) WITH (fillfactor = 85);
 
 CREATE UNIQUE INDEX ship_intents_one_live_per_pr ON public.ship_intents (owner, repo, pr_number)
@@ -62,6 +65,9 @@ COMMENT ON COLUMN public.ship_intents.warnings IS 'About the deadline, ship.yml 
 COMMENT ON COLUMN public.ship_intents.config IS 'What ship.yml set when the session began, or just before an auto-merge.';
 COMMENT ON COLUMN public.ship_intents.options IS 'The mission''s options and overrides, which outrank config.';
 COMMENT ON COLUMN public.ship_intents.final_state IS 'What an ended session knew, for a restart to reuse.';
+COMMENT ON COLUMN public.ship_intents.guarded IS 'The tests, and the CI, build or tool settings, that ship''s commits changed.';
+COMMENT ON COLUMN public.ship_intents.afterwards IS 'What became of a ready pull request: lapsed (it is not ready now), merged, closed or superseded (by a later session). NULL while it is still ready.';
+COMMENT ON COLUMN public.ship_intents.afterwards_detail IS 'Why it lapsed.';
 
 CREATE TABLE public.ship_iterations (
     intent_id uuid NOT NULL,

@@ -1,7 +1,8 @@
 -- The C functions keep their plans. A plan made while a table was empty would scan it for ever, so
 -- they switch off every way to read a table but its indexes.
 
-CREATE FUNCTION ship_internal.begin_session(ref text, mission boolean, deadline interval, options jsonb, actor text)
+CREATE FUNCTION ship_internal.begin_session(ref text, mission boolean, deadline interval, options jsonb, actor text,
+    by_mention boolean DEFAULT false)
     RETURNS uuid
     LANGUAGE c
     SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off

@@ -27,6 +27,8 @@ BEGIN
         WHEN 'authorize' THEN ship_internal.prepare_authorize(chore)
         WHEN 'poll' THEN ship_internal.prepare_poll(chore)
         WHEN 'wake' THEN ship_internal.prepare_wake(chore)
+        WHEN 'dequeue' THEN ship_internal.prepare_dequeue(chore)
+        WHEN 'recheck' THEN ship_internal.prepare_recheck(chore)
         ELSE chore.args END;
 END $$;
 
@@ -41,6 +43,8 @@ BEGIN
         WHEN 'authorize' THEN again := ship_internal.finish_authorize(chore, result);
         WHEN 'poll' THEN again := ship_internal.finish_poll(chore, result);
         WHEN 'discover' THEN again := ship_internal.finish_discover(result);
+        WHEN 'dequeue' THEN again := ship_internal.finish_dequeue(chore);
+        WHEN 'recheck' THEN again := ship_internal.finish_recheck(chore, result);
         WHEN 'notify' THEN NULL;
     END CASE;
     PERFORM ship_internal.note_trouble(chore, result->>'refused');
@@ -86,6 +90,8 @@ SELECT concat(CASE kind
            WHEN 'authorize' THEN 'A command could not be checked'
            WHEN 'comment' THEN 'A tracking comment could not be written'
            WHEN 'post' THEN 'A comment could not be posted'
+           WHEN 'dequeue' THEN 'A pull request could not be taken out of the merge queue'
+           WHEN 'recheck' THEN 'A ready pull request could not be looked at again'
            WHEN 'notify' THEN 'A notification could not be sent'
            WHEN 'discover' THEN 'The App''s repositories could not be listed' END,
        ' in ' || nullif(owner, '') || '/' || repo, ' (' || nullif(count(*), 1) || ' times)', ': ',

@@ -38,6 +38,11 @@ LANGUAGE sql STABLE RETURN CASE
     WHEN session.status = 'active' THEN CASE WHEN session.needs_person THEN 'Needs you' ELSE 'Nothing for you to do' END
     WHEN session.status = 'paused' AND session.hold_role IS NOT NULL THEN 'Holding after the ' || session.hold_role
     WHEN session.reason = 'spend-ceiling' THEN 'Holding at the spend ceiling'
+    WHEN session.reason = 'diff-held' THEN 'Holding a change for you to read'
+    WHEN session.afterwards = 'lapsed' THEN 'No longer ready'
+    WHEN session.afterwards = 'merged' THEN 'Merged'
+    WHEN session.afterwards = 'closed' THEN 'Closed'
+    WHEN session.afterwards = 'superseded' THEN 'A later session has taken over'
     ELSE ship_internal.status_label(session.status) END;
 
 COMMENT ON FUNCTION ship_internal.headline IS 'A session''s state in a few words.';
@@ -45,9 +50,12 @@ COMMENT ON FUNCTION ship_internal.headline IS 'A session''s state in a few words
 CREATE FUNCTION ship_internal.first_line(session public.ship_intents) RETURNS text
 LANGUAGE sql STABLE RETURN concat_ws(' ',
     format('**%s.**', ship_internal.headline(session)),
-    CASE WHEN session.needs_person OR session.status <> 'active' THEN (ship_internal.advice(session)).next_step END,
+    CASE WHEN session.afterwards = 'lapsed' THEN ship_internal.inert_line(session.afterwards_detail, 2000)
+                                                 || ' To have ship take it up again, comment `bot:ship`.'
+         WHEN session.afterwards IS NULL AND (session.needs_person OR session.status <> 'active')
+             THEN (ship_internal.advice(session)).next_step END,
     CASE
-        WHEN session.hold_role IS NOT NULL AND session.status = 'paused' THEN format(
+        WHEN session.status = 'paused' AND (session.hold_role IS NOT NULL OR session.reason = 'diff-held') THEN format(
             'From here, comment %s to go on, or %s to send it back.',
             ship_internal.command_text('resume'), ship_internal.command_text('<what to change>'))
         WHEN session.status = 'paused' THEN format(
@@ -124,7 +132,11 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN concat_ws(E'\n\n',
         ship_internal.first_line(session),
-        nullif(ship_internal.inert_line(session.detail, 4000), ''),
+        CASE WHEN session.afterwards IS NULL THEN nullif(ship_internal.inert_line(session.detail, 4000), '') END,
+        ship_internal.bullets('ship changed what checks the code', session.guarded),
+        (SELECT ship_internal.fenced(a.body, 'diff', 16000) FROM ship_internal.artifacts a
+         WHERE session.reason = 'diff-held' AND a.intent_id = session.id AND a.kind = 'diff'
+         ORDER BY a.iteration_n DESC LIMIT 1),
         concat_ws(E'\n',
             concat('- **Status:** `', session.status, '`', ' (`' || nullif(session.reason, session.status) || '`)'),
             CASE WHEN session.issue_number IS NOT NULL THEN
@@ -135,7 +147,7 @@ BEGIN
             format('- **Rounds:** %s', session.rounds),
             format('- **Spend:** $%s', round(session.spent_usd, 2)),
             '- **Deadline:** ' || ship_internal.utc_text(session.deadline_at)),
-        ship_internal.bullets('Notes', session.notes),
+        CASE WHEN session.afterwards IS NULL THEN ship_internal.bullets('Notes', session.notes) END,
         ship_internal.bullets('Warnings', session.warnings),
         format('<sub>ship session `%s`, started by %s.%s</sub>', session.id,
                ship_internal.inert_line(session.created_by_user, 100),

@@ -148,7 +148,7 @@ BEGIN
         SELECT i.id, concat_ws(':', i.reason, CASE i.status
                    WHEN 'paused' THEN extract(epoch FROM i.held_at)::text WHEN 'active' THEN i.head_sha END)
         FROM public.ship_intents i
-        WHERE i.id = ANY (ids) AND CASE i.status
+        WHERE i.id = ANY (ids) AND i.afterwards IS NULL AND CASE i.status
                   WHEN 'active' THEN i.needs_person OR i.reason = 'ci-untested'
                   WHEN 'paused' THEN i.reason <> 'paused'
                   ELSE i.status NOT IN ('merged_externally', 'pr_closed', 'aborted_by_user') END

@@ -115,7 +115,7 @@ DECLARE
 BEGIN
     session_id := coalesce(live.id, ship_internal.begin_session(
         format('%s/%s#%s', command.owner, command.repo, command.number), command.on_ticket,
-        command.deadline, '{}'::jsonb, command.actor));
+        command.deadline, '{}'::jsonb, command.actor, by_mention => command.verb = 'instruct'));
     IF command.verb <> 'ship' THEN
         -- GitHub cuts times to the second. The end of that second is taken, so that a resume just
         -- after a hold began is not mistaken for one from before it.

@@ -4,12 +4,12 @@ CREATE FUNCTION ship_internal.event_topic(event text, payload jsonb) RETURNS tex
 LANGUAGE sql IMMUTABLE RETURN CASE
     WHEN event = 'pull_request' AND payload->>'action' IN ('synchronize', 'closed', 'reopened', 'edited',
         'ready_for_review', 'converted_to_draft', 'enqueued', 'dequeued', 'auto_merge_enabled',
-        'auto_merge_disabled', 'review_request_removed') THEN 'pull_request'
+        'auto_merge_disabled', 'review_request_removed', 'review_requested', 'unlabeled') THEN 'pull_request'
     WHEN event = 'pull_request_review_thread' THEN 'pull_request'
     WHEN event IN ('pull_request_review', 'pull_request_review_comment') THEN 'review'
     WHEN event IN ('pull_request', 'issues') AND payload->>'action' = 'labeled' THEN 'label'
     WHEN event = 'issues' AND payload->>'action' IN ('closed', 'deleted', 'transferred') THEN 'ticket'
-    WHEN event = 'issue_comment' AND payload->>'action' IN ('created', 'deleted') THEN 'comment'
+    WHEN event = 'issue_comment' AND payload->>'action' IN ('created', 'edited', 'deleted') THEN 'comment'
     WHEN event IN ('check_run', 'check_suite', 'workflow_run') AND payload->>'action' IN
         ('created', 'requested', 'rerequested', 'in_progress', 'completed') THEN 'check'
     WHEN event IN ('deployment', 'deployment_status') THEN 'deployment'
@@ -63,6 +63,9 @@ DECLARE
                           WHERE head_sha = nullif(head, '') AND status IN ('active', 'paused') OFFSET 0) i
         JOIN ship_internal.names_of(place.owner, place.repo, place.github_id) n USING (owner, repo));
 BEGIN
+    IF ids = '{}' THEN
+        PERFORM ship_internal.recheck_soon(place, numbers, head, NULL);
+    END IF;
     RETURN ship_internal.wake_soon(ids);
 END $$;
 
@@ -208,19 +211,20 @@ DECLARE
     number int := ship_internal.as_number(payload#>>'{issue,number}');
     live public.ship_intents;
 BEGIN
+    live := ship_internal.live_session(place.owner, place.repo, number);
     IF payload->>'action' = 'created' THEN
         PERFORM ship_internal.record_command(place.owner, place.repo, number,
             payload#>>'{issue,pull_request}' IS NULL, 'comment', payload->'comment');
-    ELSE
-        live := ship_internal.live_session(place.owner, place.repo, number);
-        IF live.tracking_comment_id = ship_internal.as_id(payload#>'{comment,id}') THEN
-            PERFORM ship_internal.comment_deleted(live);
-        END IF;
     END IF;
-    RETURN 0;
+    IF live.tracking_comment_id = ship_internal.as_id(payload#>'{comment,id}') AND payload->>'action' = 'deleted' THEN
+        PERFORM ship_internal.comment_deleted(live);
+    END IF;
+    RETURN CASE WHEN ship_internal.is_own_post(payload->'comment') THEN 0
+                WHEN live.id IS NOT NULL THEN ship_internal.wake_soon(ARRAY[live.id])
+                ELSE ship_internal.wake_matching(place, ARRAY[number], NULL) END;
 END $$;
 
-COMMENT ON FUNCTION ship_internal.ingest_comment IS 'Takes a comment''s command, or the deletion of a tracking comment. No verdict rests on comments, so none wakes a session.';
+COMMENT ON FUNCTION ship_internal.ingest_comment IS 'Takes a comment, which may be feedback or a command, or the deletion of a tracking comment.';
 
 CREATE FUNCTION ship_internal.ingest_label(place ship_internal.repos, payload jsonb) RETURNS int
 LANGUAGE plpgsql AS $$
@@ -234,10 +238,10 @@ BEGIN
                   now()),
             now() - interval '1 hour') - interval '2 seconds');
     END IF;
-    RETURN 0;
+    RETURN ship_internal.wake_matching(place, ARRAY[ship_internal.as_number(payload#>>'{pull_request,number}')], NULL);
 END $$;
 
-COMMENT ON FUNCTION ship_internal.ingest_label IS 'Has a label that is a command fetched at once.';
+COMMENT ON FUNCTION ship_internal.ingest_label IS 'Takes a label, which may hold a merge. One that is a command is fetched at once.';
 
 CREATE FUNCTION ship_internal.ingest_rename(place ship_internal.repos) RETURNS int
 LANGUAGE sql AS $$
@@ -303,6 +307,7 @@ BEGIN
         WHEN 'push' THEN woken := ship_internal.wake_matching(place, '{}', payload->>'before')
             + ship_internal.wake_in_turn(ship_internal.resting_on_base(
                 place, substring(payload->>'ref' FROM '^refs/heads/(.+)')));
+            PERFORM ship_internal.recheck_soon(place, '{}', NULL, substring(payload->>'ref' FROM '^refs/heads/(.+)'));
     END CASE;
     PERFORM ship_internal.note_webhook(place);
     RETURN woken;

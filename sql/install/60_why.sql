@@ -38,7 +38,10 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
         ELSE found.branch IN ('no-runner', 'suspended')
     END AS needs_person,
     CASE found.branch
-        WHEN 'reason' THEN i.detail
+        WHEN 'reason' THEN CASE i.afterwards
+            WHEN 'lapsed' THEN 'No longer ready. ' || i.afterwards_detail
+            WHEN 'superseded' THEN 'A later session has taken over.'
+            ELSE coalesce('The pull request has since been ' || i.afterwards || '.', i.detail) END
         WHEN 'working' THEN
             concat(nullif(i.detail, '') || ' ', 'Since ', ship_internal.clock_text(c.claimed_at),
                    ', ship has been ', own.doing, '.')
@@ -57,6 +60,8 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
                     END, '.', CASE WHEN NOT own.served THEN ' No runner is up.' END)
     END || coalesce(' ' || nullif(array_to_string(i.notes, ' '), ''), '') AS detail,
     CASE
+        WHEN i.afterwards = 'lapsed' THEN 'Start ship again. Command: ship run ' || own.ref
+        WHEN i.afterwards IS NOT NULL THEN 'Nothing.'
         WHEN found.branch = 'reason'
             THEN r.next_step || coalesce(' Command: ' || ship_internal.command_for(
                 i.status, r.may_instruct, own.ref, i.issue_number IS NOT NULL), '')

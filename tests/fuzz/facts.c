@@ -30,15 +30,15 @@ static void check_probe(Json result) {
     Fault fault;
     if (read_probe_fault(result, &fault))
         check_fault(fault);
-    check_text(read_probe(result, false).gap);
-    Facts facts = read_probe(result, true);
+    check_text(read_probe(result, &(State){0}).gap);
+    Facts facts = read_probe(result, &(State){.pr = 1});
     check_text(facts.gap);
     g_assert_true(!blank(facts.gap) || !(blank(facts.head) || blank(facts.base)));
 }
 
 static void check_inspection(Json result) {
-    Order asked = {.needs = NEED_CI_SIGNS};
-    texts_add(&asked.logins, "ann");
+    State asked = {.order.needs = NEED_SURVEY, .branch = "topic", .base_branch = "main"};
+    texts_add(&asked.order.logins, "ann");
     Inspection inspection = read_inspection(result, &asked);
     check_text(inspection.evidence.config_error);
     g_assert_true(blank(inspection.config) || unless_refused(inspection.config));

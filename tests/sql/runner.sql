@@ -16,7 +16,8 @@ RETURN jsonb_build_object(
     'status', CASE WHEN conclusion IS NULL THEN 'IN_PROGRESS' ELSE 'COMPLETED' END,
     'checkSuite', jsonb_build_object('app', '{"databaseId": 15368}'::jsonb, 'workflowRun', jsonb_build_object(
         'databaseId', coalesce(run, id), 'event', 'pull_request',
-        'workflow', jsonb_build_object('databaseId', coalesce(workflow, run, id), 'name', 'CI'))));
+        'workflow', jsonb_build_object('databaseId', coalesce(workflow, run, id), 'name', 'CI',
+                                       'resourcePath', '/acme/app/actions/workflows/ci.yml'))));
 
 CREATE FUNCTION play.probe(checks jsonb[] DEFAULT ARRAY[play.job('test', 'SUCCESS', 1)],
                            pr jsonb DEFAULT '{}', head int DEFAULT 1) RETURNS jsonb LANGUAGE sql
@@ -26,7 +27,8 @@ RETURN jsonb_build_object(
     'pullRequest', '{"id": "PR_1", "title": "A change", "state": "OPEN", "mergeable": "MERGEABLE",
                      "mergeStateStatus": "CLEAN", "headRefName": "topic", "baseRefName": "main",
                      "baseRef": {"target": {"oid": "base"}, "rules": {"nodes": []}},
-                     "latestOpinionatedReviews": {"nodes": []}, "reviewThreads": {"nodes": []}}'::jsonb
+                     "latestOpinionatedReviews": {"nodes": []}, "reviewThreads": {"nodes": []},
+                     "comments": {"nodes": []}, "reviews": {"nodes": []}}'::jsonb
         || jsonb_build_object('headRefOid', play.sha(head), 'commits', jsonb_build_object('nodes', jsonb_build_array(
             jsonb_build_object('commit', jsonb_build_object(
                 'oid', play.sha(head),
@@ -69,12 +71,17 @@ BEGIN
 END $$;
 
 -- Answers the session's next actions with these results, and says where it then stands.
+-- Unless one of them is a survey, a survey finds nothing, and the probe that asked for it is repeated.
 CREATE FUNCTION play.answer(session uuid, VARIADIC results jsonb[]) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     result jsonb;
 BEGIN
     FOREACH result IN ARRAY results LOOP
         PERFORM play.send(session, jsonb_build_object('result', result)::text);
+        PERFORM play.send(session, '{"result": {"survey": {}}}'),
+                play.send(session, jsonb_build_object('result', result)::text)
+        WHERE (SELECT action = 'inspect' AND args ? 'survey' FROM ship_continuations WHERE intent_id = session)
+          AND NOT EXISTS (SELECT FROM unnest(results) given WHERE given ? 'survey');
     END LOOP;
     RETURN play.stands(session);
 END $$;

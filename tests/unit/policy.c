@@ -16,6 +16,10 @@
 
 typedef enum Property {
     NO_FALSE_READY,
+    NO_UNWANTED_MERGE,
+    NO_QUEUE_UNWATCHED,
+    NO_WEAKENING_UNSEEN,
+    NO_NEEDLESS_WAIT,
     NO_AGENT_ON_UNTESTED_CODE,
     NO_FAILURE_UNSEEN,
     ALWAYS_A_WAKE_UP,
@@ -31,6 +35,10 @@ static struct {
     long tried, broken, first_seed;
 } properties[PROPERTIES] = {
     {.name = "ready and merge only when it is true"},
+    {.name = "a merge has a test behind it, and everyone's leave"},
+    {.name = "a session stays in the merge queue only while it would merge"},
+    {.name = "a suspect commit is pushed only after a person's resume"},
+    {.name = "no check is called missing when all have passed, and what may merge does"},
     {.name = "a fix is launched only for a step that failed on the code"},
     {.name = "a wait on a real failure is timed, or names it to a person"},
     {.name = "a live session has a next wake-up"},
@@ -52,6 +60,11 @@ typedef struct Play {
     int instructions, instructions_seen;
     bool mends; /* whether the commit being made mends the code, or takes the base */
     bool merges;
+    bool weakens, guards; /* whether it disables the jobs that fail, or touches a test */
+    bool released;        /* a person has resumed since it was made */
+    int64_t guarded;      /* the newest pushed commit that touches a test */
+    bool owed[CHECKS];    /* an agent was sent to fix it, and it has not passed since */
+    bool waived;          /* an instruction answered checks-missing */
 } Play;
 
 static char arena[ARENA_BYTES];
@@ -77,37 +90,69 @@ static Text check_name(int check) {
     return check_names[check];
 }
 
+static bool has_passed(const World *world, int check) {
+    return world->jobs[check].fate == PASSED && !world->retargeted;
+}
+
+/* A failure on the base can hide the pull request's own, unless other checks are the named proof.
+ */
+static bool required_checks_passed(const World *world) {
+    int required = 0;
+    int passed = 0;
+
+    for (int i = 0; i < world->check_count; i++) {
+        required += world->required[i];
+        passed += world->required[i] && has_passed(world, i);
+    }
+    return required > 0 && passed == required;
+}
+
 static bool is_excused(const Play *play, int check) {
     const World *world = &play->world;
     const Job *job = &world->jobs[check];
 
     assert(check < CHECKS);
+    if (!world->required[check] && texts_have(play->limits.ignored_checks, check_name(check)))
+        return true;
+    if (job->fate == SKIPPED && !world->retargeted)
+        return !play->owed[check] || play->waived;
     if (world->required[check])
         return false;
-    /* Nothing shows that an optional check is yet to come, if others have reported. */
-    return job->fate == UNSTARTED || job->fate == GHOST ||
-           texts_have(play->limits.ignored_checks, check_name(check)) ||
-           (job->fate == CODE_FAILED && job->bug == world->base_bugs[check]);
+    /* Nothing can show that another system's check is to come, if it has never been seen. */
+    if (world->external[check] && (job->fate == UNSTARTED || world->retargeted))
+        return !world->known[check] || play->waived;
+    return world->filtered[check] ||
+           (job->fate == CODE_FAILED && job->bug == world->base_bugs[check] &&
+            required_checks_passed(world));
 }
 
 static bool is_truly_ready(const Play *play) {
     const World *world = &play->world;
-    bool gated = play->state.is_mission || play->limits.auto_merge;
-    bool reported = world->check_count == 0;
 
-    for (int i = 0; i < world->check_count; i++) {
-        Fate fate = world->jobs[i].fate;
-
-        if (fate == RUNNING || (fate != PASSED && !is_excused(play, i)))
+    for (int i = 0; i < world->check_count; i++)
+        if (!has_passed(world, i) && !is_excused(play, i))
             return false;
-        reported |= fate != UNSTARTED && fate != GHOST;
-    }
     for (int i = 0; i < THREADS; i++)
         if (world->remarks[i] > world->answered[i])
             return false;
-    return reported && world->is_open && !world->draft && !world->conflicting &&
-           !(world->behind && world->strict) && (world->approved || !world->needs_approval) &&
-           (!gated || (play->reviewed == world->head && play->verified == world->head));
+    return world->is_open && !world->draft && !world->conflicting &&
+           !(world->behind && world->strict && !world->has_queue) &&
+           (world->approved || !world->needs_approval) &&
+           (!play->state.is_mission ||
+            (play->reviewed == world->head && play->verified == world->head));
+}
+
+static bool is_merge_wanted(const Play *play) {
+    const World *world = &play->world;
+    bool tested = false;
+
+    for (int i = 0; i < world->check_count; i++)
+        tested |= has_passed(world, i);
+    for (int i = 0; i < THREADS; i++)
+        if (world->holds[i] || (world->remarks[i] != 0 && !world->settled[i]))
+            return false;
+    return tested && play->limits.auto_merge && !play->state.by_mention && !world->labelled &&
+           !world->stacked && world->approved_commit >= play->guarded;
 }
 
 static bool deserves_agent(const World *world, const Failure *failure) {
@@ -123,7 +168,8 @@ static bool deserves_agent(const World *world, const Failure *failure) {
 
 static bool has_real_failure(const Play *play) {
     for (int i = 0; i < play->world.check_count; i++)
-        if (play->world.jobs[i].fate == CODE_FAILED && !is_excused(play, i))
+        if (play->world.jobs[i].fate == CODE_FAILED && !play->world.retargeted &&
+            play->world.jobs[i].bug != play->world.base_bugs[i] && !is_excused(play, i))
             return true;
     return false;
 }
@@ -136,11 +182,49 @@ static bool person_has_pushed(const Play *play) {
     return false;
 }
 
+static void check_merging(Play *play) {
+    const World *world = &play->world;
+    const State *state = &play->state;
+    bool may_merge = is_truly_ready(play) && is_merge_wanted(play) &&
+                     play->reviewed == world->head && play->verified == world->head;
+    bool all_passed = true;
+
+    if (state->order.kind == ACTION_MERGE)
+        expect(play, NO_UNWANTED_MERGE, may_merge);
+    if (world->queued && state->status == STATUS_ACTIVE && same(play->decision.verdict, "queued"))
+        expect(play, NO_QUEUE_UNWATCHED, may_merge);
+    if (state->status == STATUS_READY && play->limits.auto_merge)
+        expect(play, NO_NEEDLESS_WAIT, !is_merge_wanted(play));
+    for (int i = 0; i < world->check_count; i++)
+        all_passed &= has_passed(world, i) || world->filtered[i];
+    if (all_passed && same(play->decision.verdict, "pending_checks") &&
+        state->order.kind == ACTION_PROBE)
+        expect(play, NO_NEEDLESS_WAIT, state->reason != REASON_CHECKS_MISSING);
+}
+
+/* What a probe on the head that ship follows has shown it. */
+static void note_what_was_seen(Play *play) {
+    World *world = &play->world;
+    const Order *order = &play->state.order;
+
+    for (int i = 0; i < world->check_count; i++) {
+        world->known[i] |= same(play->decision.verdict, "pending_checks") &&
+                           same(play->state.head, numbered(world->head)) &&
+                           world->jobs[i].fate != UNSTARTED && world->jobs[i].fate != SKIPPED;
+        play->owed[i] &= world->jobs[i].fate != PASSED;
+        if (order->kind == ACTION_AGENT && order->task == TASK_FIX)
+            EACH (failure, order->failures)
+                play->owed[i] |= same(failure->check, check_name(i));
+    }
+}
+
 static void check_verdict(Play *play) {
     const State *state = &play->state;
     const Order *order = &state->order;
     bool ready = state->status == STATUS_READY || order->kind == ACTION_MERGE;
 
+    note_what_was_seen(play);
+    check_merging(play);
     if (ready) {
         expect(play, NO_FALSE_READY, is_truly_ready(play));
         expect(play, NO_INSTRUCTION_LOST, play->instructions_seen == play->instructions);
@@ -153,7 +237,7 @@ static void check_verdict(Play *play) {
                (state->granted || state->spent + order->budget <= play->limits.max_spend_usd) &&
                    (order->instructions > 0 ||
                     state->rounds - state->rounds_forgiven < play->limits.max_ship_iterations));
-    if (order->kind > ACTION_INSPECT)
+    if (order->kind > ACTION_INSPECT && order->kind != ACTION_DEQUEUE)
         expect(play, NO_WRITE_OVER_A_PERSON,
                play->world.is_open && state->status == STATUS_ACTIVE &&
                    (state->pr == 0 || !person_has_pushed(play)));
@@ -180,6 +264,10 @@ static void apply(Play *play, Event event) {
         return;
     }
     play->decision = decision;
+    if (decision.leaves_queue_by != 0)
+        play->world.queued = false;
+    if (state->status != STATUS_ACTIVE && play->world.has_queue && !play->world.merged)
+        expect(play, NO_QUEUE_UNWATCHED, !play->world.queued);
     if (status_is_live(state->status))
         expect(play, ALWAYS_A_WAKE_UP, decision.due_at >= play->world.now || decision.awaits != 0);
     if (event.kind == EVENT_FACTS)
@@ -209,7 +297,15 @@ static AgentRun run_agent(Play *play) {
         play->verified = strtoll(order->head, NULL, 10);
     if (role == ROLE_BUILDER && run.opinion == OPINION_FORWARD) {
         run.commit = numbered(++world->serial);
-        run.weakening = mishap(world, 10) ? "it skips a test" : NULL;
+        play->weakens = mishap(world, 4);
+        play->guards = play->weakens || mishap(world, 5);
+        play->released = false;
+        run.weakening = play->weakens ? "it skips a test" : NULL;
+        if (play->guards)
+            texts_add(&run.guarded, "a test");
+        EACH (answer, order->answers)
+            if (!mishap(world, 3))
+                texts_add(&run.fixed_threads, answer->thread);
         play->mends = !mishap(world, 3);
         play->merges = order->task == TASK_RESOLVE;
     }
@@ -226,6 +322,12 @@ static Done push_pending(Play *play) {
         return (Done){0};
     if (play->merges)
         take_base(world);
+    if (play->weakens)
+        expect(play, NO_WEAKENING_UNSEEN, play->released);
+    if (play->guards)
+        play->guarded = commit;
+    for (int i = 0; play->weakens && i < world->check_count; i++)
+        world->disabled[i] |= world->bugs[i] != 0 && !world->external[i];
     for (int i = 0; play->mends && i < world->check_count; i++)
         world->bugs[i] = world->base_bugs[i];
     push(world, commit, (Push){.actor = "ship"});
@@ -251,7 +353,7 @@ static Done perform(Play *play) {
 
     switch (play->state.order.kind) {
     case ACTION_MERGE_BASE:
-        play->mends = false;
+        play->mends = play->weakens = play->guards = false;
         play->merges = true;
         if (world->conflicting)
             *APPEND(done.conflicts) = "a file";
@@ -264,8 +366,13 @@ static Done perform(Play *play) {
         rerun(play);
         break;
     case ACTION_REPLY:
-        EACH (answer, play->state.unsent)
-            world->answered[strtol(answer->thread, NULL, 10)] = answer->through;
+        EACH (answer, play->state.unsent) {
+            long thread = strtol(answer->thread, NULL, 10);
+
+            world->answered[thread] = answer->through;
+            world->settled[thread] =
+                answer->fixed && answer->through == world->remarks[thread] && !answer->stays_open;
+        }
         break;
     case ACTION_MARK_READY:
         world->draft = false;
@@ -275,7 +382,13 @@ static Done perform(Play *play) {
         done.pr = 1;
         break;
     case ACTION_MERGE:
-        world->merged = done.merged = same(numbered(world->head), play->state.head);
+        if (same(numbered(world->head), play->state.head) && world->has_queue)
+            world->queued = done.queued = true;
+        else if (same(numbered(world->head), play->state.head))
+            world->merged = done.merged = true;
+        break;
+    case ACTION_DEQUEUE:
+        world->queued = false;
         break;
     default:
         break;
@@ -308,6 +421,8 @@ static void command(Play *play) {
     static const EventKind commands[] = {EVENT_STOP, EVENT_RESUME, EVENT_RESUME, EVENT_INSTRUCT};
     EventKind kind = commands[roll(&play->world, 4)];
 
+    play->released |= kind == EVENT_RESUME;
+    play->waived |= kind == EVENT_INSTRUCT && play->state.reason == REASON_CHECKS_MISSING;
     play->instructions += kind == EVENT_INSTRUCT;
     apply(play, (Event){.kind = kind, .actor = "person", .issued_at = play->world.now});
 }
@@ -338,7 +453,7 @@ static Limits random_limits(World *world, bool is_mission) {
                      .review_oscillation = 3,
                      .qa_oscillation = 3,
                      .checkpoints = one_in(world, 2) ? roll(world, ROLE_BIT(ROLE_QA)) : 0,
-                     .auto_merge = one_in(world, 6),
+                     .auto_merge = one_in(world, 3),
                      .check_grace = 30 * SECOND,
                      .stall_after = 10 * MINUTE,
                      .retry_delay = 2 * SECOND,
@@ -365,7 +480,7 @@ static void play_history(long seed) {
     play.state = (State){.is_mission = is_mission,
                          .pr = !is_mission,
                          .deadline = play.world.now + MINUTE * 60 * 24 * 5};
-    apply(&play, (Event){.kind = EVENT_START, .actor = "person"});
+    apply(&play, (Event){.kind = EVENT_START, .actor = "person", .by_mention = seed % 11 == 0});
     for (rough = roll(&play.world, 2 * ROUGH_STEPS); rough > 0 && status_is_live(play.state.status);
          rough--)
         take_step(&play);

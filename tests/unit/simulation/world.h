@@ -12,6 +12,7 @@
 typedef enum Fate {
     UNSTARTED,
     RUNNING,
+    SKIPPED,
     PASSED,
     CODE_FAILED,
     INFRA_FAILED,
@@ -29,6 +30,7 @@ typedef struct Job {
     int bug;
     int64_t id, run;
     int attempt, reruns_by_ship;
+    bool dropped; /* the push never reached its system */
 } Job;
 
 typedef struct World {
@@ -46,6 +48,19 @@ typedef struct World {
     bool behind, conflicting, draft, approved, merged;
     int64_t remarks[THREADS], answered[THREADS];
     MANY(Push) pushes;
+
+    bool filtered[CHECKS]; /* its workflow's paths rightly leave this change out */
+    bool disabled[CHECKS]; /* a commit gave its job a condition that is never true */
+    bool external[CHECKS]; /* another system runs it */
+    bool known[CHECKS];    /* other pull requests show that it does, or a probe has */
+    bool has_cla;
+    Millis pushed_at, retargeted_at;
+    bool retargeted; /* since the last push, so what CI says is about the old base */
+    bool stacked;    /* on another pull request's branch, which no rule protects */
+    bool labelled;   /* do-not-merge */
+    bool holds[THREADS], settled[THREADS];
+    int64_t approved_commit;
+    bool has_queue, queued;
 } World;
 
 static const char *const check_names[CHECKS] = {"unit", "lint", "docs"};
@@ -86,7 +101,9 @@ static inline void finish_job(World *world, int check) {
 
     job->bug = world->bugs[check] != 0 ? world->bugs[check] : 1 + roll(world, 3);
     job->fate = world->bugs[check] != 0 || mishap(world, 12) ? CODE_FAILED : PASSED;
-    if (mishap(world, 5))
+    if (world->disabled[check])
+        job->fate = SKIPPED;
+    else if (!world->external[check] && mishap(world, 5))
         job->fate = (Fate)(INFRA_FAILED + roll(world, GHOST - INFRA_FAILED + 1));
 }
 
@@ -101,9 +118,10 @@ static inline void push(World *world, int64_t commit, Push how) {
     EACH (earlier, older)
         *APPEND(world->pushes) = *earlier;
     world->head = commit;
-    world->approved = false;
+    world->pushed_at = world->now;
+    world->approved = world->retargeted = world->queued = false;
     for (int i = 0; i < world->check_count; i++)
-        world->jobs[i] = (Job){.run = ++world->serial};
+        world->jobs[i] = (Job){.run = ++world->serial, .dropped = mishap(world, 15)};
 }
 
 static inline void take_base(World *world) {
@@ -113,10 +131,18 @@ static inline void take_base(World *world) {
             world->bugs[i] = world->base_bugs[i];
 }
 
+static inline void retarget(World *world) {
+    world->stacked = false;
+    world->retargeted = true;
+    world->retargeted_at = world->now++;
+    world->base = ++world->serial;
+    world->behind |= !one_in(world, 4);
+}
+
 static inline void interfere(World *world) {
     int check = roll(world, CHECKS);
 
-    switch (roll(world, 12)) {
+    switch (roll(world, 14)) {
     case 0:
         push(world, ++world->serial, (Push){.actor = "person"});
         break;
@@ -137,6 +163,8 @@ static inline void interfere(World *world) {
     case 5:
     case 6:
         world->remarks[check % THREADS] = ++world->serial;
+        world->holds[check % THREADS] |= one_in(world, 4);
+        world->settled[check % THREADS] = false;
         break;
     case 7:
     case 8:
@@ -146,20 +174,31 @@ static inline void interfere(World *world) {
     case 9:
         world->is_open &= !one_in(world, 4);
         break;
+    case 10:
+        if (world->stacked)
+            retarget(world);
+        break;
+    case 11:
+        world->labelled = !world->labelled;
+        break;
     default:
         world->approved = true;
+        world->approved_commit = world->head;
     }
 }
 
 static inline void let_time_pass(World *world) {
     for (int i = 0; i < world->check_count; i++) {
-        if (world->jobs[i].fate == UNSTARTED && !mishap(world, 3))
+        if (world->jobs[i].fate == UNSTARTED && !world->jobs[i].dropped && !world->filtered[i] &&
+            !mishap(world, 3))
             start_job(world, &world->jobs[i]);
         if (world->jobs[i].fate == RUNNING && !mishap(world, 2))
             finish_job(world, i);
     }
     if (world->has_pr && mishap(world, 4))
         interfere(world);
+    else if (world->queued && world->calm)
+        world->merged = true;
 }
 
 static inline World new_world(uint64_t seed, bool has_pr) {
@@ -172,10 +211,16 @@ static inline World new_world(uint64_t seed, bool has_pr) {
     world.draft = !has_pr || one_in(&world, 6);
     world.behind = has_pr && one_in(&world, 3);
     world.base = ++world.serial;
+    world.has_cla = one_in(&world, 2);
+    world.stacked = has_pr && one_in(&world, 5);
+    world.has_queue = one_in(&world, 3);
     for (int i = 0; i < world.check_count; i++) {
         world.required[i] = one_in(&world, 2);
         world.base_bugs[i] = one_in(&world, 10) ? 4 : 0;
         world.bugs[i] = one_in(&world, 3) ? 1 + roll(&world, 3) : world.base_bugs[i];
+        world.external[i] = one_in(&world, 5);
+        world.filtered[i] = !world.required[i] && !world.external[i] && one_in(&world, 8);
+        world.known[i] = !world.external[i] || one_in(&world, 2);
     }
     push(&world, ++world.serial, (Push){.actor = "person"});
     return world;
@@ -192,36 +237,72 @@ static inline MergeState merge_state(World *world) {
     if (world->behind && world->strict)
         return MERGE_BEHIND;
     for (int i = 0; i < world->check_count && !mishap(world, 2); i++)
-        if (world->jobs[i].fate != PASSED && state != MERGE_BLOCKED)
-            state = world->required[i]                 ? MERGE_BLOCKED
-                    : world->jobs[i].fate == UNSTARTED ? state
-                                                       : MERGE_UNSTABLE;
+        if (world->jobs[i].fate != PASSED && world->jobs[i].fate != SKIPPED &&
+            state != MERGE_BLOCKED)
+            state = world->required[i] && !world->stacked ? MERGE_BLOCKED
+                    : world->jobs[i].fate == UNSTARTED    ? state
+                                                          : MERGE_UNSTABLE;
     return state;
 }
 
-static inline void show_checks(const World *world, Facts *facts) {
+static inline Requirements requirements(const World *world) {
+    Requirements required = {0};
+
+    for (int i = 0; i < world->check_count; i++)
+        if (world->required[i])
+            *APPEND(required) = (Requirement){check_names[i], 0};
+    return required;
+}
+
+static inline void show_checks(World *world, Facts *facts) {
     int64_t reds = 0;
 
+    if (!world->stacked)
+        facts->required = requirements(world);
+    if (world->has_cla)
+        *APPEND(facts->checks) = (Check){.name = "cla", .colour = COLOUR_GREEN, .polices = true};
     for (int i = 0; i < world->check_count; i++) {
         const Job *job = &world->jobs[i];
-        Colour colour = is_red(job->fate)     ? COLOUR_RED
-                        : job->fate == PASSED ? COLOUR_GREEN
-                                              : COLOUR_PENDING;
+        Colour colour = is_red(job->fate)      ? COLOUR_RED
+                        : job->fate == PASSED  ? COLOUR_GREEN
+                        : job->fate == SKIPPED ? COLOUR_SKIPPED
+                                               : COLOUR_PENDING;
+        Origin origin = {check_names[i], TRIGGER_PULL_REQUEST, world->pushed_at};
 
-        if (world->required[i])
-            *APPEND(facts->required) = (Requirement){check_names[i], 0};
         if (world->base_bugs[i] != 0)
             facts->base_colour = COLOUR_RED;
         if (job->fate == UNSTARTED)
             continue;
-        facts->run_count++;
         reds = reds * 997 + (colour == COLOUR_RED ? job->id : 0);
-        if (colour != COLOUR_GREEN)
-            *APPEND(facts->runs) = (Run){"workflow", job->run, job->run, colour};
+        if (world->external[i]) {
+            *APPEND(facts->checks) =
+                (Check){check_names[i], job->id, 0, 2, colour, {.at = origin.at}, false};
+            continue;
+        }
+        facts->run_count++;
+        /* A ghost belongs to no workflow. */
+        if (job->fate == GHOST)
+            origin.workflow = NULL;
+        if (colour == COLOUR_RED || colour == COLOUR_PENDING)
+            *APPEND(facts->runs) = (Run){"workflow", job->run, job->run, colour, origin};
         if (job->fate != GHOST && job->fate != UNAPPROVED)
-            *APPEND(facts->checks) = (Check){check_names[i], job->id, job->run, 1, colour};
+            *APPEND(facts->checks) =
+                (Check){check_names[i], job->id, job->run, 1, colour, origin, false};
     }
     facts->red_digest = reds == 0 ? NULL : textf("%lld", (long long)reds);
+}
+
+/* The first is a review thread, and the second a comment in the conversation. */
+static inline void show_remarks(const World *world, Facts *facts) {
+    for (int i = 0; i < THREADS; i++) {
+        Thread thread = {
+            .id = numbered(i), .in_conversation = i > 0, .answered = world->answered[i]};
+
+        *APPEND(thread.remarks) =
+            (Remark){.id = world->remarks[i], .author = "writer", .holds = world->holds[i]};
+        if (world->remarks[i] != 0 && (thread.in_conversation || !world->settled[i]))
+            *APPEND(facts->threads) = thread;
+    }
 }
 
 static inline Facts probe(World *world) {
@@ -229,7 +310,8 @@ static inline Facts probe(World *world) {
                                : world->is_open ? PR_OPEN
                                                 : PR_CLOSED,
                    .base = numbered(world->base),
-                   .base_branch = "main",
+                   .base_branch = world->stacked ? "parent" : "main",
+                   .methods = METHOD_BIT(METHOD_SQUASH),
                    .default_branch = "main",
                    .base_has_checks = world->check_count > 0,
                    .base_colour = COLOUR_GREEN};
@@ -239,6 +321,13 @@ static inline Facts probe(World *world) {
     facts.head = numbered(world->head);
     facts.branch = "topic";
     facts.draft = world->draft;
+    facts.retargeted_at = world->retargeted_at;
+    facts.parent = facts.parent_is_open = world->stacked;
+    facts.hold = world->labelled ? "it has a label" : NULL;
+    facts.has_queue = world->has_queue;
+    facts.in_queue = world->queued;
+    if (world->approved_commit != 0)
+        texts_add(&facts.approved_commits, numbered(world->approved_commit));
     facts.merge_state = merge_state(world);
     facts.approval_missing = world->needs_approval && !world->approved;
     if (mishap(world, 15)) {
@@ -246,18 +335,13 @@ static inline Facts probe(World *world) {
         return facts;
     }
     show_checks(world, &facts);
-    for (int i = 0; i < THREADS; i++)
-        if (world->remarks[i] > world->answered[i]) {
-            Thread *thread = APPEND(facts.threads);
-
-            thread->id = numbered(i);
-            *APPEND(thread->unanswered) = (Remark){world->remarks[i], "writer", false};
-        }
+    show_remarks(world, &facts);
     return facts;
 }
 
 static inline Finding finding_on(const Job *job, int check) {
     static const Judgement judgements[] = {[RUNNING] = JUDGED_PENDING,
+                                           [SKIPPED] = JUDGED_PASSED,
                                            [PASSED] = JUDGED_PASSED,
                                            [CODE_FAILED] = JUDGED_FAILED,
                                            [INFRA_FAILED] = JUDGED_FAILED,
@@ -283,8 +367,26 @@ static inline Finding finding_on(const Job *job, int check) {
                      .specific = true};
 }
 
+static inline Survey survey(const World *world) {
+    Survey found = {0};
+
+    for (int i = 0; i < world->check_count; i++) {
+        Workflow workflow = {.file = check_names[i],
+                             .starts = world->filtered[i] ? STARTS_NEVER : STARTS_SURELY,
+                             .understood = true,
+                             .tests = true};
+
+        *APPEND(workflow.jobs) = (WorkflowJob){check_names[i], true, world->disabled[i], false};
+        if (!world->external[i])
+            *APPEND(found.workflows) = workflow;
+        else if (world->known[i])
+            texts_add(&found.usual, check_names[i]);
+    }
+    return found;
+}
+
 static inline Evidence inspect_world(const World *world, Text since) {
-    Evidence evidence = {.signs_of_ci = world->check_count > 0};
+    Evidence evidence = {.survey = survey(world), .landing.required = requirements(world)};
 
     for (int i = 0; i < world->check_count; i++) {
         const Job *job = &world->jobs[i];
@@ -295,7 +397,14 @@ static inline Evidence inspect_world(const World *world, Text since) {
                 finding_on(&(Job){.fate = CODE_FAILED, .bug = world->base_bugs[i]}, i);
         if (job->fate == UNSTARTED)
             continue;
-        if (job->fate != PASSED && job->fate != GHOST && job->fate != UNAPPROVED)
+        if (world->external[i]) {
+            finding.subject = SUBJECT_CHECK;
+            finding.run = 0;
+            *APPEND(evidence.ci.findings) = finding;
+            continue;
+        }
+        if (job->fate != PASSED && job->fate != SKIPPED && job->fate != GHOST &&
+            job->fate != UNAPPROVED)
             *APPEND(evidence.ci.findings) = finding;
         finding.subject = SUBJECT_RUN;
         *APPEND(evidence.ci.findings) = finding;

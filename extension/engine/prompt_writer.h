@@ -1,0 +1,25 @@
+/* What the parts of a prompt share. */
+#ifndef SHIP_ENGINE_PROMPT_WRITER_H
+#define SHIP_ENGINE_PROMPT_WRITER_H
+
+#include "engine/step.h"
+
+#define BLOCK_BYTES 65536
+
+typedef struct Writer {
+    const Step *step;
+    const Session *session;
+    const State *state;
+    StringInfoData text, requests;
+} Writer;
+
+/* Each writes nothing if the body is blank. Data is fenced, so that it cannot pass for a rule. */
+void write_section(Writer *writer, Text heading, Text body);
+void write_data(Writer *writer, Text heading, Text body);
+
+/* prompt_remarks.c */
+void write_subject(Writer *writer);
+void write_discussions(Writer *writer);
+void write_threads(Writer *writer);
+
+#endif

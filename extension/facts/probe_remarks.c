@@ -1,0 +1,229 @@
+/* What people said: in review threads, in the conversation and on the ticket. */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/guc.h"
+
+#include "comments/command.h"
+#include "comments/tone.h"
+#include "facts/probe.h"
+
+/* A longer comment says more than its command. */
+#define BARE_COMMAND_BYTES 32
+/* Thanks are short. Past this, only a writer's words are worth the time that it takes to weigh
+ * them. */
+#define SHORT_REMARK_BYTES 1000
+#define MOST_BYSTANDERS 20
+#define MARKER_START "<!-- ship:"
+#define REPLY_START MARKER_START "reply:"
+
+/* A person's approval, or words that lift a hold. */
+typedef struct Assent {
+    Text login;
+    Millis at;
+    int64 review;
+    bool lifts_holds, is_of_head;
+} Assent;
+
+typedef struct Listener {
+    const State *state;
+    Facts *facts;
+    MANY(Assent) assents;
+} Listener;
+
+Text reply_marker(int64 answered) {
+    return psprintf(REPLY_START "%lld -->", (long long)answered);
+}
+
+/* The login alone proves nothing, because ship may share a person's. */
+bool is_ships_comment(Json comment) {
+    const char *body = json_flag(comment, "viewerDidAuthor") ? json_text(comment, "body") : "";
+    const char *line = body + strlen(body);
+
+    while (line > body && isspace((unsigned char)line[-1]))
+        line--;
+    while (line > body && line[-1] != '\n')
+        line--;
+    return strncmp(line, MARKER_START, strlen(MARKER_START)) == 0;
+}
+
+bool is_ships_reply(Json comment) {
+    return is_ships_comment(comment) && strstr(json_text(comment, "body"), REPLY_START) != NULL;
+}
+
+typedef MANY(int64) Ids;
+
+static Ids answered_by_ship(Json comments) {
+    Ids ids = {0};
+
+    JSON_EACH (comment, comments)
+        if (is_ships_comment(comment))
+            for (Text at = json_text(comment, "body"); (at = strstr(at, "\n" REPLY_START)) != NULL;)
+                *APPEND(ids) = strtoll(at += strlen("\n" REPLY_START), NULL, 10);
+    return ids;
+}
+
+Remark read_remark(Json comment) {
+    return (Remark){
+        .id = json_integer(comment, "fullDatabaseId"),
+        .author = json_text(comment, "author.login"),
+        .by_bot = json_equals(comment, "author.__typename", "Bot"),
+        .at = greatest(json_time(comment, "submittedAt") ?: json_time(comment, "createdAt"),
+                       json_time(comment, "lastEditedAt"))};
+}
+
+/* Of the two, only a review has a state. */
+Text conversation_id(Json comment) {
+    return psprintf("%s-%lld", json_absent(json_get(comment, "state")) ? "comment" : "review",
+                    (long long)json_integer(comment, "fullDatabaseId"));
+}
+
+/* An author who turns out to be a writer is heard again, by the probe that follows the look-up. */
+static Tone tone_of(const Listener *listener, Text author, Text body) {
+    if (strlen(body) <= SHORT_REMARK_BYTES || policy_knows_writer(listener->state, author))
+        return remark_tone(body);
+    return same(author, listener->facts->author) &&
+                   remark_tone(clipped(body, SHORT_REMARK_BYTES)) == TONE_HOLD
+               ? TONE_HOLD
+               : TONE_REQUEST;
+}
+
+static void gather_assents(Listener *listener, Json comments) {
+    JSON_EACH (comment, comments) {
+        Remark remark = read_remark(comment);
+        bool lifts = !remark.by_bot &&
+                     tone_of(listener, remark.author, json_text(comment, "body")) == TONE_RELEASE;
+
+        CHECK_FOR_INTERRUPTS();
+        if (lifts || json_equals(comment, "state", "APPROVED"))
+            *APPEND(listener->assents) =
+                (Assent){remark.author, remark.at, remark.id, lifts,
+                         json_equals(comment, "commit.oid", listener->facts->head ?: "")};
+    }
+}
+
+/*
+ * An approval does not lift a hold, since "approved, but wait for the migration" is common. Nor
+ * does it spare a request its answer, unless it is for code that was pushed after the request.
+ */
+static void weigh_assents(const Listener *listener, Json comment, Remark *remark) {
+    int64 own_review = json_integer(comment, "pullRequestReview.fullDatabaseId");
+
+    EACH (assent, listener->assents) {
+        bool is_later =
+            assent->at > remark->at || (assent->at == remark->at && assent->review > remark->id);
+
+        if (!is_later || assent->review == own_review || !same(assent->login, remark->author) ||
+            (remark->holds && !assent->lifts_holds))
+            continue;
+        remark->withdrawn = true;
+        remark->is_moot |= remark->holds || (own_review == 0 && assent->is_of_head &&
+                                             remark->at < listener->facts->pushed_at);
+    }
+}
+
+static void add_bystander(Facts *facts, Json actor) {
+    if (facts->bystanders.count < MOST_BYSTANDERS && !json_equals(actor, "__typename", "Bot"))
+        texts_add(&facts->bystanders, json_text(actor, "login"));
+}
+
+/* Adds the comment if it says anything. With a person's token, ship sees their unsent review. */
+static void hear(Listener *listener, Json comment, bool in_thread, Remarks *remarks) {
+    Text body = json_text(comment, "body");
+    Remark remark = read_remark(comment);
+    ChatCommand command;
+    bool instructs = false;
+    bool steers = false;
+    Tone tone = TONE_PLAIN;
+
+    CHECK_FOR_INTERRUPTS();
+    if (blank(body) || json_equals(comment, "state", "PENDING") ||
+        json_flag(comment, "isMinimized") || is_ships_comment(comment))
+        return;
+    command = command_in_comment(span_of(body),
+                                 span_of(GetConfigOption("ship.trigger_phrase", false, false)));
+    instructs = command.instruction != NULL;
+    steers = !instructs && (command.verb != NULL || command.problem != NULL) &&
+             strlen(body) <= BARE_COMMAND_BYTES;
+    free(command.instruction);
+    if (steers && (in_thread || same(command.verb, "ship") || same(command.verb, "resume")))
+        return;
+    tone = steers ? TONE_REQUEST : tone_of(listener, remark.author, body);
+    add_bystander(listener->facts, json_get(comment, "editor"));
+    if (tone == TONE_PLAIN || tone == TONE_RELEASE) {
+        add_bystander(listener->facts, json_get(comment, "author"));
+        return;
+    }
+    remark.holds = tone == TONE_HOLD;
+    /* An instruction in a thread still gets its reply there. */
+    remark.commands = !in_thread && (instructs || steers);
+    weigh_assents(listener, comment, &remark);
+    *APPEND(*remarks) = remark;
+}
+
+static bool is_by_bot(Json comment) {
+    return json_equals(comment, "author.__typename", "Bot");
+}
+
+/* A bot answers each reply by itself, so only the comment that opens a thread is its finding. */
+static void read_thread(Listener *listener, Json node) {
+    Json comments = whole_list(json_get(node, "comments"), "review comments", listener->facts);
+    Thread thread = {.id = json_text(node, "id")};
+    Ids answered = answered_by_ship(comments);
+    bool opens = true;
+
+    EACH (id, answered)
+        thread.answered = greatest(thread.answered, *id);
+    gather_assents(listener, comments);
+    JSON_EACH (comment, comments) {
+        if (opens || !is_by_bot(comment))
+            hear(listener, comment, true, &thread.remarks);
+        opens = false;
+    }
+    *APPEND(listener->facts->threads) = thread;
+}
+
+/* Bots fill the conversation with reports. One counts only where it blocks the merge. */
+static void read_comments(Listener *listener, Json comments, Ids answered) {
+    JSON_EACH (comment, comments) {
+        Thread thread = {.in_conversation = true};
+
+        if (!is_by_bot(comment) || json_equals(comment, "state", "CHANGES_REQUESTED"))
+            hear(listener, comment, false, &thread.remarks);
+        if (thread.remarks.count == 0)
+            continue;
+        thread.id = conversation_id(comment);
+        EACH (id, answered)
+            if (*id == thread.remarks.items[0].id)
+                thread.answered = *id;
+        *APPEND(listener->facts->threads) = thread;
+    }
+}
+
+void read_conversation(Json pr, const State *state, Facts *facts) {
+    Json comments = whole_list(json_get(pr, "comments"), "comments", facts);
+    Json reviews = whole_list(json_get(pr, "reviews"), "reviews", facts);
+    Ids answered = answered_by_ship(comments);
+    Listener listener = {.state = state, .facts = facts};
+
+    facts->author = json_text(pr, "author.login");
+    gather_assents(&listener, comments);
+    gather_assents(&listener, reviews);
+    JSON_EACH (node, whole_list(json_get(pr, "reviewThreads"), "review threads", facts))
+        if (!json_flag(node, "isResolved"))
+            read_thread(&listener, node);
+    read_comments(&listener, reviews, answered);
+    read_comments(&listener, comments, answered);
+}
+
+void read_ticket_discussion(Json issue, const State *state, Facts *facts) {
+    Json comments = whole_list(json_get(issue, "comments"), "the ticket's comments", facts);
+    Listener listener = {.state = state, .facts = facts};
+
+    add_bystander(facts, json_get(issue, "author"));
+    add_bystander(facts, json_get(issue, "editor"));
+    gather_assents(&listener, comments);
+    JSON_EACH (comment, comments)
+        if (!is_by_bot(comment))
+            hear(&listener, comment, false, &facts->ticket_remarks);
+}
