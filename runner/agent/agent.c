@@ -68,6 +68,7 @@ static void launch_agent(Run *run) {
     g_auto(GStrv) words = g_strv_builder_end(builder);
     g_autoptr(GString) prompt = g_string_new(run->prompt);
     run->transcript.rules = json_at(run->harness.spec, "events");
+    run->merge.was_shown = true;
     workspace_run(run, (const char *const *)words, REACH_MODEL, prompt);
     if (run->supervision.relay)
         run->tally = relay_stop(g_steal_pointer(&run->supervision.relay));

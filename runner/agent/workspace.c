@@ -6,6 +6,7 @@
 #include "agent/pick.h"
 #include "agent/run.h"
 #include "git/checkout.h"
+#include "git/view.h"
 #include "github/access.h"
 #include "text/embed.h"
 
@@ -16,7 +17,6 @@ static const char *const fixed_files[][2] = {
     {"passwd", "agent:x:1000:1000::" SANDBOX_HOME ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"},
     {"group", "agent:x:1000:\nnogroup:x:65534:\n"},
     {"hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"},
-    {"alternates", "/ship/objects\n"},
     /* Files have another owner inside, which would make the agent's git read them all again. */
     {"home/.gitconfig", "[core]\n\tcheckStat = minimal\n"},
 };
@@ -34,7 +34,9 @@ static bool check_out(Run *run) {
                      : git_line(repository, (GitOptions){0}, WORDS("rev-parse", "HEAD^{tree}"));
     run->files = g_build_filename(repository->desk.path, "files", NULL);
     run->tree = g_strdup(run->start);
-    return run->start && suggestions_apply(run) && checkout_tree(repository, run->tree, run->files);
+    return run->start && suggestions_apply(run) &&
+           checkout_tree(repository, run->tree, run->files) &&
+           view_lay_out(repository, &run->merge, run->files);
 }
 
 /* The prompt has each log's excerpt, so a log that has expired is no reason to stop. */
@@ -136,13 +138,11 @@ static void mount_workspace(GStrvBuilder *builder, const Run *run) {
     add_mount(builder, "--ro-bind", scratch, "ship", "/ship");
     add_mount(builder, "--bind", scratch, "home", SANDBOX_HOME);
     add_mount(builder, "--bind", scratch, "out", "/ship/out");
-    add_mount(builder, "--ro-bind", repository->mirror, "objects", "/ship/objects");
     add_mount(builder, "--bind", run->cache.folder, NULL, "/cache");
     /* Cargo's home is in the cache, but it also reads the settings of each folder above /repo. */
     words_add(builder, WORDS("--symlink", SANDBOX_HOME "/.cargo", "/.cargo"));
     add_mount(builder, "--bind", run->files, NULL, "/repo");
-    add_mount(builder, "--ro-bind", repository->git_dir, NULL, "/repo/.git");
-    add_mount(builder, "--ro-bind", scratch, "alternates", "/repo/.git/objects/info/alternates");
+    view_add_mounts(repository, builder);
 }
 
 /* Keeps the CLI from taking its settings from the pull request. */

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "git/lfs.h"
 #include "secrets.h"
 
 #define MAX_BUNDLE_MB 16
 #define MAX_CONTENT_MB 128
+#define LFS_REF "refs/ship/lfs"
 
 static GString *bounded_output(Repository *repository, const GString *input, int megabytes,
                                const char *const *words) {
@@ -25,27 +27,42 @@ static GString *bounded_output(Repository *repository, const GString *input, int
     return NULL;
 }
 
-/* Reads the new objects themselves, because a diff does not show binary files. */
-static bool is_free_of_secrets(Repository *repository, const GString *range) {
+static GString *content_of(Repository *repository, const GString *range) {
     g_autoptr(GString) objects =
         git_output(repository, (GitOptions){.input = range},
                    WORDS("rev-list", "--objects", "--no-object-names", "--stdin"));
-    g_autoptr(GString) content =
-        objects ? bounded_output(repository, objects, MAX_CONTENT_MB, WORDS("cat-file", "--batch"))
-                : NULL;
-    if (!content)
-        return false;
-    if (!secrets_appear_in(content->str, content->len))
-        return true;
+    return objects
+               ? bounded_output(repository, objects, MAX_CONTENT_MB, WORDS("cat-file", "--batch"))
+               : NULL;
+}
+
+/* Reads the new objects themselves, because a diff does not show binary files. */
+static GString *content_free_of_secrets(Repository *repository, const GString *range) {
+    g_autoptr(GString) content = content_of(repository, range);
+    if (!content || !secrets_appear_in(content->str, content->len))
+        return g_steal_pointer(&content);
     action_fail(repository->action, "runner",
                 "The change holds one of the runner's secrets, so it was not committed.");
-    return false;
+    return NULL;
+}
+
+static bool add_lfs_objects(Repository *repository, GString *range, const GString *content) {
+    g_autofree char *tree = lfs_pack(repository, content);
+    if (!tree || !*tree)
+        return tree != NULL;
+    if (!git_run(repository, (GitOptions){0}, WORDS("update-ref", LFS_REF, tree)))
+        return false;
+    g_autoptr(GString) with_objects =
+        content_free_of_secrets(repository, g_string_append(range, LFS_REF "\n"));
+    return with_objects != NULL;
 }
 
 bool bundle_into(json_t *result, Repository *repository, const char *commit) {
+    if (!git_run(repository, (GitOptions){0}, WORDS("update-ref", "refs/ship/new", commit)))
+        return false;
     g_autoptr(GString) range = repository_unpublished(repository, "refs/ship/new");
-    if (!git_run(repository, (GitOptions){0}, WORDS("update-ref", "refs/ship/new", commit)) ||
-        !is_free_of_secrets(repository, range))
+    g_autoptr(GString) content = content_free_of_secrets(repository, range);
+    if (!content || !add_lfs_objects(repository, range, content))
         return false;
 
     g_autoptr(GString) bundle = bounded_output(repository, range, MAX_BUNDLE_MB,
@@ -77,7 +94,22 @@ bool bundle_take(Repository *repository, const char *base64) {
     g_auto(GStrv) needed = prerequisites(bundle);
     for (char **commit = needed; *commit; commit++)
         repository_note_published(repository, *commit);
-    return repository_fetch(repository, (const char *const *)needed) &&
-           git_run(repository, (GitOptions){.input = bundle},
-                   WORDS("bundle", "unbundle", "/dev/stdin"));
+    if (!repository_fetch(repository, (const char *const *)needed))
+        return false;
+    g_autoptr(GString) refs = git_output(repository, (GitOptions){.input = bundle},
+                                         WORDS("bundle", "unbundle", "/dev/stdin"));
+    const char *lfs = refs ? strstr(refs->str, " " LFS_REF "\n") : NULL;
+    if (!lfs)
+        return refs != NULL;
+    g_autofree char *tree = g_strndup(lfs - 40, 40);
+    repository->has_lfs_objects = true;
+    return lfs_unpack(repository, tree);
+}
+
+bool bundle_upload_lfs(Repository *repository, const char *commit) {
+    if (!repository->has_lfs_objects)
+        return true;
+    g_autoptr(GString) range = repository_unpublished(repository, commit);
+    g_autoptr(GString) content = content_of(repository, range);
+    return content && lfs_upload(repository, content);
 }

@@ -13,4 +13,7 @@ bool bundle_into(json_t *result, Repository *repository, const char *commit);
 /* Brings a bundle's objects into the repository, fetching the commits that it builds on. */
 bool bundle_take(Repository *repository, const char *base64);
 
+/* Sends GitHub those of the bundle's Git LFS objects that `commit` needs. */
+bool bundle_upload_lfs(Repository *repository, const char *commit);
+
 #endif

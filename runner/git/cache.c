@@ -10,8 +10,10 @@
 #include <unistd.h>
 
 #include "git/janitor.h"
+#include "json_text.h"
 
 #define LOCK_POLL_MS 10
+#define FULL "The cache is full"
 
 const char *cache_folder(void) {
     static char *folder;
@@ -24,26 +26,54 @@ const char *cache_folder(void) {
     return folder;
 }
 
-static bool fail_on(Action *action, const char *path) {
-    action_fail(action, "runner",
-                "Could not write %s: %s. Make room there, or set SHIP_CACHE_DIR to another folder.",
-                path, g_strerror(errno));
+void cache_fail(Action *action, const char *source, const char *complaint) {
+    if (g_regex_match_simple("^(?!remote:).*(no space left on|quota exceeded|out of diskspace)",
+                             complaint, G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        action_fail(action, source, FULL ", so ship is evicting what it can from %s. %s",
+                    cache_folder(), complaint);
+    else
+        action_fail(action, source, "%s", complaint);
+}
+
+bool cache_was_full(const Action *action) {
+    return g_str_has_prefix(json_text_at(action->error, "message"), FULL);
+}
+
+static bool fail_with(Action *action, const char *cause) {
+    g_autofree char *complaint =
+        g_strdup_printf("%s. Make room there, or set SHIP_CACHE_DIR to another folder.", cause);
+    cache_fail(action, "runner", complaint);
     return false;
+}
+
+bool cache_fail_on(Action *action, const char *path) {
+    g_autofree char *cause = g_strdup_printf("Could not write %s: %s", path, g_strerror(errno));
+    return fail_with(action, cause);
 }
 
 bool cache_make_folder(Action *action, const char *parent, const char *name) {
     g_autofree char *path = g_build_filename(parent, name, NULL);
-    return g_mkdir_with_parents(path, 0700) == 0 || fail_on(action, path);
+    return g_mkdir_with_parents(path, 0700) == 0 || cache_fail_on(action, path);
+}
+
+static bool write_file(Action *action, const char *path, const char *bytes, size_t length,
+                       GFileSetContentsFlags flags) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GError) error = NULL;
+    return cache_make_folder(action, folder, NULL) &&
+           (g_file_set_contents_full(path, bytes, (gssize)length, flags, 0600, &error) ||
+            fail_with(action, error->message));
 }
 
 bool cache_write(Action *action, const char *parent, const char *name, const char *text) {
     g_autofree char *path = g_build_filename(parent, name, NULL);
-    g_autofree char *folder = g_path_get_dirname(path);
-    /* Some versions of GLib leave the end of a longer file in place. */
+    /* Some versions of GLib would leave the end of a longer file in place. */
     unlink(path);
-    return cache_make_folder(action, folder, NULL) &&
-           (g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL) ||
-            fail_on(action, path));
+    return write_file(action, path, text, strlen(text), G_FILE_SET_CONTENTS_NONE);
+}
+
+bool cache_write_whole(Action *action, const char *path, const char *bytes, size_t length) {
+    return write_file(action, path, bytes, length, G_FILE_SET_CONTENTS_CONSISTENT);
 }
 
 bool cache_discard(int folder_fd, const char *name) {
@@ -61,12 +91,12 @@ bool cache_discard(int folder_fd, const char *name) {
 int cache_lock(Action *action, const char *path, int operation) {
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0) {
-        fail_on(action, path);
+        cache_fail_on(action, path);
         return -1;
     }
     while (flock(fd, operation | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK)
-            fail_on(action, path);
+            cache_fail_on(action, path);
         else if (action_sleep(action, LOCK_POLL_MS))
             continue;
         close(fd);
@@ -80,7 +110,7 @@ static bool take_free_desk(Desk *desk, Action *action, const char *pool) {
         g_autofree char *lock = g_strdup_printf("%s/%s-%d.lock", desk->repository, pool, n);
         int fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
         if (fd < 0)
-            return fail_on(action, lock);
+            return cache_fail_on(action, lock);
         if (flock(fd, LOCK_EX | LOCK_NB) == 0) {
             desk->lock = fd;
             desk->path = g_strdup_printf("%s/%s-%d", desk->repository, pool, n);
@@ -138,21 +168,22 @@ bool desk_take(Desk *desk, Action *action, const char *pool) {
     futimens(desk->repository_lock, NULL);
     return cache_make_folder(action, desk->repository, NULL) &&
            take_free_desk(desk, action, pool) &&
-           (cache_discard(AT_FDCWD, desk->scratch) || fail_on(action, desk->scratch)) &&
+           (cache_discard(AT_FDCWD, desk->scratch) || cache_fail_on(action, desk->scratch)) &&
            cache_make_folder(action, desk->scratch, NULL);
 }
 
-void desk_leave(Desk *desk) {
+void desk_leave(Desk *desk, bool disk_was_full) {
     if (desk->lock >= 0) {
         cache_discard(AT_FDCWD, desk->scratch);
         close(desk->lock);
     }
-    if (desk->repository_lock >= 0) {
+    if (desk->repository_lock >= 0)
         close(desk->repository_lock);
-        if (desk->grew)
-            janitor_expect_growth();
-        janitor_call();
-    }
+    if (disk_was_full)
+        janitor_want_room();
+    else if (desk->grew)
+        janitor_expect_growth();
+    janitor_call();
     g_free(desk->repository);
     g_free(desk->path);
     g_free(desk->scratch);

@@ -25,7 +25,7 @@ const char *cache_folder(void);
 
 /* Takes the first free desk of a pool. Leave it whether or not this succeeds. */
 bool desk_take(Desk *desk, Action *action, const char *pool);
-void desk_leave(Desk *desk);
+void desk_leave(Desk *desk, bool disk_was_full);
 
 /* Has the repository's folder started afresh, as soon as nobody is using it. */
 void desk_condemn(const Desk *desk);
@@ -45,5 +45,14 @@ bool cache_discard(int folder_fd, const char *name);
 /* These write inside the cache, making folders as needed. A failure sets action->error. */
 bool cache_make_folder(Action *action, const char *parent, const char *name);
 bool cache_write(Action *action, const char *parent, const char *name, const char *text);
+
+/* For a file that others may be reading: it appears whole or not at all. */
+bool cache_write_whole(Action *action, const char *path, const char *bytes, size_t length);
+
+/* Fails the action with a complaint. If that is about a full disk, the message begins by saying so.
+ */
+void cache_fail(Action *action, const char *source, const char *complaint);
+bool cache_fail_on(Action *action, const char *path); /* with errno; it returns false */
+bool cache_was_full(const Action *action);
 
 #endif

@@ -14,6 +14,9 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "git/lfs.h"
+#include "git/submodules.h"
+
 /* Anything deeper is checked out afresh, which bounds the descriptors that a sweep holds. */
 #define MAX_DEPTH 64
 
@@ -86,12 +89,8 @@ static bool adopt_attributes(Repository *repository, const char *index, const ch
     return cache_write(repository->action, path, NULL, attributes);
 }
 
-static bool remove_strangers(Repository *repository, const char *tree, const char *folder,
+static bool remove_strangers(Repository *repository, const GString *entries, const char *folder,
                              const char *index) {
-    g_autoptr(GString) entries =
-        git_output(repository, (GitOptions){0}, WORDS("ls-tree", "-rtz", tree));
-    if (!entries)
-        return false;
     g_autoptr(GHashTable) types = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) attributes = g_string_new(NULL);
     Listing listing = {.types = types, .attributes = attributes};
@@ -109,25 +108,90 @@ static bool remove_strangers(Repository *repository, const char *tree, const cha
                     g_strerror(errno));
         return false;
     }
+    g_string_append(attributes, repository->without_lfs ? "without LFS" : "");
     return cache_make_folder(repository->action, folder, NULL) &&
            adopt_attributes(repository, index, attributes->str);
 }
 
-bool checkout_tree(Repository *repository, const char *tree, const char *folder) {
+static bool has_submodules(const GString *entries) {
+    EACH_RECORD (record, entries)
+        if (g_str_has_prefix(record, "160000"))
+            return true;
+    return false;
+}
+
+/* Check action->error after a false. */
+static bool uses_lfs(Repository *repository, const GString *entries) {
+    g_autoptr(GString) ids = g_string_new(NULL);
+    EACH_RECORD (record, entries)
+        if (g_str_has_prefix(record, "100") && g_str_has_suffix(record, ".gitattributes"))
+            g_string_append_printf(ids, "%.40s\n", record + strlen("100644 blob "));
+    repository->has_attributes = ids->len > 0;
+    g_autoptr(GString) rules =
+        ids->len ? git_output(repository, (GitOptions){.input = ids}, WORDS("cat-file", "--batch"))
+                 : NULL;
+    return rules && memmem(rules->str, rules->len, "filter=lfs", strlen("filter=lfs"));
+}
+
+static bool write_files(Repository *repository, GitOptions options, const char *tree,
+                        bool has_lfs) {
+    const char *const *words = WORDS("read-tree", "--reset", "-u", tree);
+    if (has_lfs && repository->without_lfs) {
+        g_autofree char *why = g_strconcat(
+            "Git LFS files are left as pointers, and cannot be changed: ", repository->without_lfs,
+            NULL);
+        repository_note_lacking(repository, NULL, why);
+    }
+    if (!has_lfs || repository->without_lfs)
+        return git_run(repository, options, words);
+    bool is_whole = true;
+    /* A pointer that is left would pass for its file in the next checkout. */
+    return lfs_check_out(repository, options, words, &is_whole) &&
+           (is_whole || cache_write(repository->action, repository->desk.path, "attributes", ""));
+}
+
+/* In the private index each submodule is a link again, so that nothing inside it is an edit. */
+static bool restore_submodules(Repository *repository, const char *folder) {
+    g_autoptr(GString) links = g_string_new(NULL);
+    for (guint i = repository->submodules->len; i-- > 0;) {
+        const Submodule *submodule = &g_array_index(repository->submodules, Submodule, i);
+        g_string_append_printf(links, "160000 %s\t%s%c", submodule->commit, submodule->path, 0);
+    }
+    return !links->len || git_run(repository, (GitOptions){.work_tree = folder, .input = links},
+                                  WORDS("update-index", "-z", "--index-info"));
+}
+
+static bool check_out(Repository *repository, const char *tree, const GString *entries,
+                      const char *folder) {
     /* Only a checkout ever writes this index. Later steps replace their own link to it. */
     g_autofree char *index = g_build_filename(repository->desk.path, "index", NULL);
     g_autofree char *stale_lock = g_strconcat(index, ".lock", NULL);
     g_autofree char *copy = g_build_filename(repository->git_dir, "index", NULL);
     unlink(stale_lock);
-    if (!remove_strangers(repository, tree, folder, index))
+    bool has_lfs = uses_lfs(repository, entries);
+    if (repository->action->error || !remove_strangers(repository, entries, folder, index))
         return false;
-    if (!git_run(repository, (GitOptions){.work_tree = folder, .index = index},
-                 WORDS("read-tree", "--reset", "-u", tree))) {
+    if (!write_files(repository, (GitOptions){.work_tree = folder, .index = index}, tree,
+                     has_lfs)) {
         unlink(index);
         return false;
     }
     if (link(index, copy) != 0)
-        action_fail(repository->action, "runner", "Could not link %s: %s.", copy,
-                    g_strerror(errno));
-    return !repository->action->error;
+        return cache_fail_on(repository->action, copy);
+    return restore_submodules(repository, folder);
+}
+
+static GString *list_tree(Repository *repository, const char *tree) {
+    return tree ? git_output(repository, (GitOptions){0}, WORDS("ls-tree", "-rtz", tree)) : NULL;
+}
+
+bool checkout_tree(Repository *repository, const char *tree, const char *folder) {
+    g_autoptr(GString) entries = list_tree(repository, tree);
+    if (!entries || !lfs_consider(repository, tree))
+        return false;
+    if (!has_submodules(entries))
+        return check_out(repository, tree, entries, folder);
+    g_autofree char *whole = submodules_graft(repository, tree);
+    g_autoptr(GString) all_entries = list_tree(repository, whole);
+    return all_entries && check_out(repository, whole, all_entries, folder);
 }

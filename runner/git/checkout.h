@@ -5,8 +5,8 @@
 #include "git/repository.h"
 
 /*
- * Afterwards `folder` holds the tree's files and nothing else, whatever was done to it before, and
- * the private repository's index describes them.
+ * Afterwards `folder` holds the tree's files, with its submodules' and its Git LFS files, and
+ * nothing else, whatever was done to it before, and the private repository's index describes them.
  */
 bool checkout_tree(Repository *repository, const char *tree, const char *folder);
 

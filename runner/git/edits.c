@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "git/lfs.h"
 #include "git/tree.h"
 
 #define READ_SECONDS 120
@@ -19,8 +20,10 @@ void edits_clear(Edits *edits) {
 }
 
 static GString *in_jail(const Edits *edits, const GString *input, const char *const *words) {
+    g_auto(GStrv) environment = lfs_cleaning_environment(edits->repository);
     return git_output(edits->repository,
                       (GitOptions){.work_tree = edits->folder,
+                                   .environment = (const char *const *)environment,
                                    .jail = edits->jail,
                                    .input = input,
                                    .seconds = READ_SECONDS},
@@ -61,22 +64,63 @@ static bool update_index(const Edits *edits, const GString *paths, const char *h
     return out != NULL;
 }
 
+static void add_record(GString *records, const char *record) {
+    g_string_append_len(records, record, (gssize)strlen(record) + 1);
+}
+
+/* A change is ":MODE MODE ID ID STATUS". hash-object takes only plain names. */
+static bool may_be_unchanged(const char *change, const char *path) {
+    return g_str_has_prefix(change, ":100") && strncmp(change + 1, change + 8, 6) == 0 &&
+           *path != '"' && !strpbrk(path, "\r\n");
+}
+
+/*
+ * A file that was committed against its attributes, as with CRLF under eol=lf, seems changed as
+ * soon as it is checked out. `suspects` has each one's change and path, and `paths` their lines.
+ */
+static bool add_if_changed(const Edits *edits, const GPtrArray *suspects, const GString *paths,
+                           GString *modified) {
+    if (!suspects->len)
+        return true;
+    g_autoptr(GString) ids =
+        in_jail(edits, paths, WORDS("hash-object", "--no-filters", "--stdin-paths"));
+    for (guint i = 0; ids && i < suspects->len; i++) {
+        const char *change = suspects->pdata[i];
+        size_t at = (size_t)i * 41;
+        if (at >= ids->len || strncmp(ids->str + at, change + 15, 40) != 0)
+            add_record(modified, change + strlen(change) + 1);
+    }
+    return ids != NULL;
+}
+
 /* Deletions go first, to make way for a file that replaces a folder or the other way round. */
 static bool record_tracked_files(const Edits *edits) {
     g_autoptr(GString) changes =
-        in_jail(edits, NULL, WORDS("diff-files", "-z", "--name-status", "--ignore-submodules=all"));
+        in_jail(edits, NULL, WORDS("diff-files", "-z", "--ignore-submodules=all"));
     if (!changes)
         return false;
     g_autoptr(GString) deleted = g_string_new(NULL);
+    g_autoptr(GString) present = g_string_new(NULL);
     g_autoptr(GString) modified = g_string_new(NULL);
-    char status = '\0';
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
+    const char *change = NULL;
     EACH_RECORD (record, changes) {
-        if (status)
-            g_string_append_len(status == 'D' ? deleted : modified, record,
-                                (gssize)strlen(record) + 1);
-        status = status ? '\0' : *record;
+        if (change && g_str_has_suffix(change, "D")) {
+            add_record(deleted, record);
+        } else if (change) {
+            add_record(present, record);
+            if (edits->repository->has_attributes && may_be_unchanged(change, record)) {
+                g_ptr_array_add(suspects, (char *)change);
+                g_string_append_printf(lines, "%s\n", record);
+            } else {
+                add_record(modified, record);
+            }
+        }
+        change = change ? NULL : record;
     }
-    return update_index(edits, deleted, "--force-remove") && are_small_enough(edits, modified) &&
+    return update_index(edits, deleted, "--force-remove") && are_small_enough(edits, present) &&
+           add_if_changed(edits, suspects, lines, modified) &&
            update_index(edits, modified, "--remove");
 }
 
@@ -102,7 +146,7 @@ static bool record_new_files(const Edits *edits) {
     EACH_RECORD (path, untracked) {
         bool is_repository = g_str_has_suffix(path, "/");
         if (!is_repository && !is_within(from_setup, path))
-            g_string_append_len(added, path, (gssize)strlen(path) + 1);
+            add_record(added, path);
     }
     return are_small_enough(edits, added) && update_index(edits, added, "--add");
 }
@@ -111,14 +155,35 @@ bool edits_discount_setup(Edits *edits) {
     remove_fifos(edits);
     if (!record_tracked_files(edits))
         return false;
-    edits->setup_paths = in_jail(
-        edits, NULL, WORDS("ls-files", "-z", "--others", "--exclude-standard", "--directory"));
+    edits->setup_paths = in_jail(edits, NULL, WORDS("ls-files", "-z", "--others", "--directory"));
     if (edits->setup_paths)
         edits->after_setup = git_line(edits->repository, (GitOptions){0}, WORDS("write-tree"));
     return edits->after_setup != NULL;
 }
 
-char *edits_tree(Edits *edits) {
+/* Without git-lfs such a file would be committed whole, where its pointer belongs. */
+static bool needs_no_lfs(const Edits *edits, const char *tree) {
+    Repository *repository = edits->repository;
+    g_autoptr(GString) paths = git_output(
+        repository, (GitOptions){0},
+        WORDS("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", edits->start, tree));
+    if (!paths || !paths->len)
+        return paths != NULL;
+    g_autoptr(GString) filters =
+        in_jail(edits, paths, WORDS("check-attr", "-z", "--stdin", "filter"));
+    const char *fields[3];
+    size_t count = 0;
+    if (filters)
+        EACH_RECORD (record, filters) {
+            fields[count++ % 3] = record;
+            if (count % 3 == 0 && g_str_equal(record, "lfs"))
+                return action_fail(repository->action, "runner", "%s belongs in Git LFS, but %s.",
+                                   fields[0], repository->without_lfs);
+        }
+    return filters != NULL;
+}
+
+static char *read_tree(const Edits *edits) {
     remove_fifos(edits);
     if (!record_tracked_files(edits) || !record_new_files(edits))
         return NULL;
@@ -127,4 +192,10 @@ char *edits_tree(Edits *edits) {
     if (tree && edits->after_setup && !g_str_equal(edits->after_setup, edits->start))
         return tree_carry(edits->repository, edits->after_setup, tree, NULL, edits->start);
     return g_steal_pointer(&tree);
+}
+
+char *edits_tree(Edits *edits) {
+    g_autofree char *tree = read_tree(edits);
+    bool sound = tree && (!edits->repository->without_lfs || needs_no_lfs(edits, tree));
+    return sound ? g_steal_pointer(&tree) : NULL;
 }

@@ -1,8 +1,10 @@
 #include "git/janitor.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "git/cache.h"
@@ -12,6 +14,9 @@
 #define DEFAULT_CACHE_MB 20000
 #define REVIEW_INTERVAL_S 600
 #define MAX_PACKS 30
+#define ROOM_KB ((gint64)1 << 20)
+
+static atomic_bool wants_room;
 
 typedef struct Tenant {
     char *folder;
@@ -79,17 +84,30 @@ static int least_recent_first(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+/* The disk should keep 1 GiB free, or a tenth if that is less. A quota shows only when it is hit.
+ */
+static gint64 kilobytes_short(bool was_full) {
+    struct statvfs disk;
+    if (statvfs(cache_folder(), &disk) != 0)
+        return 0;
+    gint64 room = MIN(ROOM_KB, (gint64)((disk.f_blocks * disk.f_frsize) >> 10) / 10);
+    return was_full ? room : room - (gint64)((disk.f_bavail * disk.f_frsize) >> 10);
+}
+
 /* Returns false if repositories that are in use keep the cache too large. */
-static bool review(void) {
+static bool review(bool was_full) {
     g_autoptr(GPtrArray) locks = list_folder(cache_folder(), "repos", ".lock");
     g_autoptr(GArray) tenants = g_array_new(FALSE, FALSE, sizeof(Tenant));
     gint64 excess = -1024 * limit_from_environment("SHIP_CACHE_MB", DEFAULT_CACHE_MB);
     for (guint i = 0; i < locks->len; i++) {
         Tenant tenant = measure(locks->pdata[i]);
-        repack(tenant.folder);
+        if (!was_full)
+            repack(tenant.folder);
         excess += tenant.kilobytes;
         g_array_append_val(tenants, tenant);
     }
+    gint64 shortage = kilobytes_short(was_full);
+    excess = MAX(excess, shortage);
     g_array_sort(tenants, least_recent_first);
     for (guint i = 0; i < tenants->len; i++) {
         Tenant *tenant = &g_array_index(tenants, Tenant, i);
@@ -107,10 +125,12 @@ static char *stamp_path(void) {
 static void do_rounds(void *unused G_GNUC_UNUSED, void *also_unused G_GNUC_UNUSED) {
     g_autofree char *stamp = stamp_path();
     struct stat status;
-    if (stat(stamp, &status) != 0 || time(NULL) - status.st_mtime > REVIEW_INTERVAL_S) {
+    bool was_full = atomic_exchange(&wants_room, false);
+    empty_trash();
+    if (was_full || stat(stamp, &status) != 0 || time(NULL) - status.st_mtime > REVIEW_INTERVAL_S) {
         /* Stamped first, so that growth during the review makes another due. */
         g_file_set_contents_full(stamp, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-        if (!review())
+        if (!review(was_full))
             janitor_expect_growth();
     }
     empty_trash();
@@ -127,4 +147,8 @@ void janitor_call(void) {
 void janitor_expect_growth(void) {
     g_autofree char *stamp = stamp_path();
     unlink(stamp);
+}
+
+void janitor_want_room(void) {
+    wants_room = true;
 }

@@ -8,4 +8,7 @@ void janitor_call(void);
 /* Makes a review due, as after an agent's run or the first fetch of a repository. */
 void janitor_expect_growth(void);
 
+/* After a write has failed: the next review frees some room, however small the cache is. */
+void janitor_want_room(void);
+
 #endif

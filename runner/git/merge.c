@@ -4,6 +4,7 @@
 
 #include "git/bundle.h"
 #include "git/commit.h"
+#include "git/conflicts.h"
 #include "git/git.h"
 #include "git/history.h"
 #include "json_text.h"
@@ -15,6 +16,10 @@ void merge_clear(Merge *merge) {
     g_clear_pointer(&merge->notes, g_array_unref);
     if (merge->output)
         g_string_free(merge->output, TRUE);
+}
+
+char *side_id(const Sides *sides, int side) {
+    return g_strndup(sides->entries[side] + strlen("100644 "), 40);
 }
 
 static const char *next_record(const Merge *merge, const char *record) {
@@ -58,7 +63,9 @@ static void list_conflicts(Merge *merge) {
     /* A folder that was split up conflicts, though none of its files does. */
     for (guint i = 0; !merge->sides->len && i < merge->notes->len; i++)
         g_strv_builder_add(paths, g_array_index(merge->notes, Note, i).paths);
+    g_strfreev(merge->conflicts);
     merge->conflicts = g_strv_builder_end(paths);
+    merge->clean = !*merge->conflicts;
 }
 
 bool merge_commits(Repository *repository, const char *ours, const char *theirs, Merge *merge) {
@@ -73,9 +80,10 @@ bool merge_commits(Repository *repository, const char *ours, const char *theirs,
         return action_fail(repository->action, "git", "git could not merge %s into %s.", theirs,
                            ours);
     merge->tree = g_strdup(merge->output->str);
-    merge->clean = code == 0;
     read_notes(merge, read_sides(merge, next_record(merge, merge->output->str)));
     list_conflicts(merge);
+    if (merge->clean && code != 0)
+        return action_fail(repository->action, "git", "git found a conflict, and named none.");
     return true;
 }
 
@@ -96,65 +104,38 @@ bool merge_fetch_sides(Repository *repository) {
 }
 
 bool merge_base_in(Repository *repository, Merge *merge) {
-    /* The markers show this name. No branch can shadow it, unlike plain origin/NAME. */
-    g_autofree char *theirs =
-        g_strconcat("refs/remotes/origin/", argument_text(repository->action, "base_branch"), NULL);
-    return merge_commits(repository, "HEAD", theirs, merge);
+    /* The markers show the base's id, so they differ from any that a file already has. */
+    if (!merge_commits(repository, "HEAD", argument_text(repository->action, "base"), merge) ||
+        !conflicts_settle(repository, merge))
+        return false;
+    list_conflicts(merge);
+    return true;
 }
 
 static void add_path(json_t *paths, const char *path) {
     json_array_append_new(paths, json_string_from_bytes(path, strlen(path)));
 }
 
-static void add_records(GHashTable *set, const GString *records, size_t skipped) {
-    EACH_RECORD (record, records)
-        g_hash_table_add(set, (char *)record + skipped);
-}
-
-static GString *files_with_markers(Repository *repository, const Merge *merge, const char *tree) {
-    int code;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    words_add(builder,
-              WORDS("grep", "-lzE", "^(<{7,} HEAD|>{7,} refs/remotes/origin/)", tree, "--"));
-    words_add(builder, (const char *const *)merge->conflicts);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    return git_output(repository, (GitOptions){.code = &code}, (const char *const *)words);
-}
-
 json_t *merge_unresolved(Repository *repository, const Merge *merge, const char *tree) {
-    if (!*merge->conflicts)
-        return json_array();
-    g_autoptr(GString) changes =
-        git_output(repository, (GitOptions){0},
-                   WORDS("diff-tree", "-r", "-z", "--name-only", merge->tree, tree));
-    g_autoptr(GString) markers = changes ? files_with_markers(repository, merge, tree) : NULL;
-    if (!markers)
+    g_autoptr(GHashTable) open = conflicts_left(repository, merge, tree);
+    if (!open)
         return NULL;
-    g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) marked = g_hash_table_new(g_str_hash, g_str_equal);
-    add_records(changed, changes, 0);
-    add_records(marked, markers, strlen(tree) + strlen(":"));
-
     json_t *unresolved = json_array();
-    for (char **path = merge->conflicts; *path; path++)
-        if (!g_hash_table_contains(changed, *path) || g_hash_table_contains(marked, *path))
-            add_path(unresolved, *path);
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(open), (GCompareFunc)g_strcmp0);
+    for (const GList *path = paths; path; path = path->next)
+        add_path(unresolved, path->data);
     return unresolved;
-}
-
-static bool is_submodule(const char *entry) {
-    return entry && g_str_has_prefix(entry, "160000");
 }
 
 static json_t *unresolvable(const Merge *merge) {
     json_t *list = json_array();
     for (guint i = 0; i < merge->sides->len; i++) {
         const Sides *sides = &g_array_index(merge->sides, Sides, i);
-        if (is_submodule(sides->entries[OURS]) || is_submodule(sides->entries[THEIRS]))
+        if (sides->unresolvable)
             json_array_append_new(
                 list, json_pack("{soss}", "path",
                                 json_string_from_bytes(sides->path, strlen(sides->path)), "why",
-                                "both sides changed this submodule"));
+                                sides->unresolvable));
     }
     return list;
 }

@@ -14,7 +14,11 @@ enum {
 typedef struct Sides {
     const char *path;
     const char *entries[3];
+    bool is_lfs;
+    const char *unresolvable; /* why no edit of files can settle it, or NULL */
 } Sides;
+
+char *side_id(const Sides *sides, int side);
 
 /* What git said about a conflict. `paths` is the first of `count` records. */
 typedef struct Note {
@@ -28,6 +32,8 @@ typedef struct Merge {
     char *tree;       /* with conflict markers in it, if there are any */
     char **conflicts; /* paths */
     bool clean;
+    /* Set once an agent has had the conflicts. Only then is a file left as it is a choice. */
+    bool was_shown;
     GArray *sides;
     GArray *notes;
     GString *output; /* which those two point into */
@@ -47,7 +53,7 @@ bool merge_fetch_sides(Repository *repository);
 /* Merges those two. */
 bool merge_base_in(Repository *repository, Merge *merge);
 
-/* The conflicts that `tree` leaves as they were, or in which it leaves a marker. */
+/* The paths in which `tree` leaves open what the merge did. */
 json_t *merge_unresolved(Repository *repository, const Merge *merge, const char *tree);
 
 #endif

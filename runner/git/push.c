@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "git/attest.h"
+#include "git/bundle.h"
 #include "git/git.h"
 #include "git/round.h"
 #include "github/access.h"
@@ -87,7 +88,7 @@ static json_t *push(Round *round, const char *commit) {
     g_autofree char *lease = g_strdup_printf("--force-with-lease=refs/heads/%s:%s", branch,
                                              argument_text(action, "expected"));
     g_autofree char *refspec = g_strdup_printf("%s:refs/heads/%s", commit, branch);
-    if (!action_confirm(action))
+    if (!bundle_upload_lfs(round->repository, commit) || !action_confirm(action))
         return NULL;
     if (git_run(round->repository, (GitOptions){.remote = true},
                 WORDS("push", "--quiet", lease, "origin", refspec)))

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "git/environment.h"
-#include "github/access.h"
 #include "json_text.h"
 
 #define DEFAULT_SECONDS 1800
@@ -19,27 +18,6 @@ bool is_commit_id(const char *text) {
     return strlen(text) == 40 && strspn(text, "0123456789abcdef") == 40;
 }
 
-/* The token travels in git's environment, and the helper offers it to this one server alone. */
-static char **with_remote(char **environment, Action *action) {
-    g_autofree char *token = github_token(action);
-    g_autofree char *url = token ? github_clone_url(action) : NULL;
-    if (!url) {
-        g_strfreev(environment);
-        return NULL;
-    }
-    g_autofree char *server =
-        g_strndup(url, strlen("https://") + strcspn(url + strlen("https://"), "/"));
-    g_autofree char *helper = g_strdup_printf("credential.%s.helper", server);
-    environment = git_environment_configure(environment, "remote.origin.url", url);
-    environment = git_environment_configure(
-        environment, helper,
-        "!f() { printf 'username=x-access-token\\npassword=%s\\n' \"$SHIP_GIT_TOKEN\"; }; f");
-    environment = g_environ_setenv(environment, "SHIP_GIT_TOKEN", token, TRUE);
-    return environment_inherit(environment, WORDS("https_proxy", "HTTPS_PROXY", "http_proxy",
-                                                  "no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY",
-                                                  "GIT_SSL_CAINFO", "GIT_SSL_CAPATH"));
-}
-
 static char **environment_for(Repository *repository, const GitOptions *options) {
     char **environment =
         options->environment ? g_strdupv((char **)options->environment) : git_environment();
@@ -49,7 +27,8 @@ static char **environment_for(Repository *repository, const GitOptions *options)
         environment = g_environ_setenv(environment, "GIT_WORK_TREE", options->work_tree, TRUE);
     if (options->index)
         environment = g_environ_setenv(environment, "GIT_INDEX_FILE", options->index, TRUE);
-    return options->remote ? with_remote(environment, repository->action) : environment;
+    return options->remote ? remote_environment(environment, repository->action, options->other)
+                           : environment;
 }
 
 static void fail_in_git(Action *action, const char *verb, int code, const GString *err) {
@@ -57,16 +36,27 @@ static void fail_in_git(Action *action, const char *verb, int code, const GStrin
     if (code == PROCESS_FAILED && action_cancelled(action))
         action_fail(action, "released", "git %s was cancelled", verb);
     else if (*message)
-        action_fail(action, "git", "%s", message);
+        cache_fail(action, "git", message);
     else
         action_fail(action, "git", "git %s exited with %d", verb, code);
     json_object_set_new(action->error, "request", json_string(verb));
 }
 
 static bool shows_damage(const char *complaint) {
-    return g_regex_match_simple("^(error|fatal): (bad (tree )?object|index file|.*is corrupt|"
-                                "packfile|wrong index|inflate|unable to read (tree|sha1))",
-                                complaint, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return g_regex_match_simple(
+        "^(error|fatal): (bad (tree )?object|index file|.*is corrupt|packfile|wrong index|inflate|"
+        "non-monotonic|unable to read (tree|sha1|[0-9a-f]{40})|not a git repository|"
+        "(unexpected|unterminated) line in|.*\\.lock': File exists|.*reference broken|"
+        "failed to read delta|.*index file smaller)",
+        complaint, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+static void condemn(Repository *repository) {
+    json_t *error = repository->action->error;
+    desk_condemn(&repository->desk);
+    json_object_set_new(error, "message",
+                        json_sprintf("The cache was damaged, so ship is fetching afresh. %s",
+                                     json_text_at(error, "message")));
 }
 
 GString *git_output(Repository *repository, GitOptions options, const char *const *words) {
@@ -91,9 +81,9 @@ GString *git_output(Repository *repository, GitOptions options, const char *cons
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) err = g_string_new(NULL);
     int code = process_run(&command, limits, out, err);
-    while (options.remote && code != 0 && strstr(err->str, "error: 403")) {
+    while (options.remote && code != 0) {
         Action *action = repository->action;
-        int wait = github_token_retry_wait(action);
+        int wait = remote_retry_wait(action, options.other, err->str);
         if (wait == 0)
             break;
         if (!action_sleep(action, wait) || (*action->lease && !action_confirm(action)))
@@ -105,8 +95,8 @@ GString *git_output(Repository *repository, GitOptions options, const char *cons
     if (code == 0 || (options.code && (code == 1 || code == PROCESS_TOO_MUCH_OUTPUT)))
         return g_steal_pointer(&out);
     fail_in_git(repository->action, words[0], code, err);
-    if (!options.jail && shows_damage(err->str))
-        desk_condemn(&repository->desk);
+    if (!options.jail && shows_damage(err->str) && !cache_was_full(repository->action))
+        condemn(repository);
     return NULL;
 }
 
@@ -128,11 +118,13 @@ bool git_run(Repository *repository, GitOptions options, const char *const *word
 
 /* The least that git takes for a repository. HEAD comes last, as the sign that it is whole. */
 static bool lay_out(Action *action, const char *git_dir) {
-    g_autofree char *head = g_build_filename(git_dir, "HEAD", NULL);
-    return access(head, F_OK) == 0 ||
+    static const char unborn[] = "ref: refs/heads/unborn\n";
+    g_autofree char *path = g_build_filename(git_dir, "HEAD", NULL);
+    g_autofree char *head = NULL;
+    return (g_file_get_contents(path, &head, NULL, NULL) && g_str_equal(head, unborn)) ||
            (cache_make_folder(action, git_dir, "objects/pack") &&
             cache_make_folder(action, git_dir, "refs") &&
-            cache_write(action, git_dir, "HEAD", "ref: refs/heads/unborn\n"));
+            cache_write(action, git_dir, "HEAD", unborn));
 }
 
 static int lock_mirror(Repository *repository) {
@@ -140,10 +132,19 @@ static int lock_mirror(Repository *repository) {
     return cache_lock(repository->action, path, LOCK_EX);
 }
 
+static void submodule_clear(void *pointer) {
+    Submodule *submodule = pointer;
+    g_free(submodule->path);
+    g_free(submodule->url);
+}
+
 Repository *repository_open(Action *action, const char *pool) {
     g_autoptr(Repository) repository = g_new0(Repository, 1);
     repository->action = action;
     repository->published = g_string_new(NULL);
+    repository->submodules = g_array_new(FALSE, FALSE, sizeof(Submodule));
+    g_array_set_clear_func(repository->submodules, submodule_clear);
+    repository->lacking = g_ptr_array_new_with_free_func(g_free);
     if (!desk_take(&repository->desk, action, pool))
         return NULL;
     repository->mirror = g_build_filename(repository->desk.repository, "mirror.git", NULL);
@@ -157,7 +158,9 @@ Repository *repository_open(Action *action, const char *pool) {
 }
 
 void repository_close(Repository *repository) {
-    desk_leave(&repository->desk);
+    desk_leave(&repository->desk, cache_was_full(repository->action));
+    g_array_unref(repository->submodules);
+    g_ptr_array_unref(repository->lacking);
     g_free(repository->mirror);
     g_free(repository->git_dir);
     g_string_free(repository->published, TRUE);
@@ -201,39 +204,75 @@ static void remove_leftovers(const char *mirror, const char *name, const char *p
     }
 }
 
-static bool fetch_locked(Repository *repository, const char *const *commits) {
-    g_autoptr(GString) refspecs = missing_commits(repository, commits);
-    if (!refspecs || !refspecs->len)
-        return refspecs != NULL;
+static bool fetch_locked(Repository *repository, const Remote *other, const GString *refspecs) {
     g_autofree char *tips = g_build_filename(repository->mirror, "refs/tips", NULL);
     repository->desk.grew |= access(tips, F_OK) != 0;
     remove_leftovers(repository->mirror, "refs/tips", "*.lock");
+    remove_leftovers(repository->mirror, "refs/tags", "*.lock");
     remove_leftovers(repository->mirror, "objects/pack", "*.keep");
     remove_leftovers(repository->mirror, "objects/pack", "tmp_*");
+    GitOptions options = {
+        .git_dir = repository->mirror, .remote = true, .other = other, .input = refspecs};
     return lay_out(repository->action, repository->mirror) &&
-           git_run(repository,
-                   (GitOptions){.git_dir = repository->mirror, .remote = true, .input = refspecs},
-                   WORDS("fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
+           git_run(repository, options,
+                   WORDS("fetch", "--quiet", "--no-tags", "--prune", "--no-write-fetch-head",
                          "--no-recurse-submodules", "--stdin", "origin"));
 }
 
-bool repository_fetch(Repository *repository, const char *const *commits) {
+bool repository_fetch_from(Repository *repository, const Remote *other,
+                           const char *const *commits) {
     g_autoptr(GString) missing = missing_commits(repository, commits);
     if (!missing || !missing->len)
         return missing != NULL;
     int lock = lock_mirror(repository);
     if (lock < 0)
         return false;
-    bool fetched = fetch_locked(repository, commits);
+    g_autoptr(GString) refspecs = missing_commits(repository, commits);
+    bool fetched = refspecs && (!refspecs->len || fetch_locked(repository, other, refspecs));
     close(lock);
     return fetched;
 }
 
-bool repository_forgive_missing(Repository *repository) {
-    if (!strstr(json_text_at(repository->action->error, "message"), "not our ref"))
+bool repository_fetch(Repository *repository, const char *const *commits) {
+    return repository_fetch_from(repository, NULL, commits);
+}
+
+GString *repository_tags(Repository *repository) {
+    g_autoptr(GString) refspec = g_string_new("+refs/tags/*:refs/tags/*\n");
+    int lock = lock_mirror(repository);
+    if (lock < 0)
+        return NULL;
+    GString *tags =
+        fetch_locked(repository, NULL, refspec)
+            ? git_output(repository, (GitOptions){.git_dir = repository->mirror},
+                         WORDS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"))
+            : NULL;
+    close(lock);
+    return tags;
+}
+
+bool repository_forgive(Repository *repository, const char *pattern) {
+    Action *action = repository->action;
+    if (cache_was_full(action) ||
+        !g_regex_match_simple(pattern, json_text_at(action->error, "message"), 0, 0))
         return false;
-    g_clear_pointer(&repository->action->error, json_decref);
+    g_clear_pointer(&action->error, json_decref);
     return true;
+}
+
+bool repository_forgive_missing(Repository *repository) {
+    return repository_forgive(repository, "not our ref");
+}
+
+void repository_note_lacking(Repository *repository, const char *path, const char *why) {
+    GString *sentence = g_string_new(NULL);
+    if (path) {
+        json_auto_t *quoted = json_string_from_bytes(path, strlen(path));
+        json_append_clean(sentence, quoted);
+        g_string_append(sentence, " is empty: ");
+    }
+    g_string_append_printf(sentence, "%s.", why);
+    g_ptr_array_add(repository->lacking, g_string_free(sentence, FALSE));
 }
 
 void repository_note_published(Repository *repository, const char *commit) {

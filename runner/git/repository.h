@@ -6,14 +6,27 @@
 #define SHIP_GIT_REPOSITORY_H
 
 #include "git/cache.h"
+#include "git/remote.h"
 #include "process.h"
+
+typedef struct Submodule {
+    char commit[41];
+    char *path;
+    char *url;
+} Submodule;
 
 typedef struct Repository {
     Action *action;
     Desk desk;
     char *mirror;
     char *git_dir;
-    GString *published; /* "^ID" on a line for each commit that GitHub is known to have */
+    GString *published;   /* "^ID" on a line for each commit that GitHub is known to have */
+    bool has_lfs_objects; /* whether a bundle brought any */
+    /* A checkout sets these. */
+    GArray *submodules;      /* those that were filled in, outer ones first */
+    GPtrArray *lacking;      /* a sentence on each thing that it could not get */
+    const char *without_lfs; /* why Git LFS cannot be used, or NULL */
+    bool has_attributes;
     /* Set for work that must be finished after a cancellation, such as saving the diff. */
     bool ignores_cancel;
 } Repository;
@@ -25,6 +38,7 @@ typedef struct GitOptions {
     const char *const *jail;        /* a command that git runs under */
     const char *const *environment; /* instead of git_environment() */
     bool remote;                    /* lets git reach GitHub, as the remote "origin" */
+    const Remote *other;            /* makes that another repository */
     const GString *input;
     size_t output_limit;
     int seconds;
@@ -43,6 +57,17 @@ bool git_run(Repository *repository, GitOptions options, const char *const *word
 
 /* Makes sure that the mirror has these commits. It asks GitHub only for those that it lacks. */
 bool repository_fetch(Repository *repository, const char *const *commits);
+
+bool repository_fetch_from(Repository *repository, const Remote *other, const char *const *commits);
+
+/* Brings the mirror's tags up to date, and returns "ID REF" on a line for each. */
+GString *repository_tags(Repository *repository);
+
+/* If the error's message matches the pattern, clears the error. */
+bool repository_forgive(Repository *repository, const char *pattern);
+
+/* Adds to `lacking`. The path may be NULL. */
+void repository_note_lacking(Repository *repository, const char *path, const char *why);
 
 /* If a fetch failed because GitHub no longer has a commit, clears the error. */
 bool repository_forgive_missing(Repository *repository);

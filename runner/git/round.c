@@ -35,7 +35,7 @@ bool round_read(Round *round, Repository *repository, const char *commit, const 
     *round = (Round){.repository = repository,
                      .made = g_array_new(FALSE, FALSE, sizeof(Draft)),
                      .texts = g_string_chunk_new(1024)};
-    if (!bundle_take(repository, bundle))
+    if (!bundle_take(repository, bundle) || !repository_fetch(repository, WORDS(commit)))
         return false;
     g_autoptr(GString) range = repository_unpublished(repository, commit);
     g_autoptr(GString) log = git_output(repository, (GitOptions){.input = range},

@@ -7,9 +7,6 @@
 /* The token for the action's repository. Free it with g_free. */
 char *github_token(Action *action);
 
-/* After a refusal: milliseconds to wait if the token may be too new for GitHub, or else 0. */
-int github_token_retry_wait(Action *action);
-
 /* Before a push: git's refusal would end the session, so a permission granted lately must count. */
 void github_take_new_permissions(Action *action);
 

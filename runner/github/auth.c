@@ -277,8 +277,3 @@ char *github_token(Action *action) {
     auth_for_repository(action, &credential);
     return credential.token;
 }
-
-int github_token_retry_wait(Action *action) {
-    g_auto(Credential) credential = {0};
-    return auth_for_repository(action, &credential) ? auth_retry_wait(&credential) : 0;
-}

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { BRANCH, actionScenario } from './harness/actions.mjs';
+import { BRANCH, SHELL_AGENT, actionScenario } from './harness/actions.mjs';
 
 const MERGE = { message: 'Merge main into topic' };
 const on = ({ commit, bundle }, args) => ({ head: commit, bundle, ...args });
@@ -62,6 +62,43 @@ actionScenario('folds a round into the merge and one commit, once', { files: { b
   const undone = await actions.done('rm x', on(tried));
   assert.deepEqual(await actions.push(undone, pr.head, { message }), { empty: true });
   assert.match((await actions.error('push', { ...tried, expected: pr.head, sign: true })).message, /must be signed/);
+});
+
+actionScenario('GitHub signs for an App, and the branch moves only if it did', async (world) => {
+  const { repo, github, actions, ship } = world;
+  const pr = repo.openPr({ branch: BRANCH, files: { 'src/a': 'a\n' }, ci: ['none'] });
+  const before = pr.head;
+  repo.push('main', { 'src/b': 'b\n' });
+  repo.ruleset({ branch: BRANCH, signatures: true });
+  await ship.serve({ app: true, env: SHELL_AGENT });
+  const merged = await actions.result('merge_base', MERGE);
+  const script = "printf '\\0\\377' >src/bin; echo é >run; chmod +x run; ln -s run link; rm src/a";
+  const last = await actions.done(script, on(merged));
+  const args = { message: 'feat: add all kinds', sign: true };
+
+  repo.settings.signsForApps = false;
+  assert.match((await actions.error('push', { ...merged, expected: before, ...args })).message, /did not sign/);
+  assert.equal(pr.head, before);
+  repo.settings.signsForApps = true;
+
+  const landed = await actions.push(last, before, args);
+  assert.deepEqual(landed, { pushed: true, commit: pr.head });
+  assert.deepEqual(subjects(repo, before), [args.message, MERGE.message]);
+  assert.equal(repo.git('log', '-1', '--format=%an, %cn', BRANCH), 'ship-app[bot], GitHub');
+  assert.match(repo.git('ls-tree', '-r', BRANCH), /^120000 .*link\n100755 .*run\n.*src\/b\n.*src\/bin$/m);
+  const writes = github.writes.length;
+  assert.deepEqual(await actions.push(last, before, args), landed);
+  assert.equal(github.writes.length, writes);
+  assert.deepEqual(await ownPushes(actions, before, last), [true]);
+
+  const next = await actions.done('echo 2 >run');
+  const pause = github.pause('git/create-commit');
+  const racing = actions.push(next, pr.head, { sign: true });
+  await pause.reached;
+  const theirs = repo.push(BRANCH, { theirs: '\n' });
+  pause.release();
+  assert.deepEqual(await racing, { moved: true });
+  assert.equal(pr.head, theirs);
 });
 
 actionScenario("reads the conventions in people's commits, and the template", async ({ repo, actions, serve }) => {

@@ -2,8 +2,11 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { BRANCH, actionScenario } from './harness/actions.mjs';
+import { forwardDatabase } from './harness/forward.mjs';
 
 function diverge(repo, ours, theirs) {
   const pr = repo.openPr({ branch: BRANCH, files: ours, ci: ['none'] });
@@ -88,29 +91,6 @@ actionScenario("reports git's own words when it is refused", async ({ repo, gith
   assert.match(refusal.message, /403/);
 });
 
-const CONFLICTING = { files: { 'x y.txt': 'old\n', 'gone.txt': 'old\n' } };
-
-actionScenario('hands conflicts to the agent, and commits only their resolution', CONFLICTING, async (world) => {
-  const { repo, actions, serve } = world;
-  const before = diverge(
-    repo,
-    { 'x y.txt': 'ours\n', 'gone.txt': 'ours\n' },
-    { 'x y.txt': 'theirs\n', 'gone.txt': null, 'b.txt': 'b\n' },
-  ).head;
-  await serve();
-  assert.deepEqual((await actions.result('merge_base')).conflicts, ['gone.txt', 'x y.txt']);
-
-  const halfway = await actions.done('grep -q "^<<<<<<< HEAD" x*; echo more >>"x y.txt"; exit', { merge: true });
-  assert.deepEqual([halfway.unresolved, halfway.commit], [['gone.txt', 'x y.txt'], undefined]);
-
-  const resolved = await actions.done('echo both >"x y.txt"; rm gone.txt; grep "^- .[gx]" /tmp/run; exit', { merge: true });
-  assert.deepEqual([resolved.unresolved, resolved.output], [[], '- "gone.txt"\n- "x y.txt"\n']);
-  assert.doesNotMatch(resolved.diff, /b\.txt/);
-  await actions.push(resolved);
-  assert.equal(repo.git('log', '-1', '--format=%P', BRANCH), `${before} ${repo.head('main')}`);
-  assert.equal(repo.git('show', `${BRANCH}:x y.txt`, `${BRANCH}:b.txt`), 'both\nb');
-});
-
 actionScenario('tells a clean update from a merge that hides an edit', async ({ repo, actions, serve }) => {
   const pr = diverge(repo, { 'a.txt': 'a\n' }, { 'b.txt': 'b\n' });
   const since = pr.head;
@@ -147,16 +127,67 @@ actionScenario('signs commits with an SSH or a GPG key', async ({ repo, actions,
   inKeyring('git', '-C', repo.bare.path, 'verify-commit', BRANCH);
 });
 
-actionScenario('starts afresh when its mirror is damaged', async ({ actions, serve, dir }) => {
+actionScenario('sends the token from the first request, and only to GitHub', async (world) => {
+  const { repo, github, actions, ship, t } = world;
+  diverge(repo, { 'a.txt': 'a\n' }, { 'b.txt': 'b\n' });
+  Object.assign(repo.settings, { public: true, throttled: true });
+  const visits = [];
+  const other = createServer((request, response) => response.end(void visits.push(request.url)));
+  await once(other.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => other.close());
+  await ship.serve({ app: true });
+
+  const location = `http://127.0.0.1:${other.address().port}/acme/widgets.git/info/refs?service=git-upload-pack`;
+  github.fault('git-fetch', { status: 302, headers: { location } });
+  assert.match((await actions.error('merge_base')).message, /302/);
+  assert.deepEqual(visits, []);
+
+  // A token that is too new can be refused in any of these ways.
+  for (const status of [401, 404, 404]) github.fault('git-fetch', { status });
+  assert.ok((await actions.result('merge_base')).commit);
+  const fetches = github.requests.filter(({ operation }) => operation === 'git-fetch');
+  assert.ok(fetches.every(({ headers }) => headers.authorization));
+});
+
+actionScenario('heals a damaged mirror', async ({ repo, actions, serve, dir }) => {
   await serve();
-  await actions.done('true');
-  const packs = join(dir, 'cache/repos/acme@widgets/mirror.git/objects/pack');
-  for (const name of readdirSync(packs)) {
-    rmSync(join(packs, name));
-    writeFileSync(join(packs, name), '');
+  const folder = join(dir, 'cache/repos/acme@widgets');
+  const read = () => actions.begin('agent', { prompt: 'cat answer.txt' }).then((action) => action.report());
+  const filesIn = (path) => readdirSync(join(folder, path)).map((name) => join(path, name));
+  await read();
+  for (const [damaged, text] of [
+    [() => ['mirror.git/HEAD'], ''],
+    [() => filesIn('mirror.git/objects/pack'), ''],
+    [() => filesIn('mirror.git/refs/tips'), `${'1'.repeat(40)}\n`],
+    [() => ['mirror.git/packed-refs'], 'rubbish'],
+    [() => ['agent-0/index'], 'DIRC'],
+  ]) {
+    for (const path of damaged()) {
+      rmSync(join(folder, path), { force: true });
+      writeFileSync(join(folder, path), text);
+    }
+    repo.push('main', { 'answer.txt': `${damaged}` });
+    const first = await read();
+    if (first.error) assert.match(first.error.message, /^The cache was damaged/, `${damaged}`);
+    assert.equal((first.error ? await read() : first).result?.output, `${damaged}`);
   }
-  await (await actions.begin('agent', { prompt: 'true' })).report();
-  await actions.done('test -f answer.txt');
+});
+
+actionScenario('makes room when the disk is full', async ({ github, actions, ship, db, dir, until, t }) => {
+  const [one, two] = ['one', 'two'].map((name) => github.createRepo(`acme/${name}`, { big: randomBytes(3_000_000) }));
+  const disk = join(dir, 'disk');
+  mkdirSync(disk);
+  const mount = 'mount -t tmpfs -o size=5m none "$0" && exec "$@"';
+  const under = ['unshare', '--map-root-user', '--mount', 'sh', '-c', mount, disk];
+  // In a namespace of its own, root may not enter the server's folder.
+  const DATABASE_URL = await forwardDatabase(t, db, dir);
+  const runner = await ship.serve({ under, env: { DATABASE_URL, SHIP_CACHE_DIR: disk } });
+  const inCache = (path) => `/proc/${runner.pid}/root${disk}/${path}`;
+
+  await actions.result('merge_base', {}, { repo: one });
+  assert.match((await actions.error('merge_base', {}, { repo: two })).message, /^The cache is full/);
+  await until('room is made', () => !existsSync(inCache('repos/acme@one')) && !readdirSync(inCache('trash')).length);
+  assert.deepEqual(await actions.result('merge_base', {}, { repo: two }), { up_to_date: true });
 });
 
 actionScenario('runners share a cache, and evict what was used least recently', async (world) => {

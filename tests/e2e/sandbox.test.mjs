@@ -1,13 +1,11 @@
 // What an agent can see and do, and what comes of the files that it leaves.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream';
 import { listen } from '../github/loopback.mjs';
 import { BRANCH, actionScenario, processesWith } from './harness/actions.mjs';
+import { forwardDatabase } from './harness/forward.mjs';
 
 const changedFiles = ({ diff }) => [...diff.matchAll(/^diff --git a\/(\S+)/gm)].map(([, path]) => path);
 
@@ -88,7 +86,7 @@ actionScenario("shows the agent none of the runner's secrets or files", async (w
   const { output } = await actions.done(
     `env; cat /proc/1/environ /proc/1/cmdline .git/config ${tokenFile} ${ship.home}/private 2>/dev/null || true
      for path in ${process.env.PGHOST} ${dir}/cache; do test ! -e $path; done
-     for path in /new /usr/new /dev/new /ship/new .git/new /ship/objects/new ${agent.folder}/new; do
+     for path in /new /usr/new /dev/new /ship/new /ship/objects/new /ship/lfs/objects/new ${agent.folder}/new; do
        if touch $path 2>/dev/null; then echo wrote $path; exit 1; fi
      done
      test ! -w /proc/sys/vm/swappiness
@@ -101,16 +99,9 @@ actionScenario("covers the runner's home, cache and database socket in a folder 
   const { actions, serve, db, dir, t } = world;
   const tools = join(dir, 'tools');
   const [sockets, cache] = [join(tools, 'sockets'), join(tools, 'cache')];
-  const socket = `.s.PGSQL.${process.env.PGPORT}`;
   mkdirSync(sockets, { recursive: true });
-  const forwarder = createServer((client) => {
-    const server = connect(join(process.env.PGHOST, socket));
-    pipeline(client, server, client, () => {});
-  });
-  await once(forwarder.listen(join(sockets, socket)), 'listening');
-  t.after(() => forwarder.close());
   await serve({
-    DATABASE_URL: db.url.replace(process.env.PGHOST, sockets),
+    DATABASE_URL: await forwardDatabase(t, db, sockets),
     SHIP_CACHE_DIR: cache,
     HOME: '/usr/include',
     SHIP_TOOLCHAINS: `${tools}:~/linux`,

@@ -40,7 +40,7 @@ async function apply(github, request, answer) {
   try {
     if (!request.headers['user-agent'])
       throw new Refusal(403, 'Please make sure your request has a User-Agent header');
-    request.caller = github.auth.identify(request.headers.authorization);
+    request.caller ??= github.auth.identify(request.headers.authorization);
     request.login = request.caller.login;
     const reply = await answer();
     if (request.isWrite && reply.status < 300 && !reply.body?.errors) github.writes.push(request);

@@ -1,11 +1,16 @@
 // Git's smart HTTP protocol, by way of `git http-backend`.
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { answerLfs } from './git-lfs.mjs';
 import { GIT_ENV } from './model/git.mjs';
 import { Refusal } from './model/values.mjs';
 import { Reply } from './rest/route.mjs';
 
-export const GIT_PATH = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-upload-pack|\/git-receive-pack)$/;
+export const GIT_PATH =
+  /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-upload-pack|\/git-receive-pack|\/info\/lfs\/.*)$/;
+
+const THROTTLED = 'GitHub is temporarily limiting some unauthenticated downloads';
+const ANYONE = { login: '', may: (permission) => permission === 'contents=read' };
 
 const CONFIG = [
   `core.hooksPath=${fileURLToPath(new URL('hooks', import.meta.url))}`,
@@ -58,27 +63,57 @@ function backend(repo, request, service) {
   });
 }
 
+/** git shows a refusal's text only if it is plain. */
+const refuse = (status, text) => new Reply(status, Buffer.from(`${text}\n`));
+
+/** A refusal inside the protocol, which comes with a 200. */
+function protocolError(text) {
+  const line = `ERR ${text}`;
+  const packet = `${(line.length + 4).toString(16).padStart(4, '0')}${line}`;
+  return new Reply(200, Buffer.from(packet), { 'content-type': 'application/x-git-upload-pack-result' });
+}
+
+function findRepo(github, fullName, caller) {
+  try {
+    return github.findRepo(fullName, { sees: (repo) => repo.settings.public || caller.sees?.(repo) });
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
 /** Names a git request, and returns the function that answers it. */
 export function prepareGit(github, request) {
   const [, fullName, service] = GIT_PATH.exec(request.path);
-  const pushing = service === '/git-receive-pack' || request.query.service === 'git-receive-pack';
+  const isLfs = service.startsWith('/info/lfs/');
+  const pushing = isLfs
+    ? request.method === 'PUT'
+    : service === '/git-receive-pack' || request.query.service === 'git-receive-pack';
   // Before a large push git sends an empty one, to try its credentials.
-  request.branch = pushing
-    ? / refs\/heads\/([^\0]+)\0/.exec(request.bytes.subarray(0, 1024).toString())?.[1]
-    : undefined;
+  request.branch =
+    pushing && !isLfs
+      ? / refs\/heads\/([^\0]+)\0/.exec(request.bytes.subarray(0, 1024).toString())?.[1]
+      : undefined;
   request.isWrite = Boolean(request.branch);
-  request.operation = request.isWrite ? 'git-push' : 'git-fetch';
+  request.operation = isLfs ? 'git-lfs' : request.isWrite ? 'git-push' : 'git-fetch';
+  // Nobody is asked for a credential to read a public repository.
+  if (!pushing && !request.headers.authorization && findRepo(github, fullName, ANYONE))
+    request.caller = ANYONE;
 
   return async () => {
     const { caller } = request;
-    const repo = github.findRepo(fullName, caller, 'Repository not found.');
+    const repo = findRepo(github, fullName, caller);
+    if (!repo) return refuse(404, 'Repository not found.');
     if (
       !caller.may(`contents=${pushing ? 'write' : 'read'}`) ||
       (pushing && !caller.isApp && !repo.canWrite(caller.login))
     ) {
-      return new Reply(403, Buffer.from(`Permission to ${repo.fullName}.git denied to ${caller.login}.\n`));
+      return refuse(403, `Permission to ${repo.fullName}.git denied to ${caller.login}.`);
     }
     if (caller.isJwt) throw new Refusal(401, 'Bad credentials');
+    if (isLfs) return answerLfs(repo, request, service.slice('/info/lfs/'.length));
+    if (caller === ANYONE && repo.settings.throttled && request.method === 'POST')
+      return protocolError(THROTTLED);
     const reply = await backend(repo, request, service);
     if (request.isWrite) request.isWrite = repo.notePush(request.branch, caller.login);
     return reply;

@@ -14,9 +14,10 @@ export class ShipProcess {
   log = '';
   running = true;
 
-  constructor(args, { env, cwd, input }) {
+  constructor(args, { env, cwd, input, under = [] }) {
     this.args = args;
-    this.child = spawn(SHIP_BIN, args, { env, cwd });
+    const [program, ...words] = [...under, SHIP_BIN, ...args];
+    this.child = spawn(program, words, { env, cwd });
     this.pid = this.child.pid;
     this.child.stdin.on('error', () => {}).end(input);
     for (const stream of ['stdout', 'stderr']) {

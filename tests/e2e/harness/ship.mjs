@@ -53,7 +53,7 @@ export class Ship {
   /** A variable set to undefined in `env` is left out. */
   spawn(args, options = {}) {
     this.processes.push(
-      new ShipProcess(args, { env: this.#environment(options), cwd: this.home, input: options.input }),
+      new ShipProcess(args, { ...options, env: this.#environment(options), cwd: this.home }),
     );
     return this.processes.at(-1);
   }
