@@ -6,11 +6,13 @@
 #include "git/git.h"
 #include "git/merge.h"
 #include "git/tree.h"
+#include "github/client.h"
 #include "json_text.h"
 
 void round_clear(Round *round) {
     g_clear_pointer(&round->made, g_array_unref);
     g_clear_pointer(&round->folded, g_array_unref);
+    g_clear_pointer(&round->addresses, g_hash_table_unref);
     g_clear_pointer(&round->texts, g_string_chunk_free);
 }
 
@@ -18,14 +20,16 @@ static const char *keep(Round *round, const char *text) {
     return text ? g_string_chunk_insert(round->texts, text) : NULL;
 }
 
-/* A record is "TREE PARENT [PARENT]", the date and the message, each from a new line. */
+/* A record is "TREE PARENT [PARENT]", the date, the address and the message, each from a new line.
+ */
 static void read_commit(Round *round, const char *record) {
-    g_auto(GStrv) lines = g_strsplit(record, "\n", 3);
+    g_auto(GStrv) lines = g_strsplit(record, "\n", 4);
     g_auto(GStrv) ids = g_strsplit(lines[0], " ", -1);
     Draft draft = {.tree = keep(round, ids[0]),
                    .merged = keep(round, ids[2]),
                    .date = keep(round, lines[1]),
-                   .message = keep(round, lines[2])};
+                   .message = keep(round, lines[3])};
+    g_hash_table_add(round->addresses, (char *)keep(round, lines[2]));
     if (!round->root)
         round->root = keep(round, ids[1]);
     g_array_append_val(round->made, draft);
@@ -34,13 +38,15 @@ static void read_commit(Round *round, const char *record) {
 bool round_read(Round *round, Repository *repository, const char *commit, const char *bundle) {
     *round = (Round){.repository = repository,
                      .made = g_array_new(FALSE, FALSE, sizeof(Draft)),
+                     .addresses = g_hash_table_new(g_str_hash, g_str_equal),
                      .texts = g_string_chunk_new(1024)};
     if (!bundle_take(repository, bundle) || !repository_fetch(repository, WORDS(commit)))
         return false;
     g_autoptr(GString) range = repository_unpublished(repository, commit);
-    g_autoptr(GString) log = git_output(repository, (GitOptions){.input = range},
-                                        WORDS("log", "-z", "--first-parent", "--reverse",
-                                              "--date=raw", "--format=%T %P%n%cd%n%B", "--stdin"));
+    g_autoptr(GString) log =
+        git_output(repository, (GitOptions){.input = range},
+                   WORDS("log", "-z", "--first-parent", "--reverse", "--date=raw",
+                         "--format=%T %P%n%cd%n%ae%n%B", "--stdin"));
     if (!log)
         return false;
     EACH_RECORD (record, log)
@@ -95,26 +101,39 @@ const GArray *round_fold(Round *round, const char *message) {
     return round->folded;
 }
 
-/* `history` has "ID TREE PARENTS" for each commit after the root, oldest first. */
+/* `history` has "ID TREE PARENTS<ADDRESS" for each commit after the root, oldest first. */
 static char *match(const Round *round, const GArray *drafts, char *const *history) {
     const char *parent = round->root;
     for (guint i = 0; i < drafts->len; i++) {
         const Draft *draft = &g_array_index(drafts, Draft, i);
         g_autofree char *shape =
-            g_strdup_printf("%s %.40s %s", draft->tree, parent, draft->merged ? draft->merged : "");
-        if (!history[i] || !g_str_equal(strchr(history[i], ' ') + 1, g_strchomp(shape)))
+            g_strdup_printf("%s %.40s%s%s<", draft->tree, parent, draft->merged ? " " : "",
+                            draft->merged ? draft->merged : "");
+        const char *found = history[i] ? strchr(history[i], ' ') + 1 : "";
+        if (!g_str_has_prefix(found, shape) ||
+            !g_hash_table_contains(round->addresses, found + strlen(shape)))
             return NULL;
         parent = history[i];
     }
     return drafts->len ? g_strndup(parent, 40) : NULL;
 }
 
+static bool add_address(Round *round, bool (*find)(Action *, Author *)) {
+    Author author;
+    if (!find(round->repository->action, &author))
+        return false;
+    g_hash_table_add(round->addresses, (char *)author.email);
+    return true;
+}
+
 char *round_landed(Round *round, const char *tip) {
-    if (!repository_fetch(round->repository, WORDS(tip)))
+    if (!add_address(round, author_of_commits) ||
+        (github_is_app() && !add_address(round, author_of_credential)) ||
+        !repository_fetch(round->repository, WORDS(tip)))
         return NULL;
     g_auto(GStrv) history = git_list(round->repository, (GitOptions){0}, "\n",
                                      WORDS("log", "--first-parent", "--reverse",
-                                           "--format=%H %T %P", tip, "--not", round->root));
+                                           "--format=%H %T %P<%ae", tip, "--not", round->root));
     if (!history || !*history)
         return NULL;
     char *landed = match(round, round->made, history);

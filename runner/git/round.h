@@ -9,6 +9,7 @@ typedef struct Round {
     const char *root; /* the commit on GitHub that the round began at */
     GArray *made;     /* Drafts of the commits as they were made, oldest first */
     GArray *folded;   /* the merge of the base, if any, and then one commit for all edits, if any */
+    GHashTable *addresses; /* those that ship commits from */
     GStringChunk *texts;
 } Round;
 
@@ -22,8 +23,9 @@ bool round_read(Round *round, Repository *repository, const char *commit, const 
 const GArray *round_fold(Round *round, const char *message);
 
 /*
- * The commit in the history of `tip` with which the round landed, in either form. Only trees and
- * parents count, since a signature differs each time. Check action->error after a NULL.
+ * The commit in the history of `tip` with which the round landed, in either form. Ids differ with
+ * each signature, so it goes by trees and parents, and by the author, since a person may push the
+ * same fix. Check action->error after a NULL.
  */
 char *round_landed(Round *round, const char *tip);
 

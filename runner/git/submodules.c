@@ -147,7 +147,7 @@ static void add_files(GString *files, Repository *repository, const Parent *pare
                     repository->submodules->len + repository->lacking->len >= MAX_SUBMODULES;
     const char *why = too_many ? "there are too many submodules, or they nest too deep"
                                : fetch(repository, entry, WORDS(commit));
-    if (why) {
+    if (why || !entry) {
         repository_note_lacking(repository, whole_path, why);
         return;
     }
