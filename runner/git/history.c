@@ -28,12 +28,13 @@ static GString *bounded(Repository *repository, const char *const *words) {
 
 /* Adds the newest commits that touch `paths`, or any, to `changes`, which is keyed by their ids. */
 static bool add_changes(json_t *changes, Repository *repository, char *const *paths) {
+    static const char count[] = "-" G_STRINGIFY(MAX_COMMITS);
+    static const char format[] = "--format=" COMMIT_MARK "%H%n%an%n%s";
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     words_add(builder,
-              WORDS("log", "-z", "--no-merges", "--no-renames", "-" G_STRINGIFY(MAX_COMMITS),
-                    "--format=" COMMIT_MARK "%H%n%an%n%s", paths ? "--name-only" : "--no-patch",
-                    argument_text(repository->action, "base"), "--not",
-                    argument_text(repository->action, "head"), "--"));
+              WORDS("log", "-z", "--no-merges", "--no-renames", count, format,
+                    paths ? "--name-only" : "--no-patch", argument_text(repository->action, "base"),
+                    "--not", argument_text(repository->action, "head"), "--"));
     for (size_t i = 0; paths && paths[i] && i < MAX_SEARCHED_PATHS; i++)
         g_strv_builder_add(builder, paths[i]);
     g_auto(GStrv) words = g_strv_builder_end(builder);

@@ -113,7 +113,7 @@ static const char *fetch(Repository *repository, const Entry *entry, const char 
         return NULL;
     if (repository_forgive_missing(repository))
         return "this submodule's repository lacks the commit";
-    repository_forgive(repository, "' not found|error: 403|read Username");
+    repository_forgive(repository, "' not found|error: (403|30)|read Username");
     return entry->remote.anonymous
                ? "this submodule is not public, and the base branch does not have it"
                : "ship's credential cannot read this submodule";
