@@ -53,25 +53,62 @@ static bool has_extra_segment(const Path *path) {
     return kind_named(path->segments[3]) != REF_EITHER;
 }
 
+static void copy_lower(char *to, Span name) {
+    for (size_t i = 0; i < name.length; i++)
+        to[i] = ascii_lower(name.start[i]);
+    to[name.length] = '\0';
+}
+
+static bool is_host_name(Span name) {
+    Span address = name;
+    if (span_take(&address, "[") && span_take_end(&address, WORDS("]")))
+        return span_made_of(address, ":.");
+    return name.length > 0 && span_made_of(name, "-_.") && !span_like(name, WORDS(".*", "*..*"));
+}
+
+static bool read_host(Span text, char *host) {
+    for (size_t at = span_find(text, span_of("@")); at < text.length;
+         at = span_find(text, span_of("@")))
+        text = span_from(text, at + 1);
+    Span port = text;
+    span_take_until(&port, span_starts(text, "[") ? "]" : ":");
+    span_take(&port, "]");
+    Span name = span_first(text, text.length - port.length);
+    Span digits = span_from(port, 1);
+    span_take_while(&digits, ascii_digit);
+    if (!is_host_name(name) || text.length >= REF_HOST_SIZE || digits.length > 0 ||
+        (port.length > 0 && (port.length == 1 || !span_starts(port, ":"))))
+        return false;
+    span_take_end(&name, WORDS("."));
+    span_take_any(&name, WORDS("www.", "api."));
+    copy_lower(host, name);
+    if (!span_is_any(port, WORDS(":80", ":443")))
+        copy_lower(host + name.length, port);
+    return true;
+}
+
+bool ref_host_of(const char *url, char host[REF_HOST_SIZE]) {
+    Span text = span_of(url);
+    return span_take_any(&text, WORDS("https://", "http://")) &&
+           read_host(span_take_until(&text, "/"), host);
+}
+
 /* Leaves the path from the owner on. */
-static Path repository_path(Span text) {
+static Path repository_path(Span text, Span *host) {
     bool has_scheme = span_take_any(&text, WORDS("https://", "http://"));
     Path path = split_path(text);
     bool looks_like_host = path.count > 2 && span_like(path.segments[0], WORDS("*.*", "*:*"));
-    if (has_scheme || looks_like_host || has_extra_segment(&path))
+    if (has_scheme || looks_like_host ||
+        (has_extra_segment(&path) && !span_is(path.segments[0], "repos"))) {
+        *host = path.segments[0];
         drop_segments(&path, 1);
+    }
     if (span_is(path.segments[0], "api") && span_is(path.segments[1], "v3") &&
         span_is(path.segments[2], "repos"))
         drop_segments(&path, 2);
     if (span_is(path.segments[0], "repos") && has_extra_segment(&path))
         drop_segments(&path, 1);
     return path;
-}
-
-static void copy_lower(char *to, Span name) {
-    for (size_t i = 0; i < name.length; i++)
-        to[i] = ascii_lower(name.start[i]);
-    to[name.length] = '\0';
 }
 
 /* These names become parts of URLs and of folder names. */
@@ -130,7 +167,10 @@ const char *ref_parse(const char *text, size_t length, Ref *ref) {
     if (has_several_words(rest))
         return "The text has several words, and a reference is one URL or one owner/repo#number.";
 
-    Path path = repository_path(span_take_until(&rest, "?#"));
+    Span host = {0};
+    Path path = repository_path(span_take_until(&rest, "?#"), &host);
+    if (host.start && !read_host(host, ref->host))
+        return "What comes before the owner is not the name of a host.";
     if (path.count < 2)
         return no_owner;
     const char *problem = read_names(path.segments[0], path.segments[1], ref);

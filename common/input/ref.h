@@ -2,7 +2,10 @@
 #ifndef SHIP_INPUT_REF_H
 #define SHIP_INPUT_REF_H
 
+#include <stdbool.h>
 #include <stddef.h>
+
+#define REF_HOST_SIZE 262
 
 typedef enum RefKind {
     REF_EITHER,
@@ -11,7 +14,8 @@ typedef enum RefKind {
 } RefKind;
 
 typedef struct Ref {
-    char owner[101]; /* lower case, as is repo */
+    char host[REF_HOST_SIZE]; /* as ref_host_of gives it; empty if none was named */
+    char owner[101];          /* lower case, as is repo */
     char repo[101];
     int number;
     RefKind kind;
@@ -19,5 +23,11 @@ typedef struct Ref {
 
 /* NULL on success, or else a static sentence that names the cause. */
 const char *ref_parse(const char *text, size_t length, Ref *ref);
+
+/*
+ * A URL's host, in the form that a site's pages and its API share: in lower case, without www.,
+ * api. or a default port. False if it has none.
+ */
+bool ref_host_of(const char *url, char host[REF_HOST_SIZE]);
 
 #endif

@@ -4,6 +4,7 @@
 #include "utils/builtins.h"
 
 #include "api/call.h"
+#include "api/host.h"
 
 #define FIND_HINT "ship_id('owner/repo#12') gives a session's id, and ship_sessions lists them."
 
@@ -49,6 +50,9 @@ Ref ref_argument(FunctionCallInfo fcinfo, int index) {
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("invalid pull request or ticket: %s", problem),
                 errhint("Give its GitHub URL, or owner/repo#12."));
+    SPI_connect();
+    host_require(&ref);
+    SPI_finish();
     return ref;
 }
 

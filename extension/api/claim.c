@@ -7,6 +7,7 @@
 #include "utils/guc.h"
 
 #include "api/call.h"
+#include "api/host.h"
 #include "engine/chores.h"
 #include "engine/settings.h"
 #include "engine/step.h"
@@ -50,6 +51,7 @@ ENTRY_POINT(ship_register) {
                 errhint("Install the same version of both."));
     SPI_connect();
     id = runner_add(info);
+    host_learn(id, json_text(json_of(info), "github"));
     refresh_only_session(known_runner(id));
     SPI_finish();
     worker_watch_backend();

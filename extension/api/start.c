@@ -5,6 +5,7 @@
 #include "utils/guc.h"
 
 #include "api/call.h"
+#include "api/host.h"
 #include "api/options.h"
 #include "engine/settings.h"
 #include "engine/step.h"
@@ -131,6 +132,7 @@ ENTRY_POINT(ship_begin_session) {
         ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
                 errmsg("another session on %s/%s#%d is starting", ref.owner, ref.repo, ref.number),
                 errhint("Try again."));
+    host_keep(id, &ref);
     result = keep_uuid(id);
     SPI_finish();
     return result;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/work.h"
 #include "git/git.h"
 #include "github/actions.h"
 #include "github/client.h"
@@ -36,9 +37,10 @@ static json_t *rehearse(const char *ref, const json_t *carried, const char *repo
                         DbError *error) {
     g_autoptr(GString) carried_text = g_string_new(NULL);
     json_append_clean(carried_text, carried);
-    g_autofree char *reply = db_value(error, "SELECT public.ship_rehearse($1, $2, $3, $4)",
-                                      DB_PARAMS(ref, carried ? carried_text->str : NULL, report,
-                                                git_signs_commits() ? "true" : "false"));
+    g_autofree char *reply =
+        db_value(error, "SELECT public.ship_rehearse($1, $2, $3, $4)" ON_THIS_GITHUB("$5"),
+                 DB_PARAMS(ref, carried ? carried_text->str : NULL, report,
+                           git_signs_commits() ? "true" : "false", github_web_url()));
     return reply ? json_from_bytes(reply, strlen(reply)) : NULL;
 }
 
@@ -61,8 +63,8 @@ static void show_excerpts(json_t *excerpts) {
 
 int dry_run(const Ref *subject, bool ticket) {
     g_autofree char *ref =
-        g_strdup_printf("%s/%s/%s/%s/%d", github_web_url(), subject->owner, subject->repo,
-                        ticket ? "issues" : "pull", subject->number);
+        g_strdup_printf("%s%s/%s/%s/%s/%d", *subject->host ? "https://" : "", subject->host,
+                        subject->owner, subject->repo, ticket ? "issues" : "pull", subject->number);
     json_auto_t *excerpts = json_object();
     DbError error = {0};
     json_auto_t *step = rehearse(ref, NULL, NULL, &error);

@@ -4,14 +4,17 @@
 #include "cli/dry_run.h"
 #include "cli/progress.h"
 #include "cli/work.h"
+#include "github/client.h"
 #include "input/duration.h"
 #include "input/ref.h"
 
 static char *start_session(const char *ref, bool mission, const char *deadline, DbError *error) {
     if (mission)
-        return db_value(error, "SELECT public.ship_mission($1, '{}', $2::interval)",
-                        DB_PARAMS(ref, deadline));
-    return db_value(error, "SELECT public.ship_start($1, $2::interval)", DB_PARAMS(ref, deadline));
+        return db_value(error,
+                        "SELECT public.ship_mission($1, '{}', $2::interval)" ON_THIS_GITHUB("$3"),
+                        DB_PARAMS(ref, deadline, github_web_url()));
+    return db_value(error, "SELECT public.ship_start($1, $2::interval)" ON_THIS_GITHUB("$3"),
+                    DB_PARAMS(ref, deadline, github_web_url()));
 }
 
 static void *run_loop(void *loop) {

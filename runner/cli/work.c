@@ -42,6 +42,7 @@ const char *work_prepare(LoopOptions *options) {
                               json_sprintf("%s:%d", g_get_host_name(), getpid()), "webhooks", false,
                               "signs", git_signs_commits(), "notifies",
                               secret_from_environment("SHIP_NOTIFY_URL") != NULL);
+    json_object_set_new(options->info, "github", json_string(github_web_url()));
     return NULL;
 }
 

@@ -4,6 +4,9 @@
 
 #include "loop/loop.h"
 
+/* Ends a SELECT, to tell the extension where GitHub is before this runner has registered. */
+#define ON_THIS_GITHUB(parameter) " FROM set_config('ship_runner.github', " parameter ", true)"
+
 /* Reads the environment. NULL, or what is wrong with it. The caller releases options->info. */
 const char *work_prepare(LoopOptions *options);
 

@@ -13,6 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (ref_parse((const char *)data, size, &ref))
         return 0;
     assert(ref.number > 0 && strcmp(ref.repo, ".") != 0 && strcmp(ref.repo, "..") != 0);
+    assert(strspn(ref.host, "abcdefghijklmnopqrstuvwxyz0123456789-_.:[]") == strlen(ref.host));
     int length = snprintf(text, sizeof text, "%s/%s#%d", ref.owner, ref.repo, ref.number);
     assert(strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-_./#") == (size_t)length);
     const char *problem = ref_parse(text, (size_t)length, &again);

@@ -41,9 +41,26 @@ static const struct { const char *text, *cause; } refused[] = {
     {"acme/..#1", "repository's name"},
     {"acme/...git#1", "repository's name"},
     {"../web#1", "owner's name"},
+    {"../x/y#1", "name of a host"},
+    {"./x/y/pull/1", "name of a host"},
+    {"~/x/y/pull/1", "name of a host"},
+    {"file:///x/y#1", "name of a host"},
+    {"https://github.com:x/acme/web/pull/1", "name of a host"},
     {"-acme/web#1", "owner's name"},
     {"https://github.com/acme/%2e%2e/pull/1", "repository's name"},
     {"acmé/web#1", "owner's name"},
+};
+
+static const struct { const char *text, *host; } hosts[] = {
+    {"a/b#1", ""},
+    {"repos/a/b/pulls/1", ""},
+    {"HTTPS://WWW.GitHub.com.:443/a/b/pull/1", "github.com"},
+    {"api.github.com/repos/a/b/pulls/1", "github.com"},
+    {"https://api.acme.ghe.com/repos/a/b/pulls/1", "acme.ghe.com"},
+    {"https://git.example.com:8443/api/v3/repos/a/b/pulls/1", "git.example.com:8443"},
+    {"https://github.com:secret@example.com/a/b/pull/1", "example.com"},
+    {"http://[::1]:8080/a/b/pull/1", "[::1]:8080"},
+    {"git/a/b/pull/1", "git"},
 };
 /* clang-format on */
 
@@ -61,6 +78,11 @@ int main(void) {
         report(!problem && !strcmp(ref.owner, "acme") && !strcmp(ref.repo, "web.js") &&
                    ref.number == 12 && ref.kind == row->kind,
                row->text, problem);
+    }
+    EACH (row, hosts) {
+        Ref ref;
+        const char *problem = ref_parse(row->text, strlen(row->text), &ref);
+        report(!problem && !strcmp(ref.host, row->host), row->text, problem ? problem : ref.host);
     }
     EACH (row, refused)
         expect_refusal(row->text, row->text, strlen(row->text), row->cause);
