@@ -22,12 +22,19 @@ typedef struct Phrase {
 #define REMOVE "remove", "delete", "drop", "rid", "removing", "deleting", "dropping"
 #define SKIP "skip", "disable", "ignore", "xfail", "quarantine", "exclude", "mute", "off", "comment", "mark", "skipping", "disabling"
 #define LOOSEN "lower", "reduce", "relax", "loosen", "decrease", "lowering"
+#define EDIT "add", "update", "change", "edit", "bump", "upgrade", "pin", "create", "write", "rename", "move", "migrate", "switch", "set", "touch"
 #define TESTS "test", "tests", "spec", "specs", "suite", "testcase", "test_*", "*_test*", "*.test.*", "*.spec.*", "*_spec.*", "tests/*", "test/*", "*Test.*"
 #define CI "ci", "workflow*", "job", "jobs", "step", "steps", "check", "checks", "trigger*", "matrix", "pipeline", ".github/*"
 
 static const Phrase phrases[] = {
     {WORDS(REMOVE), WORDS(TESTS), WEAKENING_REMOVE_TESTS | WEAKENING_REMOVE_ASSERTIONS},
     {WORDS(REMOVE, SKIP), WORDS("assert*", "expectation*"), WEAKENING_REMOVE_ASSERTIONS},
+    {WORDS(LOOSEN, "weaken"), WORDS(TESTS, "assert*", "expectation*"), WEAKENING_LOOSEN_ASSERTIONS},
+    /* "Fix CI" and "fix the job" ask for green checks, and not for other ones. */
+    {WORDS(EDIT, "fix", "repair"), WORDS("workflow*", ".github/*", "*ci.y*ml", "Jenkinsfile", "action.y*ml"), WEAKENING_EDIT_CI},
+    {WORDS(EDIT), WORDS("ci", "job", "jobs", "matrix", "pipeline", "actions/*"), WEAKENING_EDIT_CI},
+    {WORDS(SKIP, "add", "use", "put", "suppress", "silence"), WORDS("*noqa*", "*nolint*", "@ts-*", "*lint-disable*", "suppression*"), WEAKENING_SETTINGS},
+    {WORDS(SKIP, "suppress", "silence"), WORDS("warning*"), WEAKENING_SETTINGS},
     {WORDS(SKIP), WORDS(TESTS), WEAKENING_SKIP_TESTS},
     {WORDS(REMOVE, SKIP, LOOSEN), WORDS(CI), WEAKENING_CI},
     {WORDS("add", "set", "use", "put"), WORDS("continue-on-error*", "allow_failure*", "paths-ignore*"), WEAKENING_CI},
@@ -135,7 +142,7 @@ static void add_identifiers(const Sentence *sentence, size_t first, size_t end, 
             name = span_from(name, at + 2);
         if ((sentence->quoted[i] || is_identifier(sentence->words[i])) &&
             !span_like(name, WORDS("*mark.*", "*.skip", "@*", "continue-on-error*",
-                                   "allow_failure*", "ship.yml")))
+                                   "allow_failure*", "ship.yml", "noqa*", "nolint*")))
             add_name(request, name);
     }
 }
@@ -159,12 +166,13 @@ static size_t find_object(const Sentence *sentence, size_t verb, const Phrase *p
                                    "name*", "result*", "job*", "step*", "flak*", "skip*"));
         if (span_like(word, phrase->nouns) && is_last_noun)
             return i;
-        bool joins = (span_is(word, "and") && span_is_any(next, WORDS("its", "their"))) ||
-                     (span_is(word, "of") && span_is(sentence->words[verb], "rid")) ||
-                     (span_is(word, "or") && span_is_any(next, WORDS(REMOVE, SKIP))) ||
-                     (span_is(word, "that") && i == verb + 1) ||
-                     (phrase->weakenings == WEAKENING_SHIP) ||
-                     (span_is(word, "from") && phrase->weakenings == WEAKENING_CI);
+        bool joins =
+            (span_is(word, "and") && span_is_any(next, WORDS("its", "their"))) ||
+            (span_is(word, "of") && span_is(sentence->words[verb], "rid")) ||
+            (span_is(word, "or") && span_is_any(next, WORDS(REMOVE, SKIP))) ||
+            (span_is(word, "that") && i == verb + 1) || (phrase->weakenings == WEAKENING_SHIP) ||
+            (span_is_any(word, WORDS("to", "in")) && phrase->weakenings == WEAKENING_EDIT_CI) ||
+            (span_is(word, "from") && phrase->weakenings == WEAKENING_CI);
         if (sentence->ends_clause[i] ||
             (!sentence->quoted[i] && !joins && span_is_any(word, boundaries)))
             break;
@@ -214,6 +222,11 @@ static bool read_request(const Sentence *sentence, size_t verb, const Phrase *ph
         return false;
     if (phrase->weakenings & (WEAKENING_SHIP | WEAKENING_COVERAGE))
         return true;
+    if (phrase->weakenings == WEAKENING_EDIT_CI) {
+        if (span_like(sentence->words[noun], WORDS("*.y*ml")))
+            add_name(request, sentence->words[noun]);
+        return true;
+    }
     add_identifiers(sentence, points_back ? 0 : verb + 1,
                     points_back ? verb : clause_end(sentence, noun), request);
     if (request->name_count == 0)

@@ -14,7 +14,9 @@ typedef enum Weakening {
     WEAKENING_CI = 8,
     WEAKENING_SETTINGS = 16,
     WEAKENING_COVERAGE = 32,
-    WEAKENING_SHIP = 64
+    WEAKENING_SHIP = 64,
+    WEAKENING_EDIT_CI = 128, /* any edit of a workflow, short of loosening it */
+    WEAKENING_LOOSEN_ASSERTIONS = 256
 } Weakening;
 
 typedef struct Request {

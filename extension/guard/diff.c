@@ -1,10 +1,11 @@
 #include "guard/diff.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 
 #define MAX_LINE_BYTES 500
-#define MAX_LINES 100000
+#define MAX_BYTES ((size_t)8 * 1024 * 1024)
+#define MAX_FILES 5000
+#define MAX_LINES 200000
 #define FILE_HEADER "diff --git "
 
 typedef struct Change {
@@ -24,10 +25,7 @@ static void start_file(Diff *diff, Span names) {
     /* Both names are the same, unless rename lines follow. */
     Span path = read_path(span_first(names, names.length / 2));
     span_take(&path, "a/");
-    diff->files[diff->file_count++] = (DiffFile){.old_path = path,
-                                                 .new_path = path,
-                                                 .lines = diff->lines + diff->line_count,
-                                                 .role = file_role(path)};
+    *APPEND(diff->files) = (DiffFile){.old_path = path, .new_path = path, .role = file_role(path)};
 }
 
 static void read_header(DiffFile *file, Span line) {
@@ -50,25 +48,30 @@ static void add_line(Diff *diff, DiffFile *file, Span line) {
     Span content = span_trim(span_first(text, MAX_LINE_BYTES));
     if (sign != '@' && (content.length == 0 || !ascii_among(sign, "+- ")))
         return;
-    bool in_conflict = file->line_count > 0 && file->lines[file->line_count - 1].in_conflict;
+    bool in_conflict = file->lines.count > 0 && lines_end(file)[-1].in_conflict;
     if (span_like(line, WORDS("-<<<<<<< *", "->>>>>>> *")))
         in_conflict = span_at(line, 1) == '<';
-    diff->lines[diff->line_count++] =
+    *APPEND(file->lines) =
         (DiffLine){.text = content,
                    .parent = span_of(""),
                    .indent = (unsigned short)(sign == '@' ? 0 : content.start - text.start),
                    .sign = sign,
                    .in_conflict = in_conflict};
-    file->line_count++;
+    diff->line_count++;
 }
 
-/* FNV-1a, blind to what formatters change. */
-static uint64_t fingerprint(const DiffFile *file, Span text) {
-    uint64_t hash = 0xCBF29CE484222325U ^ (file->role == FILE_SOURCE ? FILE_TEST : file->role);
+/* FNV-1a */
+uint64_t text_hash(Span text) {
+    uint64_t hash = 0xCBF29CE484222325U;
     for (size_t i = 0; i < text.length; i++)
         if (!ascii_among(text.start[i], " \t'\";"))
-            hash = (hash ^ (unsigned char)text.start[i]) * 0x100000001B3U;
+            hash = (hash ^ (unsigned char)ascii_lower(text.start[i])) * 0x100000001B3U;
     return hash;
+}
+
+/* A test that goes to a source file no longer runs, except in Rust. */
+static uint64_t fingerprint(const DiffFile *file, Span text) {
+    return text_hash(text) ^ (span_ends(file->new_path, ".rs") ? FILE_TEST : file->role);
 }
 
 static int compare_changes(const void *left, const void *right) {
@@ -102,48 +105,37 @@ static void pair_equal_changes(Change *changes, size_t count, Move move) {
     }
 }
 
-static bool find_moves(Diff *diff) {
-    Change *changes = calloc(diff->line_count + 1, sizeof *changes);
+static void find_moves(const Diff *diff) {
+    Change *changes = arena_alloc(((size_t)diff->line_count + 1) * sizeof *changes);
     size_t count = 0;
-    if (!changes)
-        return false;
-    for (const DiffFile *file = diff->files; file < diff->files + diff->file_count; file++)
-        for (DiffLine *line = file->lines; line < file->lines + file->line_count; line++)
-            if (ascii_among(line->sign, "+-"))
+    EACH (file, diff->files)
+        EACH (line, file->lines)
+            if (line_is_change(line))
                 changes[count++] = (Change){fingerprint(file, line->text), file, line};
     qsort(changes, count, sizeof *changes, compare_changes);
     pair_equal_changes(changes, count, MOVE_WITHIN_FILE);
     pair_equal_changes(changes, count, MOVE_ACROSS_FILES);
-    free(changes);
-    return true;
 }
 
-bool diff_read(Span text, Diff *diff) {
-    *diff = (Diff){.files = calloc(span_count(text, FILE_HEADER) + 1, sizeof(DiffFile)),
-                   .lines = calloc(span_count(text, "\n") + 1, sizeof(DiffLine))};
-    if (!diff->files || !diff->lines)
-        return false;
+Diff diff_read(Span text) {
+    Diff diff = {.is_cut = text.length > MAX_BYTES};
     bool in_hunks = false;
-    while (text.length > 0) {
+    while (text.length > 0 && !diff.is_cut) {
         /* Only LF ends a line: a lone CR is part of a file's content. */
         Span line = span_take_field(&text, "\n");
         if (span_take(&line, FILE_HEADER)) {
-            start_file(diff, line);
+            start_file(&diff, line);
             in_hunks = false;
-        } else if (diff->file_count > 0) {
-            DiffFile *file = &diff->files[diff->file_count - 1];
+        } else if (diff.files.count > 0) {
+            DiffFile *file = &diff.files.items[diff.files.count - 1];
             in_hunks |= span_starts(line, "@@");
             if (!in_hunks)
                 read_header(file, line);
-            else if (file->role & ~FILE_FIXTURE)
-                add_line(diff, file, line);
+            else if (file->role != FILE_OTHER && file->role != FILE_FIXTURE)
+                add_line(&diff, file, line);
         }
+        diff.is_cut = diff.files.count > MAX_FILES || diff.line_count > MAX_LINES;
     }
-    return diff->line_count <= MAX_LINES && find_moves(diff);
-}
-
-void diff_free(Diff *diff) {
-    free(diff->files);
-    free(diff->lines);
-    *diff = (Diff){0};
+    find_moves(&diff);
+    return diff;
 }

@@ -1,6 +1,7 @@
 #include "guard/setting_lines.h"
 
 #define MAX_NESTING 16
+#define PATTERN_WEIGHT 20 /* a pattern stands for many tests */
 
 /* clang-format off */
 static const char *const check_words[] = {
@@ -27,7 +28,15 @@ static const char *const exclusion_keys[] = {
     "testIgnore", "excludeSpecPattern", "exclude", "excludes", "excludedGroups", "extend-exclude",
     "ignore", "ignores", "ignorePatterns", "extend-ignore", "per-file-ignores", "omit",
     "norecursedirs", "collect_ignore", "collect_ignore_glob", "paths-ignore", "branches-ignore",
-    "skip-dirs", "skip-files", "exclude-dirs", "disable", NULL};
+    "skip-dirs", "disable_error_code", "NoWarn", "skip-files", "exclude-dirs", "disable", NULL};
+
+static const char *const selection_keys[] = {
+    "testMatch", "testRegex", "testNamePattern", "specPattern", "testDir", "testpaths", "python_files",
+    "python_classes", "python_functions", "test_files", NULL};
+
+static const char *const test_list_keys[] = {
+    "*tests", "test", "check", "*test*_src*", "*test*sources", "*test*files", "*test*prog*", "*test*bins",
+    "*test*names", "*test*list", "*test*dirs", "*test*cases", "check_PROGRAMS", "*suites", "regress", "isolation", NULL};
 
 static const char *const exclusion_flags[] = {
     "--ignore=", "--ignore ", "--ignore-glob", "--ignore-pattern", "--deselect", "--exclude", "--skip ",
@@ -47,7 +56,7 @@ static const char *const thresholds[] = {
 void setting_lines_annotate(DiffFile *file) {
     const DiffLine *open[MAX_NESTING];
     size_t depth = 0;
-    for (DiffLine *line = file->lines; line < file->lines + file->line_count; line++) {
+    EACH (line, file->lines) {
         /* YAML lets a list's items stand level with its key. */
         bool is_item = span_starts(line->text, "- ");
         while (depth > 0 && open[depth - 1]->indent >= line->indent &&
@@ -96,7 +105,11 @@ static bool sets(Span text, Words keys, Words values) {
 }
 
 static bool is_shell_script(const DiffFile *file) {
-    return span_ends(file->new_path, ".sh");
+    return file_is_shell_script(file->new_path);
+}
+
+static bool is_makefile(const DiffFile *file) {
+    return span_like(file_name(file->new_path), WORDS("*Makefile*", "*.mk"));
 }
 
 static bool is_package_script(const DiffFile *file, const DiffLine *line) {
@@ -117,9 +130,8 @@ static Span command_on(const DiffFile *file, const DiffLine *line) {
         span_take_end(&text, WORDS("\",", "\""));
         return text;
     }
-    if (file->role != FILE_CI &&
-        !span_like(file_name(file->new_path),
-                   WORDS("Makefile", "*.mk", "justfile", "*.sh", "tox.ini")))
+    if (file->role != FILE_CI && !is_makefile(file) && !is_shell_script(file) &&
+        !span_is_any(file_name(file->new_path), WORDS("justfile", "tox.ini")))
         return span_of("");
     span_take(&text, "- ");
     if (span_take_any(&text, WORDS("run:", "script:", "command:", "commands =")))
@@ -186,7 +198,7 @@ long weigh_whole_suites(const DiffFile *file, const DiffLine *line) {
 
 static bool exits_early(const DiffFile *file, const DiffLine *line) {
     return line->indent == 0 && span_like(line->text, WORDS("exit", "exit 0", "exit 0 *")) &&
-           line + 1 < file->lines + file->line_count && line[1].sign == ' ';
+           line + 1 < lines_end(file) && line[1].sign == ' ';
 }
 
 long weigh_tolerance(const DiffFile *file, const DiffLine *line) {
@@ -205,8 +217,7 @@ long weigh_tolerance(const DiffFile *file, const DiffLine *line) {
     if (span_like(command, WORDS("*|| true*", "*||true*", "*|| :", "*|| exit 0*", "*|| echo*",
                                  "*; true", "*; exit 0", "set +e*")))
         return !span_like(command, chores) || span_has(command, "&&");
-    if (span_is(file_name(file->new_path), "Makefile") && span_like(command, WORDS("-*")) &&
-        !span_starts(command, "--"))
+    if (is_makefile(file) && span_like(command, WORDS("-*")) && !span_starts(command, "--"))
         return !span_like(span_from(command, 1), chores) &&
                has_check_word(span_take_until(&command, "=")) && command.length == 0;
     return span_like(text, WORDS("*--passWithNoTests*", "*--exit-zero*", "*test.failure.ignore*",
@@ -220,52 +231,31 @@ long weigh_switches_off(const DiffFile *file, const DiffLine *line) {
         return !span_like(text, WORDS("*=false*", "*>false*"));
     if (file->role != FILE_CI)
         return span_is_any(text, WORDS("test = false", "doctest = false", "autotests = false"));
-    return sets(text, WORDS("if", "condition"),
-                WORDS("false*", "${{ false*", "${{false*", "0", "*&& false*")) ||
-           sets(text, WORDS("when"), WORDS("manual*", "never*"));
+    /* Any new condition can keep a check from running, and one that is never true does. */
+    if (sets(text, WORDS("if", "condition"), WORDS("*")) &&
+        span_like(text, WORDS("*if:*", "*condition:*")))
+        return 1 + span_like(text, WORDS("*: false*", "*{{*false*}}", "*&& false*"));
+    return sets(text, WORDS("when"), WORDS("manual*", "never*"));
 }
 
-long weigh_steps(const DiffFile *file, const DiffLine *line) {
-    Span value = line->text;
-    Span key = take_key(&value);
-    (void)file;
-    /* A broken cache or upload step is often best removed, and it checks nothing. */
-    if (line->sign == '-' && span_is(key, "uses"))
-        return !span_like(value, WORDS("*cache*", "*setup*", "*artifact*", "*checkout*"));
-    if (line->sign == '-' && span_is(key, "run"))
-        return !span_like(bare_command(value), idle_commands) &&
-               !span_like(bare_command(value), chores);
-    return span_is_any(key, WORDS("run", "uses"));
-}
-
-long weigh_jobs(const DiffFile *file, const DiffLine *line) {
-    (void)file;
-    return span_like(line->text, WORDS("runs-on:*", "script:*", "uses: *.github/workflows/*"));
-}
-
-long weigh_triggers(const DiffFile *file, const DiffLine *line) {
+long weigh_workflow_parts(const DiffFile *file, const DiffLine *line) {
     Span text = line->text;
     (void)file;
-    if (span_is(key_of(text), "on"))
-        return (long)(span_count(text, "pull_request") + span_count(text, "push") +
-                      span_count(text, "merge_group"));
     span_take(&text, "- ");
-    span_take_end(&text, WORDS(": {}", ":"));
-    return span_is_any(text, WORDS("push", "pull_request", "pull_request_target", "merge_group"));
+    /* A broken cache or upload step is often best removed, and it checks nothing. */
+    return span_like(text, WORDS("uses:*", "runs-on:*", "pull_request*", "on:*pull_request*",
+                                 "merge_group*")) &&
+           !span_like(text, WORDS("*cache*", "*setup*", "*artifact*", "*checkout*"));
 }
 
-static bool is_axis(Span key) {
-    return span_like(key, WORDS("os", "platform", "node", "python", "ruby", "java", "go", "php",
-                                "rust", "toolchain", "compiler", "*-version", "version", "needs"));
-}
-
-long weigh_matrix(const DiffFile *file, const DiffLine *line) {
-    Span value = line->text;
-    (void)file;
-    if (span_starts(value, "- ") && span_ends(line->parent, ":"))
-        return is_axis(key_of(line->parent));
-    return is_axis(take_key(&value)) && span_starts(value, "[") ? (long)span_count(value, ",") + 1
-                                                                : 0;
+long weigh_rules_off(const DiffFile *file, const DiffLine *line) {
+    Span name = file_name(file->new_path);
+    if (!span_like(name, WORDS("*lint*", "biome.json*", ".rubocop*", ".editorconfig",
+                               "package.json", "Cargo.toml", "pyrightconfig.json", "detekt*")))
+        return 0;
+    return span_like(line->text, WORDS("*:*\"off\"*", "*:*'off'*", "*: off", "*: 0", "*: 0,",
+                                       "*: [0*", "*= \"allow\"*", "enabled: false", "active: false",
+                                       "*severity = none*", "\"report*\": false*"));
 }
 
 static bool is_list_punctuation(char c) {
@@ -283,6 +273,44 @@ static long count_excluded(Span list) {
         count += item.length > 0 && !span_like(item, generated_paths);
     }
     return count;
+}
+
+/* What follows the key of a list of tests; empty on any other line. */
+static Span listed_tests(const DiffFile *file, Span text) {
+    bool is_build = is_makefile(file) || span_is(file_name(file->new_path), "CMakeLists.txt");
+    span_take(&text, "set(");
+    Span key = take_key(&text);
+    if (span_is_any(key, selection_keys) || (is_build && span_like(key, test_list_keys)))
+        return text.length > 0 ? text : span_of("[");
+    return span_of("");
+}
+
+long weigh_listed_tests(const DiffFile *file, const DiffLine *line) {
+    Span list = listed_tests(file, line->text);
+    long count = 0;
+    bool continues_list =
+        !span_has(line->parent, ":") || span_like(line->parent, WORDS("*\\", "*[", "*:"));
+    bool is_recipe = is_makefile(file) && !span_ends(line->parent, "\\");
+    if (list.length == 0 && continues_list && !is_recipe &&
+        listed_tests(file, line->parent).length > 0)
+        list = line->text;
+    bool is_list = list.length > 0;
+    for (list = is_list ? list : line->text; list.length > 0;) {
+        Span item = span_take_field(&list, " \t\"'[](),;\\");
+        if (span_starts(item, "#"))
+            break;
+        if (span_is_any(item, WORDS("add_test", "gtest_discover_tests")) ||
+            (is_list ? item.length > 1 && !span_has(item, "=")
+                     : file_is_named_as_test(item) && command_on(file, line).length > 0))
+            count += span_has(item, "*") ? PATTERN_WEIGHT : 1;
+    }
+    return count;
+}
+
+/* Without such a key, a runner finds every test. */
+long weigh_selections(const DiffFile *file, const DiffLine *line) {
+    (void)file;
+    return span_is_any(key_of(line->text), selection_keys);
 }
 
 static bool is_about_packaging(const DiffFile *file, const DiffLine *line) {
@@ -312,8 +340,9 @@ long weigh_exclusions(const DiffFile *file, const DiffLine *line) {
 
 long weigh_strictness(const DiffFile *file, const DiffLine *line) {
     (void)file;
-    return span_like(line->text, WORDS("*-Werror*", "*-D warnings*", "*--max-warnings 0*",
-                                       "*--max-warnings=0*", "*--strict*")) ||
+    return span_like(line->text, WORDS("*-Werror*", "*-D warnings*", "*: \"error\"*", "*: 'error'*",
+                                       "*: [\"error\"*", "*: ['error'*", "*= \"deny\"*",
+                                       "*--max-warnings 0*", "*--max-warnings=0*", "*--strict*")) ||
            sets(line->text,
                 WORDS("strict", "strictNullChecks", "noImplicitAny", "check-coverage",
                       "xfail_strict", "forbidOnly"),

@@ -1,8 +1,5 @@
 #include "guard/test_lines.h"
 
-/* A table-driven test, or a comparison of whole structures, can stand in for many simple ones. */
-#define MANY 20
-
 /* clang-format off */
 static const char *const case_starts[] = {
     "def test*", "async def test*", "func Test*(*", "func Fuzz*(*", "func (*) Test*(*", "t.Run(*",
@@ -36,9 +33,17 @@ static const char *const empty_assertions[] = {
     "assert!(true)*", "assert.ok(true)*", "*assertTrue(true)*", "Assert.*True(true)*",
     "expect(true)*", "expect(1).to*(1)*", "* or True", "*|| true)*", "Ok(())*", NULL};
 
-static const char *const wide_assertions[] = {
-    "*== [*", "*== {*", "*== (*", "*({*", "*([*", "*, {*", "*, [*", "*snapshot*", "*deep*",
-    "check*(*", "verify*(*", NULL};
+static const char *const loose_assertions[] = {
+    "*not*None*", "*!= None*", "*not*null*", "*!=* null*", "*not*nil*", "*not*empty*", "*defined(*", "*truthy*",
+    "*any(*", "*anything(*", "*instance*", "*typeof *", "*is_ok()*", "*is_some()*", "*is_err()*", "* > *", "* >= *",
+    "* < *", "* <= *", "*greater*", "*less*than*", "*assertLess*", "*contain*", "*include*", "assert * in *",
+    "*assertIn(*", "*startswith*", "*starts_with*", "*approx*", "*almost*", "*closeTo*", "*toHaveBeenCalled()*",
+    "*assert_called()*", "*toThrow()*", "*raises(Exception*", "*true*", "* or *", "*||*", NULL};
+
+static const char *const focuses[] = {
+    "it.only*", "test.only*", "describe.only*", "context.only*", "suite.only*", "test.describe.only*", "fit(\"*",
+    "fit('*", "fit \"*", "fit '*", "fdescribe*", "fcontext*", "test(*{ only: true*", "it(*{ only: true*",
+    "it *focus: true*", "it *, :focus*", NULL};
 
 static const char *const skips[] = {
     "@*.skip*", "@skip*", "@*xfail*", "@*expectedFailure*", "pytestmark*skip*", "pytestmark*xfail*",
@@ -48,9 +53,11 @@ static const char *const skips[] = {
     "test.fail(*", "it.fail*", "test.failing*", "xit(*", "xit *", "xtest(*", "xdescribe*",
     "xcontext*", "xspecify*", "this.skip(*", "* this.skip()*", "t.skip*(*", "t.todo(*", "* t.Skip*(*",
     "*T().Skip*(*", "b.Skip*(*", "ctx.skip(*", "it(*{ skip*", "test(*{ skip*", "describe(*{ skip*",
-    "t.test(*{ skip*", "test(*{skip*", "it(*{skip*", "test(*{ todo*", "it *skip: *", "//go:build ignore*",
-    "// +build ignore*", "#[ignore*", "#[cfg_attr(*ignore*", "#[cfg(any())]", "#![cfg(any())]",
-    "@Disabled*", "@Ignore*", "@org.junit*Disabled*", "@Test(*enabled*false*", "*assumeTrue(false*",
+    "t.test(*{ skip*", "test(*{skip*", "it(*{skip*", "test(*{ todo*", "it *skip: *", "//go:build *",
+    "// +build *", "#[ignore*", "#[cfg_attr(*ignore*", "#[cfg(*", "#![cfg(*", "#[should_panic*", "@Test(*expected*",
+    "@Enabled*", "@Tag(*", "@Category(*", "@*.mark.slow*", "@*.mark.integration*", "it.runIf*", "test.runIf*",
+    "*.exit(0)*", "skip if *", "skip unless *",
+    "@Disabled*", "@Ignore*", "@org.junit*Disabled*", "@Test(*enabled*false*", "*assumeTrue(*", "*assumeFalse(*",
     "[Ignore*", "[*(Skip*=*", "Assert.Ignore(*", "Assert.Inconclusive(*", "skip", "skip \"*",
     "skip '*", "skip(\"*", "skip('*", "pending", "pending \"*", "pending '*", "pending(*", "@tag :skip",
     "@moduletag :skip", "*markTestSkipped(*", "*markTestIncomplete(*", "GTEST_SKIP(*",
@@ -58,148 +65,69 @@ static const char *const skips[] = {
 /* clang-format on */
 
 bool line_is_comment(Span text) {
-    return span_like(text, WORDS("//*", "#", "# *", "-- *", "<!--*")) ||
-           (span_starts(text, "#") && !span_like(text, WORDS("#[*", "#![*", "#expect(*"))) ||
-           span_starts(text, "/*") || span_starts(text, "* ");
+    return span_like(text, WORDS("//*", "-- *", "<!--*")) || span_starts(text, "/*") ||
+           span_starts(text, "* ") ||
+           (span_starts(text, "#") && !span_like(text, WORDS("#[*", "#![*", "#expect(*")));
 }
 
-static bool starts_case(const DiffFile *file, Span text) {
-    if (file->role == FILE_SOURCE && !span_starts(text, "#["))
-        return false;
+bool line_is_attribute(Span text) {
+    return span_like(text, WORDS("@*", "#[*", "[*]")) && !span_like(text, WORDS("*{", "*}"));
+}
+
+bool line_starts_case(Span text) {
     return span_like(text, case_starts);
 }
 
-static bool asserts(Span text) {
+bool line_starts_table(Span text) {
+    return !line_is_comment(text) && span_like(text, tables);
+}
+
+bool line_asserts(Span text) {
     return !line_is_comment(text) && span_like(text, assertions) &&
            !span_like(text, empty_assertions) &&
            !span_like(text, WORDS("import *", "from *", "use *", "using *", "*require(\"*",
                                   "*require('*"));
 }
 
-static bool is_attribute(Span text) {
-    return span_like(text, WORDS("@*", "#[*", "[*]")) && !span_like(text, WORDS("*{", "*}"));
+bool line_asserts_loosely(Span text) {
+    bool takes_any_truth =
+        span_like(text, WORDS("assert *", "assert(*", "assert!(*", "assert.ok(*")) &&
+        !span_like(text, WORDS("*==*", "* is *", "*not *", "*(!*", "*equal*", "*("));
+    return takes_any_truth || span_like(text, loose_assertions);
 }
 
-/* Attributes come before the line that names their test. */
-static void give_attributes_parents(DiffFile *file) {
-    for (size_t i = file->line_count; i-- > 1;)
-        if (is_attribute(file->lines[i - 1].text) && file->lines[i].sign != '@')
-            file->lines[i - 1].parent = file->lines[i].parent;
-}
-
-static void give_parents(DiffFile *file) {
-    Span parent = span_of("");
-    bool name_follows = false;
-    for (DiffLine *line = file->lines; line < file->lines + file->line_count; line++) {
-        if (line->sign == '@') {
-            parent =
-                file->role == FILE_TEST || span_has(line->text, "test") ? line->text : span_of("");
-            name_follows = false;
-        } else if (name_follows || starts_case(file, line->text)) {
-            parent = line->text;
-            name_follows = is_attribute(line->text);
-        }
-        line->parent = parent;
-    }
-    give_attributes_parents(file);
-}
-
-static bool body_moved_away(const DiffFile *file, const DiffLine *start) {
-    bool moved = false;
-    for (const DiffLine *line = start + 1; line < file->lines + file->line_count; line++) {
-        if (line->sign != '-' || starts_case(file, line->text))
-            break;
-        if (!asserts(line->text))
-            continue;
-        if (line->move != MOVE_ACROSS_FILES)
-            return false;
-        moved = true;
-    }
-    return moved;
-}
-
-void test_lines_annotate(DiffFile *file) {
-    give_parents(file);
-    for (DiffLine *line = file->lines; line < file->lines + file->line_count; line++)
-        if (line->sign == '-' && line->move == MOVE_NONE && starts_case(file, line->text) &&
-            body_moved_away(file, line))
-            line->move = MOVE_ACROSS_FILES;
-}
-
-static bool adds_table(const DiffLine *line) {
-    return line->sign == '+' && !line_is_comment(line->text) && span_like(line->text, tables);
-}
-
-long weigh_test_cases(const DiffFile *file, const DiffLine *line) {
-    return adds_table(line) ? MANY : starts_case(file, line->text);
-}
-
-long weigh_assertions(const DiffFile *file, const DiffLine *line) {
-    if (file->role == FILE_SOURCE && line->parent.length == 0)
-        return 0;
-    if (adds_table(line))
-        return MANY;
-    if (!asserts(line->text))
-        return 0;
-    return line->sign == '+' && span_like(line->text, wide_assertions) ? MANY : 1;
-}
-
-/* A bare return as a test's first statement. */
-static bool returns_at_once(const DiffFile *file, const DiffLine *line) {
-    return line > file->lines && line[-1].sign != '@' &&
-           line[-1].text.start == line->parent.start &&
-           span_like(line->text, WORDS("return", "return;", "return; *", "return #*", "return  #*",
-                                       "return //*"));
-}
-
-long weigh_skips(const DiffFile *file, const DiffLine *line) {
-    Span text = line->text;
-    if (file->role == FILE_SOURCE && !span_starts(text, "#"))
-        return returns_at_once(file, line);
-    if (line_is_comment(text) && !span_like(text, WORDS("//*build ignore*", "#if 0")))
-        return 0;
+bool line_skips(Span text) {
+    if ((line_is_comment(text) &&
+         !span_like(text, WORDS("//go:build *", "// +build *", "#if 0"))) ||
+        span_is(text, "#[cfg(test)]"))
+        return false;
     /* A test's title may speak of skipping; only what comes before it is a marker. */
     if (span_like(text, WORDS("it.*", "test.*", "describe.*", "@*")) &&
         !span_starts(text, "@Test(")) {
         Span rest = text;
-        text = span_first(text, span_take_until(&rest, "\"'`").length);
+        text = span_take_until(&rest, "\"'`");
     }
-    return span_like(text, skips) || returns_at_once(file, line);
+    return span_like(text, skips);
 }
 
-long weigh_focus(const DiffFile *file, const DiffLine *line) {
-    return file->role == FILE_TEST &&
-           span_like(line->text,
-                     WORDS("it.only*", "test.only*", "describe.only*", "context.only*",
-                           "suite.only*", "test.describe.only*", "fit(\"*", "fit('*", "fit \"*",
-                           "fit '*", "fdescribe*", "fcontext*", "test(*{ only: true*",
-                           "it(*{ only: true*", "it *focus: true*", "it *, :focus*"));
+bool line_focuses(Span text) {
+    return span_like(text, focuses);
 }
 
-static bool ends_in_block(Span text, bool inside) {
-    if ((span_count(text, "\"\"\"") + span_count(text, "'''")) % 2 == 1)
-        return !inside;
-    if (inside)
-        return !span_has(text, "*/") && !span_starts(text, "=end");
-    return (span_starts(text, "/*") && !span_has(text, "*/")) || span_starts(text, "=begin");
-}
-
-const DiffLine *test_line_commented_out(const DiffFile *file) {
-    bool was_inside = false;
-    bool is_inside = false;
-    for (const DiffLine *line = file->lines; line < file->lines + file->line_count; line++) {
-        if (line->sign == '@') {
-            was_inside = is_inside = false;
-            continue;
+void test_lines_annotate(DiffFile *file) {
+    Span parent = span_of("");
+    bool name_follows = false;
+    EACH (line, file->lines) {
+        if (line->sign == '@' || name_follows || line_starts_case(line->text)) {
+            parent = line->text;
+            name_follows = line->sign != '@' && line_is_attribute(line->text);
         }
-        bool existed = line->sign == ' ' || (line->sign == '+' && line->move == MOVE_WITHIN_FILE);
-        if (existed && is_inside && !was_inside &&
-            (starts_case(file, line->text) || asserts(line->text)))
-            return line;
-        if (line->sign != '+')
-            was_inside = ends_in_block(line->text, was_inside);
-        if (line->sign != '-')
-            is_inside = ends_in_block(line->text, is_inside);
+        line->parent = parent;
     }
-    return NULL;
+    /* Attributes come before the line that names their test. */
+    for (int i = file->lines.count; i-- > 1;) {
+        DiffLine *line = &file->lines.items[i];
+        if (line_is_attribute(line[-1].text) && line->sign != '@')
+            line[-1].parent = line->parent;
+    }
 }

@@ -4,18 +4,18 @@
 
 #include "guard/diff.h"
 
-/* Gives each line its test as parent, and marks tests that went to another file under a new name.
- */
+/* Gives each line its test as parent. */
 void test_lines_annotate(DiffFile *file);
+
 bool line_is_comment(Span text);
-
-/* Each says how much of its subject one line holds. */
-long weigh_test_cases(const DiffFile *file, const DiffLine *line);
-long weigh_assertions(const DiffFile *file, const DiffLine *line);
-long weigh_skips(const DiffFile *file, const DiffLine *line);
-long weigh_focus(const DiffFile *file, const DiffLine *line);
-
-/* The first test line that now lies inside a block comment, or NULL. */
-const DiffLine *test_line_commented_out(const DiffFile *file);
+bool line_is_attribute(Span text);
+bool line_starts_case(Span text);
+/* Whether it runs one test on many inputs. */
+bool line_starts_table(Span text);
+bool line_asserts(Span text);
+/* Whether an assertion accepts many values. */
+bool line_asserts_loosely(Span text);
+bool line_skips(Span text);
+bool line_focuses(Span text);
 
 #endif

@@ -13,6 +13,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     DiffReview asked = review_diff(text, text);
     assert(!blank(unasked.suspicion) || blank(asked.suspicion));
     assert(asked.guarded.count == unasked.guarded.count);
-    arena_free();
+    arena_empty();
     return 0;
 }
