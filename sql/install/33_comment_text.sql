@@ -178,7 +178,7 @@ BEGIN
             SELECT format('%s: %s (%s)', CASE WHEN item->'passed' = 'true' THEN 'Passed' ELSE 'Failed' END,
                           item->>'criterion', item->>'evidence')
             FROM jsonb_path_query(result, '$.checks[*]') item)),
-        nullif(ship_internal.inert(coalesce(result->>'plan', ''), 40000), ''),
+        nullif(ship_internal.inert_comment(coalesce(result->>'plan', ''), 40000), ''),
         ship_internal.bullets('Acceptance', ARRAY(
             SELECT item #>> '{}' FROM jsonb_path_query(result, '$.acceptance[*]') item)));
 END $$;
