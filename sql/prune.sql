@@ -7,7 +7,7 @@ INSERT INTO ship_iterations (intent_id, iteration_n, kind, inputs)
 SELECT id, 1, 'probe', '{}' FROM ship_intents;
 SELECT ship_start('acme/widgets#152') AS live \gset
 INSERT INTO ship_internal.artifacts (intent_id, kind, key, iteration_n, body)
-SELECT id, kind, '1', 1, 'text' FROM ship_intents, unnest('{diff,planner}'::text[]) kind;
+SELECT id, made, '1', 1, 'text' FROM ship_intents, unnest('{diff,planner}'::text[]) made;
 INSERT INTO ship_internal.deliveries VALUES ('old', now() - interval '9 days'), ('new', now());
 INSERT INTO ship_internal.embargoes VALUES ('github:old', now() - interval '2 days', '', ''),
                                        ('github:new', now() + interval '1 hour', '', '');

@@ -39,7 +39,7 @@ ENTRY_POINT(ship_recheck) {
 
     shape_decode(state_shape, json_get(row, "final_state"), state);
     state->pr = (int)json_integer(row, "pr_number");
-    state->is_mission = json_integer(row, "issue_number") != 0;
+    state->kind = enum_named(session_kind_names, json_text(row, "kind"));
     limits = session_limits(&session);
     read_people(json_get(result, "people"), logins_asked_about(args), &state->evidence);
     facts = read_probe(result, state);

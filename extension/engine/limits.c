@@ -117,7 +117,7 @@ Limits session_limits(const Session *session) {
     Limits limits = operator_limits();
     Json layers = settings_of(session);
 
-    limits.caps_retries = session->state.is_mission;
+    limits.caps_retries = kind_of(&session->state)->always_gated;
     if (json_key(layers, 0) != NULL)
         apply_settings(layers, &limits);
     return limits;

@@ -177,7 +177,7 @@ Prompt write_prompt(const Step *step) {
         &writer, "The base",
         psprintf("The base branch is at commit %s. `git diff %s...HEAD` shows the work so far.",
                  writer.state->order.base, writer.state->order.base));
-    if (writer.state->is_mission)
+    if (kind_of(writer.state)->plans)
         write_plan(&writer, role);
     if (role == ROLE_BUILDER)
         write_builder_evidence(&writer);

@@ -30,13 +30,13 @@ static void add_request(Writer *writer, Json text) {
 }
 
 void write_subject(Writer *writer) {
-    bool is_mission = writer->state->is_mission;
-    Json subject = json_get(writer->step->result, is_mission ? "issue" : "pullRequest");
+    bool has_ticket = writer->session->ticket != 0;
+    Json subject = json_get(writer->step->result, has_ticket ? "issue" : "pullRequest");
     Text title = json_text(subject, "title");
 
-    write_data(writer, is_mission ? "The ticket" : "The pull request's description",
+    write_data(writer, has_ticket ? "The ticket" : "The pull request's description",
                psprintf("%s\n\n%s", title, json_text(subject, "body")));
-    if (!is_mission)
+    if (!has_ticket)
         return;
     /* GitHub does not say who last edited a title, and its author always can. */
     if (is_writer(writer, json_get(subject, "author")))

@@ -107,7 +107,7 @@ static Texts watched_paths(const Step *step) {
     if (state->pr == 0 || blank(state->head) || (awaits & AWAIT_DEPLOYMENT))
         return paths;
     texts_add(&paths, psprintf("%s/%d", awaits_resolution(step) ? "pulls" : "issues", state->pr));
-    if (state->is_mission)
+    if (step->session->ticket != 0)
         texts_add(&paths, psprintf("issues/%d", step->session->ticket));
     texts_add(&paths, psprintf("commits/%s/check-runs?per_page=100", state->head));
     if (awaits & AWAIT_CHECKS)

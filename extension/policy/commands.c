@@ -13,7 +13,7 @@ void take_start(Turn *turn) {
 
     adopt_branch(turn);
     state->by_mention = turn->event->by_mention;
-    if (state->is_mission && !state->mission.planned)
+    if (kind_of(state)->plans && !state->mission.planned)
         state->stage = STAGE_PLAN;
     act(turn, "started", (Order){.kind = ACTION_INSPECT, .needs = NEED_CONFIG},
         "Reading the repository's settings.");
@@ -78,7 +78,7 @@ static Role role_to_instruct(const State *state) {
 
     if (state->held_role != ROLE_NONE)
         return state->held_role;
-    if (state->is_mission && plan_is_open)
+    if (kind_of(state)->plans && plan_is_open)
         return ROLE_PLANNER;
     return instructed(state, state->instructed_role) ? state->instructed_role : ROLE_BUILDER;
 }

@@ -54,7 +54,7 @@ void check_inheritance(Turn *turn) {
     state->restarted = false;
     if (!same(state->head, facts->head))
         state->history = (History){0};
-    if (!state->is_mission || !(over || new_ticket))
+    if (!kind_of(state)->opens_pull_request || !(over || new_ticket))
         return;
     state->history = (History){0};
     state->mission = (Mission){0};
@@ -87,8 +87,6 @@ static bool hold_after(Turn *turn, Role role, Text next) {
 bool plan_and_build(Turn *turn) {
     State *state = turn->state;
 
-    if (!state->is_mission)
-        return false;
     if (!state->mission.planned || instructed(state, ROLE_PLANNER)) {
         state->stage = STAGE_PLAN;
         state->mission.ticket_digest = turn->facts->ticket_digest;
@@ -145,7 +143,8 @@ bool pass_gates(Turn *turn) {
     const OnHead *on_head = &state->on_head;
     bool asked_again = instructed(state, ROLE_REVIEWER);
 
-    if (!state->is_mission && (!may_auto_merge(turn) || objection_to_merge(turn) != NULL)) {
+    if (!kind_of(state)->always_gated &&
+        (!may_auto_merge(turn) || objection_to_merge(turn) != NULL)) {
         /* No merge will follow, so the reviewer goes, and its instruction is the builder's. */
         state->instructed_role = ROLE_BUILDER;
         return asked_again && mend_failures(turn);

@@ -3,6 +3,7 @@
 #define SHIP_POLICY_POLICY_H
 
 #include "policy/event.h"
+#include "policy/kinds.h"
 
 typedef struct Limits {
     int max_ship_iterations, fix_attempts_per_signature_cap;

@@ -6,6 +6,12 @@
 
 /* verdict.c */
 void decide_from_facts(Turn *turn);
+bool end_if_over(Turn *turn);
+bool stay_paused(Turn *turn);
+bool read_config(Turn *turn);
+bool wait_for_whole_reply(Turn *turn);
+bool refuse(Turn *turn);
+bool resolve_conflicts(Turn *turn);
 
 /* commands.c */
 void take_start(Turn *turn);

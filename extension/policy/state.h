@@ -5,6 +5,11 @@
 #include "policy/evidence.h"
 #include "policy/status.h"
 
+#define SESSION_KINDS(X)                                                                           \
+    X(KIND_PULL_REQUEST, "pull_request")                                                           \
+    X(KIND_MISSION, "mission")
+NAMED_ENUM(SessionKind, session_kind_names, SESSION_KINDS);
+
 #define ROLES(X)                                                                                   \
     X(ROLE_NONE, "")                                                                               \
     X(ROLE_PLANNER, "planner")                                                                     \
@@ -222,7 +227,7 @@ typedef struct State {
     Millis deadline;
     Money spent;
     int pr;
-    bool is_mission;
+    SessionKind kind;
 
     Stage stage;
     Order order;

@@ -1,7 +1,7 @@
 /* The verdict on a probe: the first rule that matches decides. */
 #include "policy/rules.h"
 
-static bool end_if_over(Turn *turn) {
+bool end_if_over(Turn *turn) {
     const State *state = turn->state;
 
     if (turn->facts->openness == PR_MERGED && state->on_head.merge_sent_at != 0)
@@ -17,18 +17,18 @@ static bool end_if_over(Turn *turn) {
     return false;
 }
 
-static bool stay_paused(Turn *turn) {
+bool stay_paused(Turn *turn) {
     const State *state = turn->state;
 
     return state->status == STATUS_PAUSED &&
            wait_for(turn, (Wait){"paused", state->reason, AWAIT_PUSH, 0}, state->detail);
 }
 
-static bool read_config(Turn *turn) {
+bool read_config(Turn *turn) {
     return !turn->state->configured && inspect(turn, "starting", (Order){.needs = NEED_CONFIG});
 }
 
-static bool wait_for_whole_reply(Turn *turn) {
+bool wait_for_whole_reply(Turn *turn) {
     Text detail = NULL;
 
     if (blank(turn->facts->gap))
@@ -39,7 +39,7 @@ static bool wait_for_whole_reply(Turn *turn) {
         (Patience){TIMER_WHOLE_REPLY, turn->limits->stall_after, true, REASON_GITHUB_DOWN, detail});
 }
 
-static bool refuse(Turn *turn) {
+bool refuse(Turn *turn) {
     const Facts *facts = turn->facts;
     Texts forbidden = turn->limits->forbidden_target_branches;
     Text why = NULL;
@@ -56,7 +56,7 @@ static bool refuse(Turn *turn) {
     return why != NULL && move(turn, "refused", REASON_ERROR, why);
 }
 
-static bool resolve_conflicts(Turn *turn) {
+bool resolve_conflicts(Turn *turn) {
     const Facts *facts = turn->facts;
     const OnHead *on_head = &turn->state->on_head;
 
@@ -70,33 +70,6 @@ static bool resolve_conflicts(Turn *turn) {
     return resolve_with_agent(turn);
 }
 
-static bool (*const rules[])(Turn *) = {
-    end_if_over,
-    stay_paused,
-    read_config,
-    wait_for_whole_reply,
-    refuse,
-    follow_head,
-    respect_persons_queue,
-    deliver_pending,
-    take_bearings,
-    plan_and_build,
-    resolve_conflicts,
-    mend_failures,
-    answer_feedback,
-    wait_on_failures,
-    wait_on_capped_feedback,
-    wait_for_checks,
-    wait_for_parent,
-    pass_gates,
-    leave_draft,
-    wait_for_mergeability,
-    update_branch,
-    wait_for_review,
-    wait_while_blocked,
-    finish,
-};
-
 void decide_from_facts(Turn *turn) {
     int pr = turn->state->pr;
 
@@ -107,7 +80,7 @@ void decide_from_facts(Turn *turn) {
     }
     if (blank(turn->facts->gap))
         follow_merge_queue(turn);
-    for (size_t i = 0; !rules[i](turn); i++)
+    for (const Rule *rule = kind_of(turn->state)->rules; !(*rule)(turn); rule++)
         continue;
     leave_queue_on_doubt(turn);
 }

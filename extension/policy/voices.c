@@ -25,7 +25,7 @@ bool policy_trusts(const State *state, const Limits *limits, const Remark *remar
 /* ship may open a mission's pull request under a person's login, and that person is its reviewer.
  */
 bool is_by_author(const Turn *turn, const Remark *remark) {
-    return !turn->state->is_mission && !blank(remark->author) &&
+    return !kind_of(turn->state)->opens_pull_request && !blank(remark->author) &&
            same(remark->author, turn->facts->author);
 }
 

@@ -6,16 +6,24 @@
  *   {"state.rounds", "turns"}           a field's new name
  *   {"state.rounds", "history.turns"}   its new place, inside the struct that held it
  *   {"reason=idle", "waiting"}          the name that an enum's old one reads as
+ *   {"is_old", "age=old"}               a flag that became one name of an enum
  */
 #include "postgres.h"
 
 #include "store/retired.h"
 
 const Retired retired_names[] = {
-    {"threads.unanswered", "remarks"},   {"is_review", "in_conversation"},
-    {"answers.overtaken", "stays_open"}, {"unsent.overtaken", "stays_open"},
-    {"facts.can_squash", NULL},          {"facts.head_reviewers", NULL},
-    {"evidence.signs_head", NULL},       {"evidence.signs_of_ci", NULL},
-    {"history.had_jobs", NULL},          {"state.had_checks", NULL},
-    {"on_head.waiting_on", NULL},        {NULL, NULL},
+    {"threads.unanswered", "remarks"},
+    {"is_review", "in_conversation"},
+    {"answers.overtaken", "stays_open"},
+    {"unsent.overtaken", "stays_open"},
+    {"facts.can_squash", NULL},
+    {"facts.head_reviewers", NULL},
+    {"evidence.signs_head", NULL},
+    {"evidence.signs_of_ci", NULL},
+    {"history.had_jobs", NULL},
+    {"state.had_checks", NULL},
+    {"on_head.waiting_on", NULL},
+    {"standing.is_mission", "kind=mission"},
+    {NULL, NULL},
 };

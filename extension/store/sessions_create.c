@@ -33,7 +33,7 @@ Earlier session_newest(Text owner, Text repo, int number) {
 void session_set_subject(Session *session, int number, bool is_mission) {
     session->ticket = is_mission ? number : 0;
     session->state.pr = is_mission ? 0 : number;
-    session->state.is_mission = is_mission;
+    session->state.kind = is_mission ? KIND_MISSION : KIND_PULL_REQUEST;
 }
 
 /* Another transaction's session on the same subject makes the insert wait, then do nothing. */
@@ -42,14 +42,15 @@ bool session_insert(Session *session, Text actor) {
     Rows rows = SQL(
         "WITH intent AS ("
         "    INSERT INTO public.ship_intents (owner, repo, pr_number, issue_number, deadline_at,"
-        "                                     created_by_user, options, created_at)"
-        "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp())"
+        "                                     created_by_user, options, created_at, kind)"
+        "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp(), $8)"
         "    ON CONFLICT DO NOTHING RETURNING id"
         "), state AS (INSERT INTO ship_internal.states (intent_id) SELECT id FROM intent)"
         " INSERT INTO ship_internal.queue (id, session, owner, repo) SELECT id, id, $1, $2 FROM intent"
         " RETURNING id",
         as_text(session->owner), as_text(session->repo), as_int(state->pr), as_int(session->ticket),
-        as_time(timestamp_of(state->deadline)), as_text(actor), as_jsonb(session->options));
+        as_time(timestamp_of(state->deadline)), as_text(actor), as_jsonb(session->options),
+        as_text(session_kind_names[state->kind]));
     Row row;
 
     if (rows.count == 0)

@@ -139,10 +139,17 @@ static void decode_field(const Field *field, Json json, void *into, const Path *
     }
 }
 
-/* `place` is a key of the shape, or a path into one of its structs. */
+/* `place` is a key of the shape, a path into one of its structs, or KEY=NAME for a flag. */
 static void decode_moved(const Field *shape, Text place, Json json, void *into, const Path *path) {
+    const char *name = strchr(place, '=');
     const Field *field = NULL;
 
+    if (name != NULL) {
+        field = field_named(shape, pnstrdup(place, name - place));
+        if (json_flag(json, ""))
+            *(int *)((char *)into + field->offset) = enum_named(field->names, name + 1);
+        return;
+    }
     while ((field = field_named(shape, place)) == NULL) {
         const char *dot = strchr(place, '.');
 

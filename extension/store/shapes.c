@@ -280,6 +280,7 @@ const Field limits_shape[] =
 #undef OF
 
 #define OF State
-const Field standing_shape[] = FIELDS(ENUM(status, status_names), ENUM(order.kind, action_names),
-                                      INT64(deadline), MONEY(spent), INT(pr), FLAG(is_mission));
+const Field standing_shape[] =
+    FIELDS(ENUM(status, status_names), ENUM(order.kind, action_names), INT64(deadline),
+           MONEY(spent), INT(pr), ENUM(kind, session_kind_names));
 #undef OF

@@ -31,7 +31,8 @@ CREATE TABLE public.ship_intents (
     final_state jsonb,
     guarded text[] NOT NULL DEFAULT '{}',
     afterwards text,
-    afterwards_detail text NOT NULL DEFAULT ''
+    afterwards_detail text NOT NULL DEFAULT '',
+    kind text NOT NULL DEFAULT 'pull_request'
 ) WITH (fillfactor = 85);
 
 CREATE UNIQUE INDEX ship_intents_one_live_per_pr ON public.ship_intents (owner, repo, pr_number)
@@ -51,6 +52,7 @@ CREATE INDEX ship_intents_by_end ON public.ship_intents (terminated_at)
 CREATE INDEX ship_intents_by_spend ON public.ship_intents (spent_usd);
 
 COMMENT ON TABLE public.ship_intents IS 'One row per session: a pull request, or a mission from a ticket.';
+COMMENT ON COLUMN public.ship_intents.kind IS 'pull_request or mission. Each kind has its own list of rules.';
 COMMENT ON COLUMN public.ship_intents.owner IS 'In lower case, as is repo.';
 COMMENT ON COLUMN public.ship_intents.pr_number IS 'NULL until a mission opens its pull request.';
 COMMENT ON COLUMN public.ship_intents.issue_number IS 'A mission''s ticket; NULL for a plain session.';

@@ -40,7 +40,7 @@ GRANT EXECUTE ON FUNCTION ship_internal.status_label, ship_internal.ending TO sh
 
 CREATE FUNCTION ship_internal.stages(session public.ship_intents) RETURNS text[]
 LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN session.issue_number IS NULL THEN '{ci,accept}' ELSE '{plan,build,ci,review,qa,accept}' END::text[];
+RETURN CASE session.kind WHEN 'mission' THEN '{plan,build,ci,review,qa,accept}' ELSE '{ci,accept}' END::text[];
 COMMENT ON FUNCTION ship_internal.stages IS
     'A session''s stages, in order.';
 

@@ -139,7 +139,7 @@ BEGIN
          ORDER BY a.iteration_n DESC LIMIT 1),
         concat_ws(E'\n',
             concat('- **Status:** `', session.status, '`', ' (`' || nullif(session.reason, session.status) || '`)'),
-            CASE WHEN session.issue_number IS NOT NULL THEN
+            CASE WHEN session.kind = 'mission' THEN
                 concat('- **Stage:** ', session.stage, ', pull request #' || session.pr_number) END,
             '- **Last action:** ' || nullif(ship_internal.inert_line(session.last_action, 1000), ''),
             '- **Next action:** ' || ship_internal.next_action_text(session),

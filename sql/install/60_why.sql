@@ -29,7 +29,7 @@ RETURN CASE
 COMMENT ON FUNCTION ship_internal.command_for IS 'The command line that follows a reason''s advice, if one does.';
 
 CREATE VIEW ship_internal.diagnoses AS
-SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.status, i.stage,
+SELECT i.id, i.kind, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.status, i.stage,
     i.status IN ('active', 'paused') AS live,
     CASE found.branch WHEN 'reason' THEN i.reason ELSE found.branch END AS diagnosis,
     CASE found.branch
@@ -64,7 +64,7 @@ SELECT i.id, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.s
         WHEN i.afterwards IS NOT NULL THEN 'Nothing.'
         WHEN found.branch = 'reason'
             THEN r.next_step || coalesce(' Command: ' || ship_internal.command_for(
-                i.status, r.may_instruct, own.ref, i.issue_number IS NOT NULL), '')
+                i.status, r.may_instruct, own.ref, i.kind = 'mission'), '')
         WHEN found.branch = 'suspended'
             THEN format('Run: ALTER DATABASE %I RESET ship.suspended; then reconnect, and restart the runners.',
                         current_database())

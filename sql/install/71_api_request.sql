@@ -83,7 +83,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     session public.ship_intents := ship_internal.find_session(request -> 'path' ->> 0);
 BEGIN
-    IF (request -> 'missions')::boolean AND session.issue_number IS NULL THEN
+    IF (request -> 'missions')::boolean AND session.kind <> 'mission' THEN
         RAISE '% is a pull request''s session, not a mission', request -> 'path' ->> 0
             USING ERRCODE = 'no_data_found', HINT = format('Use /v1/sessions/%s.', session.id);
     END IF;

@@ -15,7 +15,7 @@ RETURN CASE diagnosis
 COMMENT ON FUNCTION ship_internal.diagnosis_label IS 'A code of ship_why in words, such as "CI untested".';
 
 CREATE VIEW ship_internal.summaries AS
-SELECT id, CASE WHEN issue_number IS NULL THEN 'pull_request' ELSE 'mission' END AS kind, ref, owner,
+SELECT id, kind, ref, owner,
     repo, pr_number, issue_number, title, status, live, stage, diagnosis,
     ship_internal.diagnosis_label(diagnosis, hold_role) AS label, needs_person,
     (SELECT i.detail FROM public.ship_intents i WHERE i.id = d.id) AS headline, detail,
@@ -133,7 +133,7 @@ BEGIN
         SELECT id FROM ship_internal.diagnoses
         WHERE (statuses IS NULL OR status = ANY (statuses))
           AND (place IS NULL OR owner = place[1]) AND (place[2] IS NULL OR repo = place[2])
-          AND (NOT missions OR issue_number IS NOT NULL)
+          AND (NOT missions OR kind = 'mission')
           AND (after.id IS NULL OR (created_at, id) < (after.created_at, after.id))
           AND (since IS NULL OR created_at >= since)
           AND ship_internal.matches_search(ref, title, search)

@@ -1,10 +1,11 @@
 -- $1 finished sessions, evenly over a year, in 200 repositories. One in ten was a mission.
 -- Each has three history rows, which is fewer than real ones have; two in three paid for an agent.
 WITH made AS (
-    INSERT INTO ship_intents (owner, repo, pr_number, issue_number, status, terminal_blocker_category, reason,
+    INSERT INTO ship_intents (kind, owner, repo, pr_number, issue_number, status, terminal_blocker_category, reason,
                               needs_person, title, detail, head_sha, base_ref, rounds, spent_usd,
                               created_at, updated_at, terminated_at, deadline_at)
-    SELECT 'acme', 'r' || n % 200, 100000 + n, CASE WHEN n % 10 = 0 THEN 5000000 + n END, status, blocker,
+    SELECT CASE WHEN n % 10 = 0 THEN 'mission' ELSE 'pull_request' END,
+        'acme', 'r' || n % 200, 100000 + n, CASE WHEN n % 10 = 0 THEN 5000000 + n END, status, blocker,
         coalesce(blocker, status), blocker IS NOT NULL, 'Change number ' || n || ' of the year',
         'All 10 checks passed, and nothing is left to answer.', md5(n::text) || '00000000', 'main',
         n % 3, n % 3 * 0.37 + n % 3 * (n % 101) / 100.0, ended - interval '1 hour', ended, ended, ended + interval '5 days'

@@ -138,7 +138,7 @@ static bool is_truly_ready(const Play *play) {
     return world->is_open && !world->draft && !world->conflicting &&
            !(world->behind && world->strict && !world->has_queue) &&
            (world->approved || !world->needs_approval) &&
-           (!play->state.is_mission ||
+           (play->state.kind != KIND_MISSION ||
             (play->reviewed == world->head && play->verified == world->head));
 }
 
@@ -477,7 +477,7 @@ static void play_history(long seed) {
     arena_used = 0;
     play.world = new_world(seed, !is_mission);
     play.limits = random_limits(&play.world, is_mission);
-    play.state = (State){.is_mission = is_mission,
+    play.state = (State){.kind = is_mission ? KIND_MISSION : KIND_PULL_REQUEST,
                          .pr = !is_mission,
                          .deadline = play.world.now + MINUTE * 60 * 24 * 5};
     apply(&play, (Event){.kind = EVENT_START, .actor = "person", .by_mention = seed % 11 == 0});

@@ -1,0 +1,50 @@
+/* Each kind of session: its rules, in order, and what else sets it apart. */
+#include "policy/rules.h"
+
+/* clang-format off */
+
+/* Before any work: whether the session may go on, and on which commit. */
+#define OPENING_RULES \
+    end_if_over, \
+    stay_paused, \
+    read_config, \
+    wait_for_whole_reply, \
+    refuse, \
+    follow_head, \
+    respect_persons_queue, \
+    deliver_pending, \
+    take_bearings
+
+/* Takes an open pull request to its end. */
+#define PULL_REQUEST_RULES \
+    resolve_conflicts, \
+    mend_failures, \
+    answer_feedback, \
+    wait_on_failures, \
+    wait_on_capped_feedback, \
+    wait_for_checks, \
+    wait_for_parent, \
+    pass_gates, \
+    leave_draft, \
+    wait_for_mergeability, \
+    update_branch, \
+    wait_for_review, \
+    wait_while_blocked, \
+    finish
+
+/* clang-format on */
+
+static const Rule pull_request_rules[] = {OPENING_RULES, PULL_REQUEST_RULES};
+static const Rule mission_rules[] = {OPENING_RULES, plan_and_build, PULL_REQUEST_RULES};
+
+static const Kind kinds[] = {
+    [KIND_PULL_REQUEST] = {.rules = pull_request_rules},
+    [KIND_MISSION] = {.rules = mission_rules,
+                      .plans = true,
+                      .opens_pull_request = true,
+                      .always_gated = true},
+};
+
+const Kind *kind_of(const State *state) {
+    return &kinds[state->kind];
+}
