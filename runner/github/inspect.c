@@ -239,40 +239,15 @@ static json_t *inspect_rules(Action *action, const json_t *argument) {
     return json_incref(rules);
 }
 
-static json_t *inspect_ci_signs(Action *action, const json_t *argument) {
-    const char *sha = json_text_at(argument, "sha");
-    json_auto_t *data = github_query(
-        action,
-        "query($owner: String!, $repo: String!, $workflows: String!, $root: String!) {"
-        " repository(owner: $owner, name: $repo) {"
-        "  workflows: object(expression: $workflows) { ... on Tree { entries { name } } }"
-        "  root: object(expression: $root) { ... on Tree { entries { name } } }"
-        "  pullRequests(last: 10) {"
-        "   nodes { commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } } } } }",
-        json_pack("{s:s, s:s, s:s+, s:s+}", "owner", action->owner, "repo", action->repo,
-                  "workflows", sha, ":.github/workflows", "root", sha, ":"));
-    if (!data)
-        return NULL;
-    int recent = 0;
-    size_t index;
-    json_t *pull_request;
-    json_array_foreach (json_at(data, "repository.pullRequests.nodes"), index, pull_request)
-        recent += json_is_object(json_at(pull_request, "commits.nodes.0.commit.statusCheckRollup"));
-    return json_pack("{s:o, s:o, s:i}", "workflows",
-                     pluck(json_at(data, "repository.workflows.entries"), "name"), "root",
-                     pluck(json_at(data, "repository.root.entries"), "name"), "recent", recent);
-}
-
 static const struct {
     const char *key;
     json_t *(*read)(Action *action, const json_t *argument);
 } parts[] = {
-    {"files", inspect_files},         {"ci", inspect_ci},
-    {"base_ci", inspect_ci},          {"changed_files", inspect_changed_files},
-    {"people", inspect_people},       {"pushes", inspect_pushes},
-    {"rules", inspect_rules},         {"ci_signs", inspect_ci_signs},
-    {"history", git_inspect_history}, {"survey", inspect_survey},
-    {"landing", inspect_landing},
+    {"files", inspect_files},   {"ci", inspect_ci},
+    {"base_ci", inspect_ci},    {"changed_files", inspect_changed_files},
+    {"people", inspect_people}, {"pushes", inspect_pushes},
+    {"rules", inspect_rules},   {"history", git_inspect_history},
+    {"survey", inspect_survey}, {"landing", inspect_landing},
 };
 
 json_t *perform_inspect(Action *action) {

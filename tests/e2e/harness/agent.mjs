@@ -96,6 +96,11 @@ export class ScriptedAgent {
     this.#scripts.set(taskOrRole, steps);
   }
 
+  forget() {
+    this.runs = [];
+    this.#scripts.clear();
+  }
+
   launched(nth = 1) {
     return until(`agent run ${nth} starts`, () => this.runs[nth - 1]);
   }
