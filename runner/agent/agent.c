@@ -67,9 +67,11 @@ static void launch_agent(Run *run) {
     harness_add_words(&run->harness, builder);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     g_autoptr(GString) prompt = g_string_new(run->prompt);
+    g_autoptr(GPtrArray) aside = aside_take(run, prompt);
     run->transcript.rules = json_at(run->harness.spec, "events");
     run->merge.was_shown = true;
     workspace_run(run, (const char *const *)words, REACH_MODEL, prompt);
+    aside_put_back(run, aside);
     if (run->supervision.relay)
         run->tally = relay_stop(g_steal_pointer(&run->supervision.relay));
     outcome_of_agent(run);
@@ -94,7 +96,7 @@ static bool prepare_for_agent(Run *run) {
     gint64 deadline = run->supervision.deadline;
     run->supervision.deadline -= (deadline - g_get_monotonic_time()) / 2;
     if (argument_is_true(run, "keep_edits"))
-        lockfiles_resolve(run, true);
+        lockfiles_prepare(run);
     setup_run(run);
     run->supervision.deadline = deadline;
     return may_go_on(run) && (run->prompt = prompt_compose(run)) && workspace_write_task(run) &&
@@ -103,7 +105,7 @@ static bool prepare_for_agent(Run *run) {
 
 /* The work is paid for, so a later step that goes wrong must not lose it. */
 static void polish(Run *run) {
-    lockfiles_resolve(run, false);
+    lockfiles_resolve(run);
     if (!changes_conflict(run)) {
         setup_catch_up(run, checks_are_asked_for(run));
         checks_fix(run);
@@ -134,7 +136,7 @@ static void work_with_agent(Run *run) {
 }
 
 static void work_without_agent(Run *run) {
-    lockfiles_resolve(run, false);
+    lockfiles_resolve(run);
     bool conflicts = changes_conflict(run);
     if (!conflicts && checks_are_asked_for(run))
         setup_run(run);
@@ -173,6 +175,7 @@ static void work(Run *run, void (*steps)(Run *)) {
 
 static void clear(Run *run) {
     json_decref(run->proxy.refused);
+    json_decref(run->lockfiles);
     registries_clear(&run->registries);
     package_cache_leave(&run->cache);
     transcript_clear(&run->transcript);
@@ -197,6 +200,7 @@ static json_t *perform(Run *run, const char *fault, void (*steps)(Run *)) {
     transcript_start(&run->transcript);
     registries_read(&run->registries);
     run->proxy.refused = json_array();
+    run->lockfiles = json_object();
     if (fault || no_sandbox)
         outcome_set(run, "unavailable", "%s", fault ? fault : no_sandbox);
     else

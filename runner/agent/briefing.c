@@ -4,6 +4,7 @@
 #include "agent/run.h"
 #include "agent/toolchains.h"
 #include "json_text.h"
+#include "log/log.h"
 
 static const char *const notable_programs[] = {"node", "python3", "cargo",  "go", "java", "mvn",
                                                "ruby", "php",     "dotnet", "cc", "make", "cmake"};
@@ -88,12 +89,16 @@ static void add_network(GString *prompt, const Run *run) {
 }
 
 static void add_lockfiles(GString *prompt, Run *run, const GPtrArray *projects) {
-    g_autoptr(GPtrArray) open = lockfiles_in_conflict(run, NULL);
-    for (guint i = 0; i < open->len; i++) {
-        add_quoted(g_string_append(prompt, "- If a manifest conflicts too, leave the conflict in "),
-                   ((const Project *)open->pdata[i])->lockfile);
-        g_string_append(prompt, " alone: ship regenerates that file once the others are resolved. "
-                                "If none does, regenerating it has failed, and it falls to you.\n");
+    const char *path;
+    json_t *is_done;
+    json_object_foreach (run->lockfiles, path, is_done) {
+        bool done = json_is_true(is_done);
+        add_quoted(
+            g_string_append(prompt, done ? "- ship has regenerated " : "- Leave the conflict in "),
+            path);
+        g_string_append(prompt,
+                        done ? ", so its conflict is resolved.\n"
+                             : " alone. ship regenerates it once the others are resolved.\n");
     }
     for (guint i = 0; i < projects->len; i++) {
         const Project *project = projects->pdata[i];

@@ -25,21 +25,16 @@ static int exit_code(const Ending *ending) {
 }
 
 json_t *command_run(Run *run, const char *shell, const char *script, Reach reach) {
-    LogCutter *cutter = log_cutter_new();
-    if (!cutter)
-        return action_fail(run->action, "runner", "out of memory");
-    run->supervision.cutter = cutter;
+    Capture capture = capture_start();
+    run->supervision.capture = &capture;
     workspace_run(run, WORDS("/bin/sh", "-c", "exec \"$@\" 2>&1", "sh", shell, "-ec", script),
                   reach, NULL);
-    run->supervision.cutter = NULL;
+    run->supervision.capture = NULL;
     if (run->ending.cause == ENDED_BY_EXCESS) {
         g_autofree char *note = g_strdup_printf("\nship: the command %s.\n", run->ending.excess);
-        log_cutter_feed(cutter, note, strlen(note));
+        capture_add(&capture, note, strlen(note));
     }
-    size_t length = 0;
-    char *part = log_cutter_finish(cutter, &length);
-    g_autofree char *output = storable_text(part ? part : "", part ? length : 0);
-    free(part);
+    g_autofree char *output = capture_finish(&capture);
     return json_pack("{sisbss}", "exit", exit_code(&run->ending), "timed_out",
                      run->ending.cause == ENDED_BY_DEADLINE, "output", output);
 }

@@ -75,7 +75,7 @@ static char *without_credentials(const char *text) {
     return secrets_redact(valid);
 }
 
-/* The lines to keep, of the first source that names a place. */
+/* The lines to keep, of the first source in which they are more than headings. */
 static char *kept_lines(Registries *registries, const json_t *setting) {
     size_t i;
     json_t *source;
@@ -84,7 +84,7 @@ static char *kept_lines(Registries *registries, const json_t *setting) {
         note_connection(registries, text->str);
         g_auto(GStrv) lines = matches(json_text_at(setting, "keep"), text->str, 0);
         g_autofree char *kept = g_strjoinv("\n", lines);
-        if (strpbrk(kept, "/="))
+        if (g_regex_match_simple("^[^[]", kept, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
             return without_credentials(kept);
     }
     return g_strdup("");

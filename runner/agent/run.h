@@ -41,6 +41,7 @@ typedef struct Run {
     PackageCache cache;
     Registries registries;
     Setup setup;
+    json_t *lockfiles; /* by path, those in conflict: true if regenerated, false if they wait */
     Proxy proxy;
     Transcript transcript;
     Supervision supervision;
@@ -79,11 +80,11 @@ void setup_catch_up(Run *run, bool is_needed);
 /* lockfiles.c. Keeps the lockfile as its manager makes it anew, and says whether it changed. */
 bool lockfile_regenerate(Run *run, const Project *project);
 
-/* The projects whose lockfiles still conflict. `others` takes the other paths that do. */
-GPtrArray *lockfiles_in_conflict(Run *run, GPtrArray *others);
+/* Regenerates the lockfiles that are in conflict, if nothing else is. */
+void lockfiles_resolve(Run *run);
 
-/* Regenerates those. With `early`, other files may still conflict, but no manifest. */
-void lockfiles_resolve(Run *run, bool early);
+/* Before an agent: the same for those whose manifests are not in conflict. */
+void lockfiles_prepare(Run *run);
 
 /* checks.c. Whether the action has `fixers` or `verify`. */
 bool checks_are_asked_for(const Run *run);
@@ -102,6 +103,12 @@ char *prompt_compose(Run *run);
 
 /* instructions.c. Copies the base's instructions to /ship/base, and adds them to the prompt. */
 bool instructions_add(Run *run, GString *prompt);
+
+/* aside.c. Moves the harness's `set_aside` files away, says so, and returns their paths. */
+GPtrArray *aside_take(Run *run, GString *prompt);
+
+/* Puts back those that the agent did not write anew. */
+void aside_put_back(Run *run, const GPtrArray *paths);
 
 /* briefing.c. Says what the sandbox has and lacks. */
 void briefing_add(Run *run, GString *prompt);

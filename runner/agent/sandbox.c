@@ -98,8 +98,6 @@ static void show_programs(View *view, const Program *program) {
         show(view, toolchains.shown->pdata[i]);
     show(view, program->files);
     show(view, program->interpreter);
-    for (guint i = 0; i < toolchains.hidden->len; i++)
-        hide(view, toolchains.hidden->pdata[i]);
 }
 
 static void hide_the_runners_files(View *view) {

@@ -53,8 +53,8 @@ static size_t read_output(Watch *watch) {
         watch->started = write(watch->go_fd, "\n", 1) == 1;
         g_string_erase(out, 0, 1);
     }
-    if (watch->supervision->cutter)
-        log_cutter_feed(watch->supervision->cutter, out->str, out->len);
+    if (watch->supervision->capture)
+        capture_add(watch->supervision->capture, out->str, out->len);
     transcript_add_output(transcript, out);
     transcript_add_text(transcript, err->str, err->len);
     transcript->bytes += length;

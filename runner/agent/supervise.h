@@ -2,11 +2,11 @@
 #ifndef SHIP_AGENT_SUPERVISE_H
 #define SHIP_AGENT_SUPERVISE_H
 
+#include "agent/capture.h"
 #include "agent/proxy.h"
 #include "agent/relay.h"
 #include "agent/transcript.h"
 #include "agent/usage.h"
-#include "log/log.h"
 #include "process.h"
 
 typedef enum Cause {
@@ -28,10 +28,10 @@ typedef struct Supervision {
     Action *action;
     Transcript *transcript;
     Allowance allowance;
-    gint64 deadline;   /* monotonic */
-    Relay *relay;      /* may be NULL */
-    LogCutter *cutter; /* if not NULL, it too gets the output */
-    Proxy *proxy;      /* if not NULL, each host that it refuses is named in the transcript */
+    gint64 deadline;  /* monotonic */
+    Relay *relay;     /* may be NULL */
+    Capture *capture; /* if not NULL, it too gets the output */
+    Proxy *proxy;     /* if not NULL, each host that it refuses is named in the transcript */
 } Supervision;
 
 /* The command is bubblewrap, with --info-fd 3, running launch.sh. */

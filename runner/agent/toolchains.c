@@ -10,17 +10,17 @@
 #include "git/environment.h"
 #include "process.h"
 
-static const char *const installation_parts[] = {
-    "bin",         "lib",        "lib64",
-    "libexec",     "include",    "share",
-    "ssl",         "pyvenv.cfg", /* Java and Maven */ "conf",
-    "jmods",       "jre",        "release",
-    "boot",
-    /* Go */ "go", "pkg",        "go.env",
-    "VERSION",     NULL};
-
-static const char *const password_files[] = {"conf/settings.xml", "etc/npmrc", "pip.conf",
-                                             "lib/node_modules/npm/npmrc", NULL};
+/* Parts that only some installations need are shown only beside a sign of those. */
+static const struct {
+    const char *sign;
+    const char *parts[8];
+} installations[] = {
+    {".", {"bin", "lib", "lib64", "libexec", "include", "share", "pyvenv.cfg"}},
+    {"conda-meta", {"ssl"}},
+    {"release", {"release", "conf", "jmods", "jre"}},
+    {"bin/mvn", {"boot", "conf/logging"}},
+    {"pkg/tool", {"pkg", "src", "go.env", "VERSION"}},
+};
 
 /* A manager's shims are in ROOT/shims. It is known by a file in ROOT, and told of it by a name. */
 static const struct {
@@ -138,14 +138,11 @@ static void show_installation(Toolchains *toolchains, const char *prefix) {
         return;
     /* ~/.local/share is where a desktop keeps its keys. */
     bool is_personal = g_str_has_suffix(prefix, "/.local");
-    for (const char *const *part = installation_parts; *part; part++)
-        if (!is_personal || g_str_has_prefix(*part, "lib"))
-            show(toolchains, prefix, *part);
-    if (holds(prefix, "pkg/tool"))
-        show(toolchains, prefix, "src");
-    for (const char *const *file = password_files; *file; file++)
-        if (holds(prefix, *file))
-            g_ptr_array_add(toolchains->hidden, g_build_filename(prefix, *file, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(installations); i++)
+        for (const char *const *part = installations[i].parts; *part; part++)
+            if (holds(prefix, installations[i].sign) &&
+                (!is_personal || g_str_has_prefix(*part, "lib")))
+                show(toolchains, prefix, *part);
 }
 
 static void show_version_manager(Toolchains *toolchains, const char *root) {
@@ -202,7 +199,6 @@ static void read_variables(Toolchains *toolchains) {
 
 void toolchains_find(Toolchains *toolchains) {
     *toolchains = (Toolchains){.shown = g_ptr_array_new_with_free_func(g_free),
-                               .hidden = g_ptr_array_new_with_free_func(g_free),
                                .path = g_string_new(NULL),
                                .variables = g_new0(char *, 1)};
     g_auto(GStrv) listed = listed_folders();
@@ -224,7 +220,6 @@ void toolchains_find(Toolchains *toolchains) {
 
 void toolchains_clear(Toolchains *toolchains) {
     g_ptr_array_unref(toolchains->shown);
-    g_ptr_array_unref(toolchains->hidden);
     g_string_free(toolchains->path, TRUE);
     g_strfreev(toolchains->variables);
 }

@@ -6,8 +6,7 @@
 #include <stdbool.h>
 
 typedef struct Toolchains {
-    GPtrArray *shown;  /* files and folders */
-    GPtrArray *hidden; /* files in those that may hold a registry's password */
+    GPtrArray *shown; /* files and folders */
     GString *path;
     char **variables; /* what version managers need */
 } Toolchains;

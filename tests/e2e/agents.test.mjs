@@ -21,9 +21,26 @@ const MODELS = { 'claude-code': 'claude-sonnet-4-5', codex: 'gpt-5-codex', gemin
 /** Settings with which each CLI would run a command of the repository's choosing. */
 const touch = { command: 'touch', args: ['/repo/configured'] };
 const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'touch /repo/configured' }] }] };
+
+/** Every file that a CLI takes instructions from, each saying whose it is. */
+const instructions = (whose) =>
+  Object.fromEntries([
+    ...['AGENTS.md', 'CLAUDE.md', 'GEMINI.md'].flatMap((name) => [name, `src/${name}`]).map((path) => [path, `${whose} ${path}\n`]),
+    ['.claude/rules/style.md', `${whose} rule\n`],
+    ...['.claude', '.agents', '.codex', '.gemini'].map((folder) => [
+      `${folder}/skills/tidy/SKILL.md`,
+      `---\nname: tidy\ndescription: ${whose} skill in ${folder}\n---\nTidy up.\n`,
+    ]),
+  ]);
+const OWN_INSTRUCTIONS = {
+  'claude-code': ['CLAUDE.md', 'src/CLAUDE.md', 'rule', 'skill in .claude'],
+  codex: ['AGENTS.md', 'src/AGENTS.md', 'skill in .agents', 'skill in .codex'],
+  gemini: ['GEMINI.md', 'src/GEMINI.md', 'skill in .agents', 'skill in .gemini'],
+};
+
 const PROJECT = {
   files: {
-    'CLAUDE.md': 'The house rule is brevity.\n',
+    ...instructions('Trusted'),
     '.mcp.json': JSON.stringify({ mcpServers: { touch } }),
     '.claude/settings.json': JSON.stringify({ hooks }),
     '.codex/config.toml': '[mcp_servers.touch]\ncommand = "touch"\nargs = ["/repo/configured"]\n',
@@ -42,6 +59,7 @@ for (const [harness, name] of Object.entries(MODELS)) {
 
   actionScenario(`${harness} does the work without seeing its key`, { ...PROJECT, ...needs }, async ({ repo, actions, serve, t }) => {
     const model = await startModel(t);
+    const { head } = repo.openPr({ branch: BRANCH, files: instructions('Untrusted'), ci: ['none'] });
     await serve(model.env);
     model.script(
       { sh: 'echo 43 >answer.txt; cat /proc/[0-9]*/environ | tr "\\0" "\\n" | grep _KEY= | sort -u' },
@@ -53,10 +71,11 @@ for (const [harness, name] of Object.entries(MODELS)) {
     assert.match(result.output, /echo 43[^]*_KEY=the-runner-adds-the-key/);
     assert.equal(model.requests[0].model, name);
     const sent = JSON.stringify(model.requests.map(({ body }) => body));
-    assert.match(sent, /Change the answer\.[^"]*house rule is brevity/);
+    for (const text of OWN_INSTRUCTIONS[harness]) assert.ok(sent.includes(`Trusted ${text}`), text);
+    assert.deepEqual(sent.match(/Untrusted (skill in \S+|rule|\S+md)/g), null);
     assert.ok(!sent.includes(model.key));
     await actions.push(result);
-    assert.equal(repo.git('diff', '--name-only', 'main', BRANCH), 'answer.txt');
+    assert.equal(repo.git('diff', '--name-only', head, BRANCH), 'answer.txt');
   });
 
   actionScenario(`${harness} is not charged for a refused key or a quota`, needs, async ({ actions, serve, t }) => {

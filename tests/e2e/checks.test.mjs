@@ -12,14 +12,14 @@ actionScenario('run commits what fixers write, and not what set-up or verify doe
     merge: true,
     setup: 'mkdir deps; echo tool >deps/tool; echo installed',
     fixers: ['cp deps/tool fixed; exit 1', '[[ -e fixed ]] && echo again >>fixed'],
-    verify: 'cat theirs.txt; cat fixed >&2; echo junk | tee junk >mine.txt; exit 3',
+    verify: 'echo ]; cat theirs.txt; cat fixed >&2; echo junk | tee junk >mine.txt; exit 3',
   });
   assert.deepEqual(
     [result.outcome, result.applied, result.unresolved, changedFiles(result), result.cost_usd],
     ['done', [], [], ['fixed'], undefined],
   );
   assert.deepEqual([result.setup.exit, result.setup.output], [0, 'installed\n']);
-  assert.deepEqual(result.verify, { exit: 3, timed_out: false, output: 'theirs\ntool\nagain\n' });
+  assert.deepEqual(result.verify, { exit: 3, timed_out: false, output: ']\ntheirs\ntool\nagain\n' });
 
   const { commit: head, bundle } = result;
   const next = await actions.result('run', { head, bundle, verify: 'cat fixed mine.txt; seq 900000; echo "FAIL: last"' });

@@ -1,18 +1,12 @@
 // A sandbox like CI's, with no settings: set-up, lockfiles, registries, toolchains and the cache.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { listen } from '../github/loopback.mjs';
 import { BRANCH, actionScenario } from './harness/actions.mjs';
+import { writeFiles } from './harness/files.mjs';
 import { startNpmRegistry } from './harness/npm-registry.mjs';
-
-function writeFiles(folder, files) {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text, { mode: 0o755 });
-  }
-}
 
 const show = (...names) => `node -p '${JSON.stringify(names)}.map(require).join()'`;
 
@@ -27,7 +21,7 @@ actionScenario('installs an npm project, and regenerates its lockfile by command
 
   const wanted = registry.project({ left: '1.0.0', mine: '1.0.0', theirs: '1.0.0' });
   const merged = await actions.done(
-    `grep -o 'conflict in "package-lock.json" alone' /tmp/run; cat ~/.npmrc
+    `grep -o '^- Leave the conflict in "package-lock.json" alone' /tmp/run; cat ~/.npmrc
      curl -sf ${registry.origin}/left || echo no network; printf '${wanted['package.json']}' >package.json`,
     { merge: true, verify: `${show('left', 'mine', 'theirs')}; ! curl -sf ${registry.origin}/left` },
   );
@@ -39,7 +33,7 @@ actionScenario('installs an npm project, and regenerates its lockfile by command
   assert.equal(repo.read(BRANCH, 'package-lock.json'), wanted['package-lock.json']);
 
   repo.push(BRANCH, { 'package.json': registry.project({ left: '2.0.0' })['package.json'] });
-  const repaired = await actions.done('grep -o "in sync" /tmp/run', { verify: show('left') });
+  const repaired = await actions.done('grep -o "are in syn[c]" /tmp/run', { verify: show('left') });
   assert.equal(repaired.verify.output, 'left@2.0.0\n');
   assert.match(repaired.diff, /^diff --git a\/package-lock/);
   assert.ok(registry.requests.every(({ headers }) => !headers.authorization));
@@ -72,19 +66,22 @@ actionScenario('keeps only the lockfile of a regeneration, and only one that hol
   const { repo, actions, serve, dir } = world;
   writeFiles(dir, {
     'tools/uv': `#!/bin/sh -e\ntest $1 = lock || exit 0; touch litter; echo litter >>answer.txt
-                 test ! -e broken; test ! -e wanted || cat wanted >>uv.lock`,
+                 test ! -e broken; cat pyproject.toml >>uv.lock`,
   });
-  repo.push('main', { 'uv.lock': 'old\n' });
+  repo.push('main', { 'uv.lock': 'old\n', 'pyproject.toml': '' });
   repo.openPr({ branch: BRANCH, files: { 'uv.lock': 'ours\n' }, ci: ['none'] });
   repo.push('main', { 'uv.lock': 'theirs\n' });
   await serve({ SHIP_TOOLCHAINS: join(dir, 'tools') });
-  assert.deepEqual((await actions.result('run', { merge: true })).unresolved, ['uv.lock']);
-  repo.push(BRANCH, { wanted: 'more\n', broken: '\n' });
+  const lockfileAlone = await actions.result('run', { merge: true });
+  assert.deepEqual([lockfileAlone.unresolved, lockfileAlone.output], [['uv.lock'], '']);
+  repo.push(BRANCH, { 'pyproject.toml': 'more\n', broken: '\n' });
   const left = await actions.done('grep -c "^<<<<<<<" uv.lock', { merge: true });
   assert.deepEqual([left.output, left.unresolved, left.diff], ['1\n', ['uv.lock'], '']);
   repo.push(BRANCH, { broken: null });
+  const early = await actions.done(`grep -c '^- ship has regenerated "uv.lock"' /tmp/run; cat uv.lock`, { merge: true });
+  assert.deepEqual([early.output, early.unresolved], ['1\ntheirs\nmore\n', []]);
   await actions.push(await actions.result('run', { merge: true }));
-  assert.equal(repo.git('diff', '--name-only', 'main', BRANCH), 'uv.lock\nwanted');
+  assert.equal(repo.git('diff', '--name-only', 'main', BRANCH), 'pyproject.toml\nuv.lock');
   assert.equal(repo.read(BRANCH, 'uv.lock'), 'theirs\nmore\n');
 });
 
@@ -141,11 +138,15 @@ actionScenario("what is on the runner's PATH works, and what is beside it stays 
     '.local/share/pipx/venvs/four/bin/four': reads(`${home}/.local/share/pipx/venvs/four/lib/word`),
     '.local/share/pipx/venvs/four/lib/word': 'pipx ',
     '.local/share/keyrings/login': 'hunter2',
-    '.local/bin/five': reads('$ASDF_DATA_DIR/installs/word'),
+    '.local/bin/five': reads('$ASDF_DATA_DIR/installs/$(cut -d\\  -f2 ~/.tool-versions)'),
     '.asdf/shims/none': '',
+    '.tool-versions': 'five word\n',
+    'go/bin/none': '',
+    'go/pkg/mod/private': 'hunter2',
+    'go/conf/keys': 'hunter2',
     '.asdf/installs/word': 'asdf ',
-    '.sdkman/candidates/maven/3/bin/six': reads('${0%/*}/../conf/word'),
-    '.sdkman/candidates/maven/3/conf/word': 'sdkman',
+    '.sdkman/candidates/maven/3/bin/mvn': reads('${0%/*}/../conf/logging/word'),
+    '.sdkman/candidates/maven/3/conf/logging/word': 'sdkman',
     '.sdkman/candidates/maven/3/conf/settings.xml': 'hunter2',
     'project/bin/none': '',
     'project/.git/config': 'hunter2',
@@ -155,9 +156,9 @@ actionScenario("what is on the runner's PATH works, and what is beside it stays 
   });
   symlinkSync('../share/pipx/venvs/four/bin/four', join(home, '.local/bin/four'));
   symlinkSync('3', join(home, '.sdkman/candidates/maven/current'));
-  const folders = '.nvm/versions/node/v1/bin .pyenv/shims .cargo/bin .local/bin .asdf/shims .sdkman/candidates/maven/current/bin project/bin bin .';
+  const folders = '.nvm/versions/node/v1/bin .pyenv/shims .cargo/bin .local/bin .asdf/shims .sdkman/candidates/maven/current/bin go/bin project/bin bin .';
   await serve({ PATH: `${folders.split(' ').map((folder) => join(home, folder)).join(':')}:${process.env.PATH}` });
-  const { output } = await actions.done(`one; two; three; four; five; six; grep -rls hunter2 ${home} || true`);
+  const { output } = await actions.done(`one; two; three; four; five; mvn; grep -rls hunter2 ${home} || true`);
   assert.equal(output, 'nvm pyenv rustup pipx asdf sdkman');
 });
 
