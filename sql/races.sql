@@ -2,7 +2,7 @@
 \set commit '{pullRequest,commits,nodes,0,commit}'
 \set red 'play.probe(ARRAY[play.job(''test'', ''FAILURE'', 1)])'
 SELECT jsonb_build_object('outcome', 'done', 'commit', play.sha(2), 'result',
-                          '{"outcome": "changed", "replies": [{"thread": "T1", "fixed": true}]}'::jsonb) AS fix \gset
+                          '{"outcome": "changed", "summary": "Done.", "replies": [{"thread": "T1", "fixed": true}]}'::jsonb) AS fix \gset
 CREATE FUNCTION play.push(before int, after int, login text, type text) RETURNS jsonb LANGUAGE sql
 RETURN jsonb_build_object('before', play.sha(before), 'after', play.sha(after),
                           'actor', jsonb_build_object('login', login, 'type', type));
@@ -45,7 +45,7 @@ SELECT play.answer(:'id', '{"outcome": "cancelled"}', :'partial',
 -- Someone takes a mission's branch before its first push.
 SELECT ship_mission('acme/app#7') AS id, '{"repository": {"defaultBranchRef": {"name": "main", "target": {"oid": "base"}}},
                                            "issue": {"state": "OPEN", "comments": {"nodes": []}}}' AS ticket \gset
-SELECT play.answer(:'id', '{}', :'ticket', '{"outcome": "done", "result": {"outcome": "planned", "plan": "Do it."}}',
+SELECT play.answer(:'id', '{}', :'ticket', '{"outcome": "done", "result": {"outcome": "planned", "summary": "Done.", "plan": "Do it."}}',
                    :'ticket', '{}', :'ticket', :'fix', :'ticket', '{"moved": true}');
 
 -- A branch that has moved, under a pull request that never shows it, is handed back.

@@ -85,7 +85,7 @@ SELECT play.answer(:'id', play.probe(ARRAY[play.job('test', 'CANCELLED', 1, 9), 
 
 -- A fix is proven only by the check that failed.
 SELECT play.start_failing('FAILED test_a') AS id, play.probe(ARRAY[play.job('cla', 'SUCCESS', 3)], head => 2) AS partial \gset
-SELECT play.answer(:'id', jsonb_build_object('outcome', 'done', 'commit', play.sha(2), 'result', '{"outcome": "changed"}'::jsonb),
+SELECT play.answer(:'id', jsonb_build_object('outcome', 'done', 'commit', play.sha(2), 'result', '{"outcome": "changed", "summary": "Done."}'::jsonb),
                    play.probe(ARRAY[play.job('test', 'FAILURE', 1)]), '{"pushed": true}', :'partial');
 SELECT play.age(:'id', '{on_head,waiting_since}', '11 min');
 SELECT play.answer(:'id', :'partial');
@@ -122,7 +122,7 @@ SELECT play.answer(:'id', :'behind', '{}', :'behind', jsonb_build_object('commit
 SELECT play.age(:'id', '{on_head,waiting_since}', '11 min');
 SELECT play.answer(:'id', :'bare');
 SELECT FROM ship_instruct(:'id', 'No workflow runs on that commit.');
-SELECT play.answer(:'id', :'bare', '{"outcome": "done", "result": {"outcome": "no_change"}}', :'bare');
+SELECT play.answer(:'id', :'bare', '{"outcome": "done", "result": {"outcome": "no_change", "summary": "Done."}}', :'bare');
 
 -- A thousand checks, of which one fails.
 SELECT play.triage(play.probe(array_agg(play.job('shard ' || n, CASE n WHEN 1 THEN 'FAILURE' ELSE 'SUCCESS' END, n, 9))),

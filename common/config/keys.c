@@ -84,7 +84,11 @@ static const ConfigKey root_keys[] = {
     {.name = "reviewBots", .type = CONFIG_LIST, .most = 255, .fallback = "[]",
      .about = "The logins of bots whose reviews ship waits for and answers, besides the operator's."},
     {.name = "setup", .type = CONFIG_TEXT, .most = 16384,
-     .about = "A shell command that runs in the sandbox before the agent."},
+     .about = "A shell command that runs in the sandbox first. By default ship works it out from the lockfiles."},
+    {.name = "autofix", .type = CONFIG_TEXT, .most = 16384,
+     .about = "A shell command that mends what it can, such as a formatter. It runs before and after the agent."},
+    {.name = "verify", .type = CONFIG_TEXT, .most = 16384,
+     .about = "A shell command that tries a change before it is pushed. By default, the failed step's own command."},
     {0}};
 /* clang-format on */
 

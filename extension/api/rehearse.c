@@ -29,15 +29,17 @@ static bool reads_on(const Step *step) {
     ActionKind kind = state->order.kind;
 
     return state->status == STATUS_ACTIVE && step->decision.due_at != 0 &&
-           step->decision.due_at <= millis_of(step->now) && blank(state->pending.commit) &&
+           step->decision.due_at <= millis_of(step->now) &&
            (kind == ACTION_PROBE || kind == ACTION_INSPECT || kind == ACTION_MERGE_BASE);
 }
 
 static Text what_it_would_do(const State *state) {
     if (!status_is_live(state->status))
         return psprintf("end as %s", reason_codes[state->reason]);
-    if (!blank(state->pending.commit))
+    if (state->order.kind == ACTION_PUSH)
         return psprintf("merge %s in and push", state->base_branch);
+    if (state->order.kind == ACTION_RUN)
+        return "try commands in the sandbox, and launch an agent if they do not mend it";
     if (state->order.kind == ACTION_AGENT)
         return psprintf("launch an agent (%s)", task_names[state->order.task]);
     if (state->order.kind != ACTION_PROBE)

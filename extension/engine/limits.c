@@ -102,6 +102,8 @@ static void apply_settings(Json layers, Limits *limits) {
             limits->checkpoints |= ROLE_BIT(role);
     limits->auto_merge = json_flag(layers, "autoMerge");
     limits->caps_retries |= limits->auto_merge;
+    limits->verifies = !blank(json_text(layers, "verify"));
+    limits->has_fixers = !blank(json_text(layers, "autofix"));
     limits->preview = json_text(json_get(layers, "deployments.preview"), "envName");
     limits->dispatches_preview =
         !blank(json_text(json_get(layers, "deployments.preview"), "workflow"));

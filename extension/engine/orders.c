@@ -1,47 +1,24 @@
 /* Spells the policy's order out as the arguments that docs/protocol.md describes. */
 #include "postgres.h"
 
-#include "utils/builtins.h"
-
 #include "engine/limits.h"
-#include "engine/prompt.h"
-#include "engine/settings.h"
-#include "engine/step.h"
-#include "facts/probe.h"
-#include "store/document.h"
+#include "engine/orders.h"
+#include "engine/voice.h"
 #include "store/records.h"
-#include "comments/inert.h"
 
-#define POST_BYTES 16000
-#define SHARED_POST_BYTES 48000
-#define SUBJECT_BYTES 200
-#define TOKENS_PER_PRICE 1e6
-
-static Text taken_over(char *made) {
-    Text copy = NULL;
-
-    if (made == NULL)
-        ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
-    copy = pstrdup(made);
-    free(made);
-    return copy;
-}
-
-static Text inert(Text text, size_t max_bytes) {
-    return taken_over(inert_markdown_for(settings.trigger_phrase, text, max_bytes));
-}
-
-/* A mission's own branch is named for its ticket and its session, so that it is always new. */
-static Text branch_of(const Session *session) {
-    if (session->state.pr != 0)
-        return session->state.branch;
-    return psprintf("ship/issue-%d-%.8s", session->ticket,
-                    DatumGetCString(DirectFunctionCall1(uuid_out, PointerGetDatum(session->id))));
-}
-
-static void put_branches(Document *args, const Session *session) {
+void put_branches(Document *args, const Session *session) {
     put_text(args, "branch", branch_of(session));
     put_text(args, "base_branch", session->state.base_branch);
+}
+
+void put_start(Document *args, const Session *session) {
+    const State *state = &session->state;
+
+    put_branches(args, session);
+    put_text(args, "head", state->order.head);
+    put_text(args, "base", state->order.base);
+    if (same(state->order.head, state->round.commit))
+        put_text(args, "bundle", artifact_body(session, "bundle", state->round.commit));
 }
 
 static void put_ci(Document *args, Text key, Text sha, const CiEvidence *known) {
@@ -98,6 +75,11 @@ static void put_inspection(Document *args, const Step *step) {
         put_text(args, "base", step->event.facts.base);
         close_object(args);
     }
+    if (order->needs & NEED_HISTORY) {
+        open_object(args, "history");
+        put_text(args, "sha", blank(order->head) ? step->event.facts.base : order->head);
+        close_object(args);
+    }
     if (order->needs & NEED_LANDING) {
         open_object(args, "landing");
         put_text(args, "branch", state->base_branch);
@@ -105,152 +87,17 @@ static void put_inspection(Document *args, const Step *step) {
     }
 }
 
-static Text merge_message(const Session *session) {
-    return psprintf("Merge %s into %s", session->state.base_branch, branch_of(session));
-}
-
-/* Never the agent's own words, which could mention people, close issues or skip CI. */
-static Text commit_message(const Session *session) {
-    const State *state = &session->state;
-    Texts checks = {0};
-
-    EACH (failure, state->order.failures)
-        texts_add(&checks, failure->check);
-    switch (state->order.task) {
-    case TASK_RESOLVE:
-        return merge_message(session);
-    case TASK_FIX:
-        return inert(psprintf("Fix %s", texts_listed(checks)), SUBJECT_BYTES);
-    case TASK_FEEDBACK:
-        return "Address review feedback";
-    case TASK_INSTRUCTION:
-        return "Make the requested change";
-    case TASK_BUILD:
-    case TASK_NONE:
-    case TASK_PLAN:
-    case TASK_REVIEW:
-    case TASK_QA:
-        break;
-    }
-    if (state->on_head.rejected_by == ROLE_NONE)
-        return psprintf("Implement #%d", session->ticket);
-    return state->on_head.rejected_by == ROLE_QA ? "Address QA's findings"
-                                                 : "Address the reviewer's findings";
-}
-
-static void put_agent(Document *args, const Step *step) {
-    const Session *session = step->session;
-    const Order *order = &session->state.order;
-    Role role = task_role(order->task);
-    Prompt prompt = write_prompt(step);
+static void put_push(Document *args, const Session *session) {
+    const Round *round = &session->state.round;
 
     put_branches(args, session);
-    put_text(args, "role", role_names[role]);
-    put_text(args, "task", task_names[order->task]);
-    put_text_if_any(args, "harness", role_setting(session, role, "harness"));
-    put_text_if_any(args, "model", role_setting(session, role, "model"));
-    put_text_if_any(args, "setup", json_text(session_setting(session, "setup"), ""));
-    put_text_if_any(args, "preview_url", prompt.preview_url);
-    put_text(args, "prompt", prompt.text);
-    put_text(args, "requests", prompt.requests);
-    put_json(args, "schema", json_parse(prompt.schema));
-    put_text(args, "head", order->head);
-    put_text(args, "base", order->base);
-    put_flag(args, "merge", order->task == TASK_RESOLVE);
-    put_flag(args, "keep_edits", role == ROLE_BUILDER);
-    put_text(args, "message", commit_message(session));
-    put_money(args, "budget_usd", order->budget);
-    put_integer(args, "budget_tokens",
-                (int64)((double)order->budget * TOKENS_PER_PRICE /
-                        (double)greatest(DOLLAR / 100, step->limits.usd_per_million_tokens)));
-    put_integer(args, "timeout_s", settings.agent_timeout_seconds);
-    open_array(args, "logs");
-    EACH (failure, order->failures)
-        if (failure->job != 0)
-            put_integer(args, NULL, failure->job);
-    close_array(args);
-    open_array(args, "threads");
-    EACH (answer, order->answers)
-        put_text(args, NULL, answer->thread);
-    close_array(args);
-}
-
-static Text reply_body(const State *state, const Answer *answer, Json result, size_t max_bytes) {
-    Text words = json_text(result, "summary");
-
-    JSON_EACH (reply, json_get(result, "replies"))
-        if (json_equals(reply, "thread", answer->thread) && !blank(json_text(reply, "body")))
-            words = json_text(reply, "body");
-    words = blank(words) ? "I looked at this."
-                         : taken_over(inert_comment(settings.trigger_phrase, words, max_bytes));
-    return answer->fixed ? psprintf("%s\n\nFixed in %s.", words, short_sha(state->head)) : words;
-}
-
-static void put_reply(Document *args, Text thread, Text body, const Answer *last) {
-    open_object(args, NULL);
-    put_text_if_any(args, "thread", thread);
-    put_text(args, "body", body);
-    put_text(args, "marker", reply_marker(last->through));
-    put_flag(args, "resolve", !blank(thread) && last->fixed && !last->stays_open);
-    close_object(args);
-}
-
-/* The conversation has no threads, so its answers share one comment, which names each remark. */
-static void put_replies(Document *args, const Session *session) {
-    const State *state = &session->state;
-    Json result = latest_result(session, ROLE_BUILDER);
-    const Answer *last = NULL;
-    Text shared = "";
-    Text markers = "";
-    int sharers = 0;
-
-    EACH (answer, state->unsent)
-        sharers += answer->in_conversation;
-    open_array(args, "replies");
-    EACH (answer, state->unsent) {
-        Text marker = reply_marker(answer->through);
-
-        if (answer->in_conversation) {
-            shared = psprintf(
-                "%s**To `%s`:**\n\n%s\n\n", shared, answer->author ?: "the reviewer",
-                reply_body(state, answer, result, least(POST_BYTES, SHARED_POST_BYTES / sharers)));
-            markers = psprintf("%s\n%s", markers, marker);
-            last = answer;
-        } else {
-            put_reply(args, answer->thread,
-                      psprintf("%s\n\n%s", reply_body(state, answer, result, POST_BYTES), marker),
-                      answer);
-        }
-    }
-    if (last != NULL)
-        put_reply(args, NULL, psprintf("%s%s", shared, markers + 1), last);
-    close_array(args);
-}
-
-static void put_new_pr(Document *args, const Session *session) {
-    Text summary = json_text(latest_result(session, ROLE_BUILDER), "summary");
-
-    put_branches(args, session);
-    put_text(args, "title",
-             blank(session->title) ? psprintf("Implement #%d", session->ticket)
-                                   : inert(session->title, SUBJECT_BYTES));
-    put_text(args, "body",
-             psprintf("Closes #%d.\n\n%s", session->ticket, inert(summary, POST_BYTES)));
-}
-
-static void put_git_work(Document *args, const Session *session) {
-    const State *state = &session->state;
-
-    put_branches(args, session);
-    if (state->order.kind == ACTION_PUSH) {
-        put_text(args, "expected", state->head);
-        put_text(args, "commit", state->pending.commit);
-        put_text(args, "bundle", artifact_body(session, "bundle", state->pending.commit));
-    } else {
-        put_text(args, "head", state->head);
-        put_text(args, "base", state->order.base);
-        put_text(args, "message", merge_message(session));
-    }
+    put_text(args, "expected", session->state.head);
+    put_text(args, "commit", round->commit);
+    put_text(args, "bundle", artifact_body(session, "bundle", round->commit));
+    if (round->has_edits)
+        put_text(args, "message", commit_message(session));
+    put_flag(args, "sign", round->is_signed);
+    put_flag(args, "sign_off", signs_off(session));
 }
 
 static void put_pr_write(Document *args, const Step *step) {
@@ -284,16 +131,24 @@ Jsonb *order_arguments(const Step *step) {
     case ACTION_AGENT:
         put_agent(&args, step);
         break;
+    case ACTION_RUN:
+        put_commands(&args, step);
+        break;
     case ACTION_MERGE_BASE:
+        put_start(&args, session);
+        put_text(&args, "message", merge_message(session));
+        break;
     case ACTION_PUSH:
-        put_git_work(&args, session);
+        put_push(&args, session);
         break;
     case ACTION_RERUN:
         put_integer(&args, "run", order->run);
         put_integer(&args, "attempt", order->attempt);
         break;
     case ACTION_OPEN_PR:
-        put_new_pr(&args, session);
+        put_branches(&args, session);
+        put_text(&args, "title", pull_request_title(session));
+        put_text(&args, "body", pull_request_body(session));
         break;
     case ACTION_DISPATCH:
         put_text(&args, "workflow",

@@ -7,8 +7,6 @@
 #include "store/records.h"
 #include "text/embed.h"
 
-#define MOST_EXCERPTS 10
-
 EMBED(ground_rules, "extension/prompts/ground_rules.md");
 EMBED(planner_text, "extension/prompts/planner.md");
 EMBED(builder_text, "extension/prompts/builder.md");
@@ -18,11 +16,6 @@ EMBED(planner_schema, "extension/prompts/planner.schema.json");
 EMBED(builder_schema, "extension/prompts/builder.schema.json");
 EMBED(reviewer_schema, "extension/prompts/reviewer.schema.json");
 EMBED(qa_schema, "extension/prompts/qa.schema.json");
-EMBED(build_text, "extension/prompts/task_build.md");
-EMBED(fix_text, "extension/prompts/task_fix.md");
-EMBED(resolve_text, "extension/prompts/task_resolve.md");
-EMBED(feedback_text, "extension/prompts/task_feedback.md");
-EMBED(instruction_text, "extension/prompts/task_instruction.md");
 
 static const struct {
     const char *text, *schema;
@@ -30,12 +23,6 @@ static const struct {
              [ROLE_BUILDER] = {builder_text, builder_schema},
              [ROLE_REVIEWER] = {reviewer_text, reviewer_schema},
              [ROLE_QA] = {qa_text, qa_schema}};
-
-static const char *const task_texts[TASK_QA + 1] = {[TASK_BUILD] = build_text,
-                                                    [TASK_FIX] = fix_text,
-                                                    [TASK_RESOLVE] = resolve_text,
-                                                    [TASK_FEEDBACK] = feedback_text,
-                                                    [TASK_INSTRUCTION] = instruction_text};
 
 void write_section(Writer *writer, Text heading, Text body) {
     if (!blank(body))
@@ -65,7 +52,7 @@ static void write_plan(Writer *writer, Role role) {
     write_data(writer, "The acceptance list", acceptance.data);
 }
 
-static void write_findings(Writer *writer, Role critic, Text heading) {
+void write_findings(Writer *writer, Role critic, Text heading) {
     Json result = latest_result(writer->session, critic);
     StringInfoData findings;
 
@@ -81,45 +68,6 @@ static void write_findings(Writer *writer, Role critic, Text heading) {
             appendStringInfo(&findings, "- Failed: %s\n  Evidence: %s\n",
                              json_text(check, "criterion"), json_text(check, "evidence"));
     write_data(writer, heading, findings.data);
-}
-
-static void write_failures(Writer *writer) {
-    Texts shown = {0};
-
-    EACH (failure, writer->state->order.failures) {
-        Text excerpt = "";
-
-        if (!texts_have(shown, failure->signature) && shown.count < MOST_EXCERPTS)
-            excerpt = artifact_body(writer->session, "excerpt", failure->signature);
-        texts_add(&shown, failure->signature);
-        write_data(writer,
-                   failure->job == 0 ? "A failing check"
-                                     : psprintf("A failing check (whole log: /ship/logs/%lld.log)",
-                                                (long long)failure->job),
-                   psprintf("Check: %s\n\n%s", failure->check, excerpt));
-    }
-}
-
-static void write_builder_evidence(Writer *writer) {
-    const State *state = writer->state;
-
-    if ((state->order.task == TASK_BUILD || state->order.task == TASK_INSTRUCTION) &&
-        state->on_head.rejected_by != ROLE_NONE)
-        write_findings(writer, state->on_head.rejected_by,
-                       state->on_head.rejected_by == ROLE_QA ? "QA's findings"
-                                                             : "The reviewer's findings");
-    if (state->order.task == TASK_RESOLVE)
-        write_data(writer, "Files that conflict", texts_listed(state->on_head.conflicts));
-    write_failures(writer);
-    write_threads(writer);
-    if (state->history.ledger.count > 0)
-        write_data(writer, "What the last attempt reported",
-                   json_text(latest_result(writer->session, ROLE_BUILDER), "summary"));
-    write_data(
-        writer,
-        "Your last change was refused. Find another way if there is one. If there is none, make it "
-        "again and say why in `summary`, and a person will decide. It weakened the checks",
-        state->history.refusal);
 }
 
 static void write_critic_evidence(Writer *writer, Role role, Text preview_url) {
@@ -159,14 +107,14 @@ static void write_instructions(Writer *writer) {
 
 Prompt write_prompt(const Step *step) {
     Writer writer = {.step = step, .session = step->session, .state = &step->session->state};
-    Task task = writer.state->order.task;
-    Role role = task_role(task);
+    Role role = task_role(writer.state->order.task);
     Text preview_url = role == ROLE_QA ? json_text(step->result, "deployment.environment_url") : "";
 
     initStringInfo(&writer.text);
     initStringInfo(&writer.requests);
     appendStringInfo(&writer.text, "%s\n%s", roles[role].text, ground_rules);
-    write_section(&writer, "Your task", task_texts[task]);
+    if (role == ROLE_BUILDER)
+        write_builders_task(&writer);
     write_section(&writer, "The project's notes for your role",
                   artifact_body(writer.session, "guidance", role_names[role]));
     write_section(&writer, "More from the project's settings",

@@ -29,6 +29,20 @@ static void add_request(Writer *writer, Json text) {
         appendStringInfo(&writer->requests, "%s\n", json_text(text, "body"));
 }
 
+/* Another repository's issue may be private, and an agent's words get posted here. */
+static void write_linked_issues(Writer *writer) {
+    Json result = writer->step->result;
+
+    JSON_EACH (issue, json_get(result, "pullRequest.closingIssuesReferences.nodes"))
+        if (json_integer(issue, "repository.databaseId") ==
+            json_integer(result, "repository.databaseId"))
+            write_data(
+                writer,
+                psprintf("Issue #%lld, which it closes", (long long)json_integer(issue, "number")),
+                psprintf("%s\n\n%s", json_text(issue, "title"),
+                         json_clipped(issue, "body", REMARK_BYTES)));
+}
+
 void write_subject(Writer *writer) {
     bool has_ticket = writer->session->ticket != 0;
     Json subject = json_get(writer->step->result, has_ticket ? "issue" : "pullRequest");
@@ -36,8 +50,10 @@ void write_subject(Writer *writer) {
 
     write_data(writer, has_ticket ? "The ticket" : "The pull request's description",
                psprintf("%s\n\n%s", title, json_text(subject, "body")));
-    if (!has_ticket)
+    if (!has_ticket) {
+        write_linked_issues(writer);
         return;
+    }
     /* GitHub does not say who last edited a title, and its author always can. */
     if (is_writer(writer, json_get(subject, "author")))
         appendStringInfo(&writer->requests, "%s\n", title);

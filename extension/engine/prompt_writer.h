@@ -17,6 +17,12 @@ typedef struct Writer {
 void write_section(Writer *writer, Text heading, Text body);
 void write_data(Writer *writer, Text heading, Text body);
 
+void write_findings(Writer *writer, Role critic, Text heading);
+
+/* prompt_builder.c */
+void write_builders_task(Writer *writer);
+void write_builder_evidence(Writer *writer);
+
 /* prompt_remarks.c */
 void write_subject(Writer *writer);
 void write_discussions(Writer *writer);

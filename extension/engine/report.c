@@ -3,6 +3,7 @@
 
 #include "engine/limits.h"
 #include "engine/step.h"
+#include "engine/voice.h"
 #include "facts/agent_report.h"
 #include "facts/fault.h"
 #include "facts/probe.h"
@@ -93,7 +94,8 @@ static void require_whole_acceptance(const Session *session, Json result, AgentR
 
 static void read_agent_result(Step *step) {
     const Session *session = step->session;
-    Role role = task_role(session->state.order.task);
+    const Order *order = &session->state.order;
+    Role role = task_role(order->task);
     Json result = json_get(step->result, "result");
     int iteration = session->last_iteration + 1;
     AgentRun *run = &step->event.run;
@@ -108,7 +110,17 @@ static void read_agent_result(Step *step) {
         return;
     keep_bundle(step, run->commit);
     *APPEND(step->artifacts) =
-        (Artifact){role_names[role], psprintf("%d", iteration), json_to_text(result)};
+        (Artifact){"verification", "", json_text(step->result, "verify.output")};
+    EACH (answer, order->answers)
+        if (role != ROLE_NONE)
+            *APPEND(step->artifacts) =
+                (Artifact){"reply", answer->thread, reply_in(result, answer)};
+    JSON_EACH (index, json_get(step->result, "applied"))
+        if (json_integer(index, "") >= 0 && json_integer(index, "") < order->answers.count)
+            *APPEND(run->fixed_threads) = order->answers.items[json_integer(index, "")].thread;
+    if (role != ROLE_NONE)
+        *APPEND(step->artifacts) =
+            (Artifact){role_names[role], psprintf("%d", iteration), json_to_text(result)};
 }
 
 static void read_other_result(Step *step) {
@@ -118,11 +130,18 @@ static void read_other_result(Step *step) {
     step->event.kind = EVENT_DONE;
     *done = (Done){.commit = json_text(step->result, "commit"),
                    .pushed = json_flag(step->result, "pushed"),
+                   .was_empty = json_flag(step->result, "empty"),
                    .pr = (int)greatest(0, least(json_integer(step->result, "number"), INT_MAX)),
                    .merged = json_flag(step->result, "merged"),
                    .queued = json_flag(step->result, "queued")};
     JSON_EACH (path, json_get(step->result, "conflicts"))
         *APPEND(done->conflicts) = json_text(path, "");
+    JSON_EACH (conflict, json_get(step->result, "unresolvable"))
+        *APPEND(done->unresolvable) =
+            psprintf("%s (%s)", json_text(conflict, "path"), json_text(conflict, "why"));
+    if (json_count(json_get(step->result, "changes")) > 0)
+        *APPEND(step->artifacts) =
+            (Artifact){"base_changes", "", json_to_text(json_get(step->result, "changes"))};
     keep_bundle(step, done->commit);
     if (kind == ACTION_OPEN_PR && done->pr == 0)
         fail(step, "GitHub gave the pull request no number.");
@@ -141,7 +160,7 @@ bool step_read_report(Step *step, Json report) {
         read_probe_result(step);
     } else if (kind == ACTION_INSPECT) {
         read_inspection_result(step);
-    } else if (kind == ACTION_AGENT) {
+    } else if (kind == ACTION_AGENT || kind == ACTION_RUN) {
         read_agent_result(step);
     } else {
         read_other_result(step);

@@ -207,7 +207,7 @@ void schedule_next(Step *step) {
             return;
     }
     next->lease = NULL;
-    next->heavy = order->kind == ACTION_AGENT;
+    next->heavy = order->kind == ACTION_AGENT || order->kind == ACTION_RUN;
     next->decided_at = step->now;
     next->recheck_at = 0;
     next->wait_for = (Texts){0};

@@ -158,8 +158,8 @@ static int attempts_made(const State *state) {
 }
 
 static void forget_bundle(const Session *session, const State *before) {
-    if (!blank(before->pending.commit) && blank(session->state.pending.commit))
-        artifact_delete(session, "bundle", before->pending.commit);
+    if (!blank(before->round.commit) && !same(before->round.commit, session->state.round.commit))
+        artifact_delete(session, "bundle", before->round.commit);
 }
 
 /* A change that only the slow safety probe found shows that webhooks are not arriving. */

@@ -6,12 +6,14 @@
 
 #include "facts/agent_report.h"
 #include "facts/digest.h"
+#include "facts/read_log.h"
 #include "guard/diff_guard.h"
 
 #define SUMMARY_BYTES 2000
 #define MOST_DOLLARS 1e6
 #define MOST_TOKENS INT64CONST(100000000000)
 #define LONGEST_RETRY_SECONDS ((int64)24 * 60 * 60)
+#define COMMAND_NOT_FOUND 127
 #define MOST_NAMES 50
 
 static const struct {
@@ -84,6 +86,12 @@ static Text read_result(Json result, Role role, AgentRun *run) {
         return psprintf("its result has the outcome \"%s\", which the schema does not allow.",
                         json_clipped(result, "outcome", NAMEDATALEN));
     run->summary = json_clipped(result, "summary", SUMMARY_BYTES);
+    if (!json_is_text(json_get(result, "summary")))
+        return "its result has no summary.";
+    JSON_EACH (check, json_get(result, "checks"))
+        if (!json_is_text(json_get(check, "criterion")) ||
+            !json_is_text(json_get(check, "evidence")))
+            return "a check in its result lacks its criterion or its evidence.";
     run->outside_pr = json_flag(result, "outside_pr");
     if (run->opinion == OPINION_FORWARD && role == ROLE_PLANNER && blank(json_text(result, "plan")))
         return "its result has no plan.";
@@ -110,6 +118,32 @@ static Texts read_names(Json array) {
     return names;
 }
 
+static const LogReading *read_output(Json command) {
+    Text output = json_text(command, "output");
+
+    return read_log(output, strlen(output));
+}
+
+static Verification read_verification(Json verify) {
+    bool finished = json_is_number(json_get(verify, "exit")) && !json_flag(verify, "timed_out");
+
+    if (!finished || json_integer(verify, "exit") == 0)
+        return (Verification){finished, finished, NULL};
+    return (Verification){.finished = json_integer(verify, "exit") != COMMAND_NOT_FOUND,
+                          .gist = read_output(verify)->gist};
+}
+
+static void read_edits(Json report, Text requests, AgentRun *run) {
+    DiffReview review = review_diff(json_text(report, "diff"), requests);
+
+    run->commit = json_text(report, "commit");
+    run->has_edits = !blank(json_text(report, "diff"));
+    run->verification = read_verification(json_get(report, "verify"));
+    run->weakening = clipped(review.suspicion, SUMMARY_BYTES);
+    for (int i = 0; i < least(review.guarded.count, MOST_NAMES); i++)
+        *APPEND(run->guarded) = clipped(review.guarded.items[i], MAXPGPATH);
+}
+
 AgentRun read_agent_run(Json report, Role role, Text requests) {
     AgentRun run = {
         .message = json_clipped(report, "message", SUMMARY_BYTES),
@@ -125,19 +159,16 @@ AgentRun read_agent_run(Json report, Role role, Text requests) {
             run.ending = (Ending)i;
     if (blank(run.message))
         run.message = ending_names[run.ending];
+    if (run.ending == ENDED_SETUP_FAILED)
+        run.setup_may_pass = read_output(json_get(report, "setup"))->cause == LOG_CAUSE_INFRA;
     if (run.ending != ENDED_DONE)
         return run;
-    invalid = read_result(json_get(report, "result"), role, &run);
+    invalid = role == ROLE_NONE ? NULL : read_result(json_get(report, "result"), role, &run);
     if (invalid != NULL) {
         run.ending = ENDED_FAILED;
         run.message = invalid;
-    } else if (role == ROLE_BUILDER) {
-        DiffReview review = review_diff(json_text(report, "diff"), requests);
-
-        run.commit = json_text(report, "commit");
-        run.weakening = clipped(review.suspicion, SUMMARY_BYTES);
-        for (int i = 0; i < least(review.guarded.count, MOST_NAMES); i++)
-            *APPEND(run.guarded) = clipped(review.guarded.items[i], MAXPGPATH);
+    } else if (role == ROLE_BUILDER || role == ROLE_NONE) {
+        read_edits(report, requests, &run);
     }
     return run;
 }

@@ -5,7 +5,7 @@
 #include "facts/json.h"
 #include "policy/event.h"
 
-/* `requests` is what people asked for, which may excuse a weaker test. */
+/* `requests` is what people asked for, which may excuse a weaker test. Commands have no role. */
 AgentRun read_agent_run(Json report, Role role, Text requests);
 Usage read_usage(Json report);
 

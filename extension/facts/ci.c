@@ -9,6 +9,8 @@
 #include "facts/judge.h"
 #include "facts/read_log.h"
 
+#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 typedef struct Reader {
     CiEvidence ci;
     Artifacts *excerpts;
@@ -23,6 +25,41 @@ static void sign(Reader *reader, Finding *finding, const LogReading *reading) {
         *APPEND(*reader->excerpts) = (Artifact){"excerpt", finding->signature, reading->excerpt};
 }
 
+/* As a script that bash can run elsewhere. A variable that holds a path of CI's machine is left
+ * out. */
+static Text script_of(const LogCommand *command) {
+    StringInfoData script;
+
+    if (blank(command->script) ||
+        (!blank(command->shell) && strstr(command->shell, "bash") == NULL &&
+         strstr(command->shell, "sh -e") == NULL))
+        return NULL;
+    initStringInfo(&script);
+    if (strstr(command->shell, "pipefail") != NULL)
+        appendStringInfoString(&script, "set -o pipefail\n");
+    for (Text line = command->env; *line != '\0';
+         line += strcspn(line, "\n"), line += *line == '\n') {
+        Text setting = pnstrdup(line, strcspn(line, "\n"));
+        size_t name = strspn(setting, NAME_LETTERS);
+
+        if (name > 0 && setting[name] == '=' && !isdigit((unsigned char)*setting) &&
+            setting[name + 1] != '/' && strchr(setting, '\'') == NULL)
+            appendStringInfo(&script, "export %.*s='%s'\n", (int)name, setting, setting + name + 1);
+    }
+    appendStringInfoString(&script, command->script);
+    return script.data;
+}
+
+static void keep_command(Reader *reader, Finding *finding, const LogReading *reading) {
+    Text script = reader->excerpts != NULL ? script_of(&reading->command) : NULL;
+
+    finding->gist = reading->gist;
+    if (script == NULL)
+        return;
+    finding->command = digest(script);
+    *APPEND(*reader->excerpts) = (Artifact){"command", finding->command, script};
+}
+
 static void sign_by_log(Reader *reader, Finding *finding, Text base64) {
     bytea *log = DatumGetByteaPP(DirectFunctionCall2(binary_decode, CStringGetTextDatum(base64),
                                                      CStringGetTextDatum("base64")));
@@ -31,6 +68,7 @@ static void sign_by_log(Reader *reader, Finding *finding, Text base64) {
     finding->log_read = true;
     finding->cause = reading->cause;
     finding->specific = reading->specific;
+    keep_command(reader, finding, reading);
     sign(reader, finding, reading);
 }
 

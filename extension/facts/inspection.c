@@ -166,6 +166,9 @@ Inspection read_inspection(Json result, const State *state) {
     evidence->base_rules = read_rules(json_get(result, "rules.base"));
     evidence->head_rules = read_rules(json_get(result, "rules.head"));
     evidence->merge_rules = read_merge_rules(json_get(result, "rules.base"));
+    if (json_is_object(json_get(result, "history")))
+        *APPEND(inspection.artifacts) =
+            (Artifact){"history", "", json_to_text(json_get(result, "history"))};
     evidence->landing = read_landing(json_get(result, "landing"));
     if (asked->needs & NEED_SURVEY)
         evidence->survey = read_survey(json_get(result, "survey"), state, changed);

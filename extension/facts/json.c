@@ -133,6 +133,7 @@ char *json_clipped(Json from, const char *path, int max_bytes) {
 bool json_equals(Json from, const char *path, const char *text) {
     Json value = json_get(from, path);
 
+    text = text != NULL ? text : ""; /* a blank Text that was stored reads as NULL */
     return json_is_text(value) && value->val.string.len == (int)strlen(text) &&
            memcmp(value->val.string.val, text, value->val.string.len) == 0;
 }

@@ -5,6 +5,7 @@
 #include "utils/guc.h"
 
 #include "comments/command.h"
+#include "comments/suggestion.h"
 #include "comments/tone.h"
 #include "facts/probe.h"
 
@@ -98,7 +99,7 @@ static void gather_assents(Listener *listener, Json comments) {
         if (lifts || json_equals(comment, "state", "APPROVED"))
             *APPEND(listener->assents) =
                 (Assent){remark.author, remark.at, remark.id, lifts,
-                         json_equals(comment, "commit.oid", listener->facts->head ?: "")};
+                         json_equals(comment, "commit.oid", listener->facts->head)};
     }
 }
 
@@ -180,6 +181,10 @@ static void read_thread(Listener *listener, Json node) {
             hear(listener, comment, true, &thread.remarks);
         opens = false;
     }
+    if (thread.remarks.count == 1 && json_count(comments) == 1 && json_integer(node, "line") != 0 &&
+        !json_flag(node, "isOutdated"))
+        thread.remarks.items[0].suggests =
+            bare_suggestion(json_text(json_item(comments, 0), "body")) != NULL;
     *APPEND(listener->facts->threads) = thread;
 }
 

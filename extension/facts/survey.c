@@ -184,7 +184,7 @@ Survey read_survey(Json survey, const State *state, Texts changed_files) {
         samples = sample_pull_requests(recent, state->pr, NULL);
     read_workflows(&surveyor);
     read_usual_checks(samples, found);
-    read_earlier_heads(json_get(survey, "earlier"), state->head ?: "", found);
+    read_earlier_heads(json_get(survey, "earlier"), state->head, found);
     JSON_EACH (pr, recent) {
         read_active_bots(pr, found);
         found->samples += json_integer(pr, "number") != state->pr;

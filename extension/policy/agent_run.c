@@ -2,6 +2,8 @@
 #include "policy/rules.h"
 
 #define FAILURES_IN_A_ROW 3
+/* About half an hour, by default. */
+#define SETUP_RETRIES 10
 #define TOKENS_PER_PRICE 1000000
 /* In units of ship.retry_delay: a minute, and at most a quarter of an hour, by default. */
 #define FIRST_MODEL_WAIT 30
@@ -53,7 +55,7 @@ static void charge_attempts(Turn *turn) {
 }
 
 /* An instruction that came during the run has cleared the history, and it stays clear. */
-static bool outranked(const Turn *turn) {
+bool outranked(const Turn *turn) {
     return turn->state->instructions_given > turn->finished.instructions_known;
 }
 
@@ -71,7 +73,8 @@ static void count_round(Turn *turn) {
         return;
     state->history.retries += is_retry(state, task);
     state->history.bot_rounds += turn->finished.bots_only;
-    if (task == TASK_FIX && turn->event->run.ending == ENDED_DONE)
+    if (task != TASK_INSTRUCTION && turn->finished.failures.count > 0 &&
+        turn->event->run.ending == ENDED_DONE)
         charge_attempts(turn);
 }
 
@@ -83,103 +86,17 @@ static void take_failure(Turn *turn, Text verdict) {
     look_again(turn, verdict, summary);
     turn->state->history.agent_failure = summary;
     if (++turn->state->history.agent_failures >= FAILURES_IN_A_ROW)
-        move(turn, verdict, turn->finished.task == TASK_RESOLVE ? REASON_CONFLICT : REASON_ERROR,
+        move(turn, verdict, turn->finished.merges ? REASON_CONFLICT : REASON_ERROR,
              textf("%s That makes %d failed runs in a row.", summary, FAILURES_IN_A_ROW));
 }
 
-static void settle_instructions(State *state, int instructions) {
+void settle_instructions(State *state, int instructions) {
     state->instructions_done = (int)greatest(state->instructions_done, instructions);
 }
 
-void settle_builder_work(State *state, int instructions) {
-    settle_instructions(state, instructions);
-    state->mission.built = true;
-    state->history.refusal = NULL;
-    state->history.refusals = 0;
-}
-
-/* The agent is told once. If it insists, a person decides, since the guard can be wrong. */
-static bool refuse_diff(Turn *turn) {
-    History *history = &turn->state->history;
-
-    history->refusal = turn->event->run.weakening;
-    return (history->refusals++ == 0 || outranked(turn)) &&
-           look_again(
-               turn, "diff_refused",
-               textf("Refused the agent's change, which weakens the checks: %s", history->refusal));
-}
-
-static void hold_diff(Turn *turn) {
-    const AgentRun *run = &turn->event->run;
-
-    move(turn, "diff_held", REASON_DIFF_HELD,
-         textf("The agent insists on a change that may weaken the checks, and nothing was "
-               "pushed: %s Its reason: %s",
-               run->weakening, run->summary));
-}
-
-static void silence_failures(Turn *turn) {
-    const AgentRun *run = &turn->event->run;
-
-    EACH (failure, turn->finished.failures) {
-        *APPEND(turn->state->history.silences) =
-            (Silence){failure->check, failure->signature, run->summary, run->outside_pr,
-                      turn->now + turn->limits->no_change_memory};
-        if (run->outside_pr && failure->specific)
-            teach(turn, MEMORY_OUTSIDE, failure, false);
-    }
-}
-
-static void take_no_change(Turn *turn) {
-    State *state = turn->state;
-    Text summary = textf("No change needed: %s", turn->event->run.summary);
-
-    look_again(turn, "no_change", summary);
-    if (state->pr == 0) {
-        if (!outranked(turn))
-            move(turn, "no_change", REASON_DESIGN,
-                 textf("The builder changed nothing, so there is no pull request: %s",
-                       turn->event->run.summary));
-        return;
-    }
-    silence_failures(turn);
-    settle_builder_work(state, turn->finished.instructions);
-    /* The critic hears the builder's answer and judges the same commit again. */
-    if (turn->finished.task == TASK_BUILD)
-        state->on_head.rejected_by = ROLE_NONE;
-}
-
-static void take_builder_result(Turn *turn) {
-    State *state = turn->state;
-    const AgentRun *run = &turn->event->run;
-    bool resolving = turn->finished.task == TASK_RESOLVE;
-    bool changed = !blank(run->commit) && (resolving || run->opinion == OPINION_FORWARD);
-
-    if (resolving && (run->unresolved.count > 0 || !changed)) {
-        Texts files = run->unresolved.count > 0 ? run->unresolved : state->on_head.conflicts;
-
-        look_again(turn, "unresolved", run->summary);
-        if (!outranked(turn))
-            move(turn, "unresolved", REASON_CONFLICT,
-                 textf("Conflicts with %s remain in %s.", state->base_branch, texts_listed(files)));
-        return;
-    }
-    if (changed && !blank(run->weakening) && refuse_diff(turn))
-        return;
-    state->unsent = turn->finished.answers;
-    EACH (answer, state->unsent)
-        answer->fixed = changed && texts_have(run->fixed_threads, answer->thread);
-    if (!changed) {
-        take_no_change(turn);
-        return;
-    }
-    state->pending = (Pending){.commit = run->commit,
-                               .task = turn->finished.task,
-                               .instructions = turn->finished.instructions,
-                               .guarded = run->guarded};
-    look_again(turn, "changed", run->summary);
-    if (!blank(run->weakening))
-        hold_diff(turn);
+Text question_of(const Turn *turn) {
+    return textf("The %s needs a person's decision: %s", role_names[task_role(turn->finished.task)],
+                 turn->event->run.summary);
 }
 
 static void take_plan(Turn *turn) {
@@ -216,13 +133,12 @@ static void take_finished_run(Turn *turn) {
 
     turn->state->history.agent_failures = 0;
     turn->state->heard = turn->finished.heard;
-    if (run->opinion == OPINION_NEEDS_DECISION) {
+    if (role == ROLE_BUILDER) {
+        take_builder_result(turn);
+    } else if (run->opinion == OPINION_NEEDS_DECISION) {
         look_again(turn, "needs_decision", run->summary);
         if (!outranked(turn))
-            move(turn, "needs_decision", task == TASK_RESOLVE ? REASON_CONFLICT : REASON_DESIGN,
-                 textf("The %s needs a person's decision: %s", role_names[role], run->summary));
-    } else if (role == ROLE_BUILDER) {
-        take_builder_result(turn);
+            move(turn, "needs_decision", REASON_DESIGN, question_of(turn));
     } else {
         settle_instructions(turn->state, turn->finished.instructions);
         if (role == ROLE_PLANNER)
@@ -257,14 +173,37 @@ static Usage usage_of(const AgentRun *run) {
                                                                     : run->usage;
 }
 
+/* An outage is waited out for nothing. Any other failure of the set-up is the agent's evidence. */
+void take_failed_setup(Turn *turn) {
+    const AgentRun *run = &turn->event->run;
+    Millis unit = turn->limits->retry_delay;
+
+    if (run->setup_may_pass && run->refused_hosts.count == 0 &&
+        turn->state->setbacks < SETUP_RETRIES) {
+        wait_for(
+            turn,
+            (Wait){"setup_failed", REASON_WAITING, 0,
+                   back_off(turn, unit, LONGEST_MODEL_WAIT * unit)},
+            textf("Waiting to try the set-up again, which failed on the network or the disk: %s",
+                  run->message));
+        return;
+    }
+    turn->state->on_head.setup_is_broken = true;
+    look_again(turn, "setup_failed", textf("The set-up failed: %s", run->message));
+}
+
 void take_agent_run(Turn *turn) {
     State *state = turn->state;
     const AgentRun *run = &turn->event->run;
 
+    state->refused_hosts = run->refused_hosts;
+    if (turn->finished.kind == ACTION_RUN) {
+        take_commands_run(turn);
+        return;
+    }
     turn->decision.cost = policy_charge(usage_of(run), turn->limits);
     turn->decision.cost_estimated = turn->decision.cost != run->usage.cost;
     spend(turn);
-    state->refused_hosts = run->refused_hosts;
     switch (run->ending) {
     case ENDED_QUOTA:
         wait_for_agent(turn, "quota", REASON_AGENT_QUOTA, "The model is over quota or overloaded");
@@ -279,7 +218,7 @@ void take_agent_run(Turn *turn) {
         look_again(turn, "interrupted", "The runner stopped the agent.");
         break;
     case ENDED_SETUP_FAILED:
-        take_failure(turn, "setup_failed");
+        take_failed_setup(turn);
         break;
     case ENDED_DONE:
     case ENDED_FAILED:

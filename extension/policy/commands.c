@@ -87,12 +87,13 @@ void take_instruction(Turn *turn) {
     State *state = turn->state;
 
     clear_failure_history(turn);
+    state->question = NULL;
     /* Only an answer to `checks-missing` says that the checks which it named are gone. */
     if (state->reason == REASON_CHECKS_MISSING)
         EACH (name, state->on_head.absent)
             texts_add(&state->owed.waived, *name);
     if (state->reason == REASON_DIFF_HELD) {
-        state->pending = (Pending){0};
+        state->round = (Round){0};
         state->unsent = (Answers){0};
     }
     state->instructed_role = role_to_instruct(state);

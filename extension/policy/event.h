@@ -47,6 +47,13 @@ typedef struct Usage {
     int64_t tokens;
 } Usage;
 
+/* How the order's commands ended. */
+typedef struct Verification {
+    bool finished, passed;
+    Text gist;
+} Verification;
+
+/* A run in the sandbox. One of commands alone has no usage and no opinion. */
 typedef struct AgentRun {
     Ending ending;
     Text message;
@@ -61,12 +68,16 @@ typedef struct AgentRun {
     Text weakening; /* how the diff weakens the checks, unasked */
     Texts guarded;  /* the tests and settings that it changes */
     Texts unresolved, refused_hosts;
+    Verification verification;
+    bool has_edits;
+    bool setup_may_pass; /* it failed on the network or the disk */
 } AgentRun;
 
 typedef struct Done {
-    Text commit;     /* merge_base */
-    Texts conflicts; /* merge_base */
-    bool pushed;
+    Text commit;        /* merge_base; and push, where it is what landed */
+    Texts unresolvable; /* merge_base: conflicts that no edit can settle, each with the cause */
+    Texts conflicts;    /* merge_base */
+    bool pushed, was_empty;
     int pr; /* open_pr */
     bool merged, queued;
 } Done;

@@ -10,6 +10,8 @@ static void refresh_ci(Turn *turn, CiEvidence *kept, CiEvidence fresh, Text key)
                 finding->log_read = true;
                 finding->cause = old->cause;
                 finding->signature = old->signature;
+                finding->gist = old->gist;
+                finding->command = old->command;
                 finding->specific = old->specific;
             }
     fresh.key = key;
@@ -74,5 +76,6 @@ void take_evidence(Turn *turn) {
     }
     if (asked->needs & NEED_LANDING)
         kept->landing = (Landing){turn->state->base_branch, turn->now, fresh->landing.required};
+    kept->has_history |= (asked->needs & NEED_HISTORY) != 0;
     look_again(turn, "inspected", NULL);
 }

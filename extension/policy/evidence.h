@@ -17,7 +17,8 @@ typedef enum Need {
     NEED_RULES = 1 << 6,
     /* 1 << 7 is in states that 0.1.0 stored, and asks for nothing. */
     NEED_SURVEY = 1 << 8,
-    NEED_LANDING = 1 << 9
+    NEED_LANDING = 1 << 9,
+    NEED_HISTORY = 1 << 10
 } Need;
 
 #define SUBJECTS(X)                                                                                \
@@ -41,6 +42,8 @@ typedef struct Finding {
     bool log_read;
     LogCause cause;
     Text signature;
+    Text gist;    /* the same when the command fails alike outside CI */
+    Text command; /* names the failed step's script; blank if the log does not show it */
     bool specific;
 } Finding;
 
@@ -112,6 +115,7 @@ typedef struct Evidence {
     MergeRules merge_rules;
     Survey survey;
     Landing landing;
+    bool has_history;
 } Evidence;
 
 #endif

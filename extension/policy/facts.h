@@ -98,6 +98,7 @@ typedef struct Remark {
     Millis at;      /* when it was written, or last edited */
     bool holds;     /* it asks not to merge */
     bool commands;  /* it is a command to ship, which comes in by a way of its own */
+    bool suggests;  /* it is nothing but a suggestion, which a command can apply */
     bool withdrawn; /* its author has since approved, or has lifted the hold */
     bool is_moot;   /* and so it needs no answer */
 } Remark;

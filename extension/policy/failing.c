@@ -1,7 +1,6 @@
-/* Red checks: launch an agent only for a fault in the code. */
+/* Red checks: keep account of them, and re-run or wait where the code is not at fault. */
 #include "policy/proof.h"
 #include "policy/rules.h"
-#include "policy/triage.h"
 
 #define VERDICT "failing_checks"
 
@@ -49,8 +48,8 @@ static void forget_recovered(Turn *turn) {
 
     EACH (silence, history->silences) {
         if (recovered(turn->facts, silence->check, 0))
-            teach(turn, MEMORY_OUTSIDE, &(Failure){silence->check, silence->signature, 0, false},
-                  true);
+            teach(turn, MEMORY_OUTSIDE,
+                  &(Failure){.check = silence->check, .signature = silence->signature}, true);
         else if (turn->now < silence->until)
             *APPEND(kept.silences) = *silence;
     }
@@ -94,77 +93,6 @@ static void take_stock(Turn *turn, const Triage *sorted) {
     }
 }
 
-static Failures failures_for_agent(const Triage *sorted, bool on_request) {
-    Failures failures = {0};
-
-    EACH (red, sorted->reds)
-        if (red->remedy == REMEDY_AGENT || (on_request && red->remedy != REMEDY_NONE))
-            *APPEND(failures) = red_failure(red);
-    return failures;
-}
-
-/* A fix is proven only by the check that failed, so that one must pass on a later head. */
-static void expect_again(Turn *turn, Failures failures) {
-    EACH (failure, failures)
-        EACH (check, turn->facts->checks)
-            if (same(check->name, failure->check))
-                texts_add(&turn->state->history.unproven, failure->check);
-}
-
-static bool follow_instruction(Turn *turn, const Triage *sorted) {
-    Order order = {.task = TASK_INSTRUCTION, .failures = failures_for_agent(sorted, true)};
-
-    gather_feedback(turn, &order);
-    order.bots_only = false;
-    expect_again(turn, failures_for_agent(sorted, false));
-    return launch(turn, "instruction", order, "An agent is following the instruction.");
-}
-
-/* The failure may have been repaired on the base, which a merge shows for less than an agent. */
-static bool retest_on_base(Turn *turn, Failures failures) {
-    const State *state = turn->state;
-    const Facts *facts = turn->facts;
-    bool due = !state->retested_on_base;
-
-    EACH (failure, failures)
-        due |= texts_have(state->on_head.broken_on_base, failure->signature);
-    if (!due || same(state->on_head.merged_base, facts->base) ||
-        same(state->on_head.conflicting_base, facts->base))
-        return false;
-    if (rules_are_stale(turn))
-        return inspect(turn, VERDICT, (Order){.needs = NEED_RULES});
-    return may_merge_base(turn) &&
-           merge_base(
-               turn, VERDICT, MERGE_TO_RETEST,
-               textf("Merging %s, in case the failure is repaired there.", facts->base_branch));
-}
-
-static bool send_agent(Turn *turn, const Triage *sorted) {
-    State *state = turn->state;
-    Order order = {.task = TASK_FIX, .failures = failures_for_agent(sorted, false)};
-    Texts checks = {0};
-
-    if (retest_on_base(turn, order.failures))
-        return true;
-    EACH (failure, order.failures)
-        texts_add(&checks, failure->check);
-    expect_again(turn, order.failures);
-    launch(turn, VERDICT, order, textf("An agent is fixing %s.", texts_listed(checks)));
-    if (state->order.kind != ACTION_AGENT)
-        return true;
-    EACH (failure, order.failures) {
-        bool looked = false;
-
-        EACH (memory, turn->facts->memories)
-            looked |= memory->kind == MEMORY_LOOKED && same(memory->signature, failure->signature);
-        if (failure->specific && !looked) {
-            teach(turn, MEMORY_LOOKING, failure, false);
-            state->looking = true;
-        }
-    }
-    return true;
-}
-
 static void note_ignored(Turn *turn, const Triage *sorted) {
     Texts ignored = {0};
     Texts counted = {0};
@@ -184,35 +112,35 @@ static void note_ignored(Turn *turn, const Triage *sorted) {
                  textf("Left out the optional check %s, which is ignored by setting.", *name));
 }
 
-bool mend_failures(Turn *turn) {
+bool sort_failures(Turn *turn, Triage *sorted) {
     State *state = turn->state;
-    Triage sorted = triage(turn);
-    const Red *first = most_pressing(&sorted);
 
+    *sorted = triage(turn);
     state->stage = STAGE_CI;
-    if (sorted.needs.needs != 0) {
+    if (sorted->needs.needs != 0) {
         /* An agent may follow, and these would each cost it another look. */
-        sorted.needs.logins = unknown_voices(turn);
-        sorted.needs.needs |= (rules_are_stale(turn) ? NEED_RULES : 0) |
-                              (sorted.needs.logins.count > 0 ? NEED_PEOPLE : 0);
-        return inspect(turn, VERDICT, sorted.needs);
+        sorted->needs.logins = unknown_voices(turn);
+        sorted->needs.needs |=
+            builders_needs(turn) | (sorted->needs.logins.count > 0 ? NEED_PEOPLE : 0);
+        return inspect(turn, VERDICT, sorted->needs);
     }
     state->on_head.notes = state->on_head.left_out = (Texts){0};
-    note_ignored(turn, &sorted);
+    note_ignored(turn, sorted);
     learn_flakes(turn);
     forget_recovered(turn);
-    take_stock(turn, &sorted);
-    if (instructed(state, ROLE_BUILDER))
-        return follow_instruction(turn, &sorted);
-    if (first != NULL && first->remedy == REMEDY_AGENT)
-        return send_agent(turn, &sorted);
-    if (first != NULL && first->remedy == REMEDY_RERUN)
-        return act(turn, VERDICT,
-                   (Order){.kind = ACTION_RERUN,
-                           .run = first->finding.run,
-                           .attempt = first->finding.attempt},
-                   first->detail);
+    take_stock(turn, sorted);
     return false;
+}
+
+bool rerun_failure(Turn *turn, const Triage *sorted) {
+    const Red *first = most_pressing(sorted);
+
+    return first != NULL && first->remedy == REMEDY_RERUN &&
+           act(turn, VERDICT,
+               (Order){.kind = ACTION_RERUN,
+                       .run = first->finding.run,
+                       .attempt = first->finding.attempt},
+               first->detail);
 }
 
 /* Comes after review feedback, which need not wait for a runner or for the base. */

@@ -61,6 +61,10 @@ void take_fault(Turn *turn) {
             retry_or_give_up(turn, ERRORS_IN_A_ROW, fault->detail);
         break;
     case FAULT_OTHER:
+        if (turn->finished.kind == ACTION_RUN) {
+            give_up_on_commands(turn, fault->detail);
+            break;
+        }
         allow_for_unseen_write(turn);
         retry_or_give_up(turn, ERRORS_IN_A_ROW, fault->detail);
     }

@@ -4,8 +4,8 @@
 
 #define REPLIES_PER_THREAD 5
 #define ROUNDS_WITH_BOTS 3
-/* This bounds a prompt. The rest get the next round. */
-#define THREADS_PER_ROUND 40
+/* This bounds a prompt. The rest get the next run. */
+#define THREADS_PER_RUN 40
 
 Conversation *conversation_in(const State *state, Text thread) {
     EACH (conversation, state->conversations)
@@ -30,6 +30,13 @@ Remarks unanswered_in(const Turn *turn, const Thread *thread) {
     return remarks;
 }
 
+static bool awaits_delivery(const State *state, const Answer *wanted) {
+    EACH (answer, state->unsent)
+        if (same(answer->thread, wanted->thread))
+            return true;
+    return false;
+}
+
 int gather_feedback(Turn *turn, Order *order) {
     const State *state = turn->state;
     int capped = 0;
@@ -46,29 +53,19 @@ int gather_feedback(Turn *turn, Order *order) {
             answer.author = remark->author;
             by_person |= !remark->by_bot;
         }
-        if (unanswered.count == 0)
+        if (unanswered.count == 0 || awaits_delivery(state, &answer))
             continue;
+        answer.is_suggestion = by_person && unanswered.count == 1 && unanswered.items[0].suggests &&
+                               !state->round.tried_suggestions;
         if ((conversation != NULL && conversation->replies >= REPLIES_PER_THREAD) ||
             (!by_person && state->history.bot_rounds >= ROUNDS_WITH_BOTS)) {
             capped++;
-        } else if (order->answers.count < THREADS_PER_ROUND) {
+        } else if (order->answers.count < THREADS_PER_RUN) {
             *APPEND(order->answers) = answer;
             order->bots_only &= !by_person;
         }
     }
     return capped;
-}
-
-bool answer_feedback(Turn *turn) {
-    Order order = {.task = TASK_FEEDBACK};
-
-    if (look_up_voices(turn))
-        return true;
-    gather_feedback(turn, &order);
-    return order.answers.count > 0 &&
-           launch(turn, "review_feedback", order,
-                  textf("An agent is answering %d review thread%s.", order.answers.count,
-                        order.answers.count == 1 ? "" : "s"));
 }
 
 bool wait_on_capped_feedback(Turn *turn) {

@@ -22,23 +22,23 @@ static void take_head(Turn *turn, Text head) {
 static void accept_foreign_head(Turn *turn) {
     State *state = turn->state;
 
-    if (!blank(state->pending.commit))
+    if (!blank(state->round.commit))
         state->unsent.count = 0;
-    state->pending = (Pending){0};
+    state->round = (Round){0};
     take_head(turn, turn->facts->head);
 }
 
-void land_pending(Turn *turn) {
+void land_round(Turn *turn, Text commit) {
     State *state = turn->state;
-    Pending landed = state->pending;
+    Round landed = state->round;
     Text before = state->head;
 
-    state->pending = (Pending){0};
+    state->round = (Round){0};
     if (landed.guarded.count > 0)
         state->guarded.heads = (Texts){0};
     EACH (file, landed.guarded)
         texts_add(&state->guarded.files, *file);
-    take_head(turn, landed.commit);
+    take_head(turn, commit);
     state->on_head.follows_retarget = landed.retargeted_at == state->retargeted_at;
     state->prior_head = before;
     if (landed.task != TASK_NONE) {
@@ -57,9 +57,8 @@ static bool hand_back(Turn *turn, Text who) {
                       short_sha(turn->facts->head), turn->facts->branch));
 }
 
-/* ship may share a person's login, so its own push is known by the commit. */
-static bool takes_over(const State *state, const Push *push) {
-    return !push->by_bot && !push->clean_merge && !same(push->after, state->pending.commit);
+static bool takes_over(const Push *push) {
+    return !push->by_bot && !push->clean_merge;
 }
 
 static Millis latest_push_time(const Turn *turn) {
@@ -75,7 +74,7 @@ static bool judge_late_pushes(Turn *turn) {
     if (!same(state->evidence.pushes_head, turn->facts->head))
         return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
     EACH (push, state->evidence.pushes)
-        if (push->at > state->adopts_until && takes_over(state, push))
+        if (push->at > state->adopts_until && takes_over(push))
             return hand_back(turn, push->actor);
     return false;
 }
@@ -99,25 +98,20 @@ static Pushes pushes_to_head(const Turn *turn) {
 static bool judge_pushes(Turn *turn) {
     State *state = turn->state;
     Pushes chain = pushes_to_head(turn);
-    bool own_landed = false;
     /* The head from before ship's own push, with no push on record since, is most likely stale. */
     bool lags = same(turn->facts->head, state->prior_head);
     Millis since = 0;
 
     if (!same(state->evidence.pushes_head, turn->facts->head))
         return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
-    EACH (push, chain) {
-        if (takes_over(state, push))
+    EACH (push, chain)
+        if (takes_over(push))
             return hand_back(turn, push->actor);
-        own_landed |= same(push->after, state->pending.commit);
-    }
     if (chain.count > 0) {
         /* A push with a workflow's own token starts no workflow. */
         EACH (failure, state->on_head.failed)
             if (failure->job != 0 && !texts_have(state->on_head.left_out, failure->check))
                 texts_add(&state->history.unproven, failure->check);
-        if (own_landed)
-            land_pending(turn);
         accept_foreign_head(turn);
         return false;
     }
@@ -172,8 +166,15 @@ bool follow_head(Turn *turn) {
     if (state->pr == 0)
         return false;
     state->branch = facts->branch;
-    if (same(facts->head, state->pending.commit))
-        land_pending(turn);
+    if (same(facts->head, state->round.commit))
+        land_round(turn, facts->head);
+    /*
+     * ship may share a person's login, and a push whose report was lost may have landed. Repeating
+     * it settles that: it knows its own commits, and writes nothing to a branch that has moved.
+     */
+    if (state->round.is_sent && !same(facts->head, state->head))
+        return act(turn, "unpushed", (Order){.kind = ACTION_PUSH},
+                   "Looking whether the push landed.");
     if (same(facts->head, state->head)) {
         state->prior_head = NULL;
     } else if (same(facts->head, state->prior_head) &&
@@ -198,34 +199,4 @@ bool follow_head(Turn *turn) {
     remember_what_ran(turn);
     follow_draft(turn);
     return false;
-}
-
-static const Thread *open_thread(const Facts *facts, Text id) {
-    EACH (thread, facts->threads)
-        if (same(thread->id, id))
-            return thread;
-    return NULL;
-}
-
-bool deliver_pending(Turn *turn) {
-    State *state = turn->state;
-    Answers still_open = {0};
-
-    if (!blank(state->pending.commit)) {
-        state->pending.retargeted_at = state->retargeted_at;
-        return act(turn, "unpushed", (Order){.kind = ACTION_PUSH},
-                   textf("Pushing %s.", short_sha(state->pending.commit)));
-    }
-    EACH (answer, state->unsent) {
-        const Thread *thread = open_thread(turn->facts, answer->thread);
-
-        if (thread == NULL)
-            continue;
-        EACH (remark, thread->remarks)
-            answer->stays_open |= remark->id > answer->through || remark->holds;
-        *APPEND(still_open) = *answer;
-    }
-    state->unsent = still_open;
-    return still_open.count > 0 &&
-           act(turn, "review_feedback", (Order){.kind = ACTION_REPLY}, "Replying to the review.");
 }

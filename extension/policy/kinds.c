@@ -12,22 +12,21 @@
     refuse, \
     follow_head, \
     respect_persons_queue, \
-    deliver_pending, \
+    deliver_round, \
     take_bearings
 
 /* Takes an open pull request to its end. */
 #define PULL_REQUEST_RULES \
-    resolve_conflicts, \
-    mend_failures, \
-    answer_feedback, \
+    play_round, \
+    wait_out_stale_conflict, \
     wait_on_failures, \
     wait_on_capped_feedback, \
     wait_for_checks, \
     wait_for_parent, \
+    update_branch, \
     pass_gates, \
     leave_draft, \
     wait_for_mergeability, \
-    update_branch, \
     wait_for_review, \
     wait_while_blocked, \
     finish

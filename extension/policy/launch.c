@@ -35,15 +35,25 @@ bool rules_are_stale(const Turn *turn) {
     return at == 0 || turn->now >= at + turn->limits->stall_after;
 }
 
+int builders_needs(const Turn *turn) {
+    return (rules_are_stale(turn) ? NEED_RULES : 0) |
+           (turn->state->evidence.has_history ? 0 : NEED_HISTORY);
+}
+
+bool signatures_are_required(const Turn *turn) {
+    const Evidence *rulesets = &turn->state->evidence;
+
+    return turn->facts->base_rules.signatures || turn->facts->head_rules.signatures ||
+           rulesets->base_rules.signatures || rulesets->head_rules.signatures;
+}
+
 static Text rule_against_push(const Turn *turn, bool merging) {
     const Facts *facts = turn->facts;
     const Evidence *rulesets = &turn->state->evidence;
-    bool signatures = facts->base_rules.signatures || facts->head_rules.signatures ||
-                      rulesets->base_rules.signatures || rulesets->head_rules.signatures;
     bool linear_head = facts->head_rules.linear_history || rulesets->head_rules.linear_history;
     bool linear_base = facts->base_rules.linear_history || rulesets->base_rules.linear_history;
 
-    if (signatures && !facts->runner_signs)
+    if (signatures_are_required(turn) && !facts->runner_signs)
         return "the repository requires commit signatures, and the runner has no signing key";
     /* A squash leaves a merge commit behind, so the base's history stays linear. */
     if (merging &&
@@ -56,18 +66,18 @@ bool may_merge_base(const Turn *turn) {
     return rule_against_push(turn, true) == NULL;
 }
 
-static bool held_by_rule(Turn *turn, Text verdict, bool merging) {
+bool held_by_rule(Turn *turn, Text verdict, bool merging) {
     Text rule = NULL;
 
     if (rules_are_stale(turn))
-        return inspect(turn, verdict, (Order){.needs = NEED_RULES});
+        return inspect(turn, verdict, (Order){.needs = builders_needs(turn)});
     rule = rule_against_push(turn, merging);
     return rule != NULL && wait_for(turn, (Wait){verdict, REASON_RULE_BLOCKS_PUSH, AWAIT_PUSH, 0},
                                     textf("The branch needs %s, but %s.",
                                           merging ? "its base merged in" : "a commit", rule));
 }
 
-static bool out_of_rounds(Turn *turn, Text verdict) {
+bool out_of_rounds(Turn *turn, Text verdict) {
     const State *state = turn->state;
 
     return state->rounds - state->rounds_forgiven >= turn->limits->max_ship_iterations &&
@@ -76,7 +86,10 @@ static bool out_of_rounds(Turn *turn, Text verdict) {
 }
 
 bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail) {
-    Order order = {.kind = ACTION_MERGE_BASE, .purpose = purpose, .base = turn->facts->base};
+    Order order = {.kind = ACTION_MERGE_BASE,
+                   .purpose = purpose,
+                   .head = turn->state->round.commit,
+                   .base = turn->facts->base};
 
     return out_of_rounds(turn, verdict) || held_by_rule(turn, verdict, true) ||
            act(turn, verdict, order, detail);
@@ -97,7 +110,7 @@ static Text repeated_failure(const Turn *turn, const Order *order) {
                      history->review.count);
     if (critic == ROLE_QA && oscillates(history->qa.count, limits->qa_oscillation))
         return textf("QA failed the same way %d times in a row.", history->qa.count);
-    if (order->task != TASK_FIX)
+    if (order->task == TASK_INSTRUCTION || order->failures.count == 0)
         return NULL;
     EACH (failure, order->failures) {
         const Attempts *attempts = attempts_on(state, failure->signature);
@@ -158,6 +171,18 @@ void spend(Turn *turn) {
     turn->state->granted &= turn->decision.cost == 0;
 }
 
+/* The builder goes on from where its round has got to. */
+void place_in_sandbox(const Turn *turn, Order *order) {
+    const State *state = turn->state;
+    bool continues = order->kind == ACTION_RUN || task_role(order->task) == ROLE_BUILDER;
+
+    order->base = blank(state->round.base) ? turn->facts->base : state->round.base;
+    order->head = blank(state->head) ? turn->facts->base : state->head;
+    if (continues && !blank(state->round.commit))
+        order->head = state->round.commit;
+    order->needs_setup = !state->on_head.setup_is_broken;
+}
+
 bool launch(Turn *turn, Text verdict, Order order, Text detail) {
     State *state = turn->state;
     Role role = task_role(order.task);
@@ -165,22 +190,18 @@ bool launch(Turn *turn, Text verdict, Order order, Text detail) {
     if (look_up_everyone(turn, verdict))
         return true;
     order.kind = ACTION_AGENT;
+    place_in_sandbox(turn, &order);
     order.heard = context_mark(turn);
-    order.base = turn->facts->base;
-    order.head = blank(state->head) ? turn->facts->base : state->head;
     order.instructions_known = state->instructions_given;
-    /* A run on conflicts sees an instruction, but may change nothing else, so it stays to do. */
-    if (instructed(state, role) && order.task != TASK_RESOLVE)
+    if (instructed(state, role) && state->round.instructions < state->instructions_given)
         order.instructions = state->instructions_given;
     else if (gives_up(turn, verdict, &order))
         return true;
-    if (role == ROLE_BUILDER && held_by_rule(turn, verdict, order.task == TASK_RESOLVE))
-        return true;
+    if (role == ROLE_BUILDER) {
+        if (held_by_rule(turn, verdict, order.merges))
+            return true;
+        order.commands = commands_after_agent(turn);
+        order.runs_fixers = turn->limits->has_fixers && !state->round.shuns_fixers;
+    }
     return !reserve_budget(turn, verdict, &order) || act(turn, verdict, order, detail);
-}
-
-bool resolve_with_agent(Turn *turn) {
-    return launch(turn, "conflicting", (Order){.task = TASK_RESOLVE},
-                  textf("An agent is resolving conflicts with %s in %s.", turn->facts->base_branch,
-                        texts_listed(turn->state->on_head.conflicts)));
 }

@@ -94,6 +94,8 @@ bool plan_and_build(Turn *turn) {
     }
     if (hold_after(turn, ROLE_PLANNER, "the build"))
         return true;
+    if (state->round.is_open && state->pr != 0)
+        return false;
     if (!state->mission.built) {
         state->stage = STAGE_BUILD;
         return launch(turn, "unbuilt", (Order){.task = TASK_BUILD}, "The builder is at work.");
@@ -147,7 +149,7 @@ bool pass_gates(Turn *turn) {
         (!may_auto_merge(turn) || objection_to_merge(turn) != NULL)) {
         /* No merge will follow, so the reviewer goes, and its instruction is the builder's. */
         state->instructed_role = ROLE_BUILDER;
-        return asked_again && mend_failures(turn);
+        return asked_again && play_round(turn);
     }
     /* CI is green, so its next failure is not one in a row. */
     state->history.ci = (Streak){0};

@@ -4,10 +4,20 @@
 static void take_merged_base(Turn *turn, const Done *done) {
     State *state = turn->state;
 
-    state->retested_on_base |= turn->finished.purpose == MERGE_TO_RETEST;
     if (!blank(done->commit)) {
-        state->pending = (Pending){.commit = done->commit, .purpose = turn->finished.purpose};
+        Round *round = &state->round;
+
+        round->commit = done->commit;
+        round->base = turn->finished.base;
+        round->purpose = turn->finished.purpose;
+        round->is_open = true;
+        round->is_worth_pushing |= round->purpose != MERGE_TO_TRY;
+        texts_add(&round->deeds, textf("merged %s", state->base_branch));
         look_again(turn, "merged_base", textf("Merged %s in.", state->base_branch));
+    } else if (done->unresolvable.count > 0 && turn->finished.purpose != MERGE_TO_TRY) {
+        move(turn, "conflicts", REASON_CONFLICT,
+             textf("No agent can resolve these conflicts with %s: %s.", state->base_branch,
+                   texts_listed(done->unresolvable)));
     } else if (done->conflicts.count > 0) {
         state->on_head.conflicting_base = turn->finished.base;
         state->on_head.conflicts = done->conflicts;
@@ -19,16 +29,42 @@ static void take_merged_base(Turn *turn, const Done *done) {
     }
 }
 
+static Text describe_push(const State *state, Text commit) {
+    Texts deeds = {0};
+
+    EACH (deed, state->round.deeds)
+        texts_add(&deeds, *deed);
+    if (state->round.mended.count > 0)
+        texts_add(&deeds,
+                  textf("%s %s",
+                        state->round.has_edits ? "changed the code for" : "which should mend",
+                        texts_listed(state->round.mended)));
+    return textf("Pushed %s%s%s.", short_sha(commit), deeds.count > 0 ? ": " : "",
+                 texts_listed(deeds));
+}
+
 static void take_push(Turn *turn, const Done *done) {
     State *state = turn->state;
-    Text commit = state->pending.commit;
     Millis since = 0;
 
     if (done->pushed) {
-        land_pending(turn);
-        look_again(turn, "pushed", textf("Pushed %s.", short_sha(commit)));
+        Text commit = blank(done->commit) ? state->round.commit : done->commit;
+
+        look_again(turn, "pushed", describe_push(state, commit));
+        land_round(turn, commit);
         return;
     }
+    if (done->was_empty) {
+        /* The agents' edits undid one another, so nothing is fixed, and a failure is tried again.
+         */
+        EACH (answer, state->unsent)
+            answer->fixed = false;
+        settle_instructions(state, state->round.instructions);
+        state->round = (Round){0};
+        look_again(turn, "empty", "The round left nothing to push.");
+        return;
+    }
+    state->round.is_sent = false;
     /* The next probe says who moved the branch, unless the pull request never catches up. */
     since = waiting_since(turn, TIMER_BRANCH_MOVE);
     if (state->pr == 0 || turn->now >= since + turn->limits->stall_after)
@@ -130,6 +166,7 @@ void take_result(Turn *turn) {
     case ACTION_PROBE:
     case ACTION_INSPECT:
     case ACTION_AGENT:
+    case ACTION_RUN:
         /* These report through events of their own. */
         look_again(turn, "ignored", NULL);
     }

@@ -12,7 +12,7 @@ typedef struct Limits {
     int max_retries;
     int ci_oscillation, review_oscillation, qa_oscillation; /* 0: none */
     int checkpoints;                                        /* a bit per role */
-    bool auto_merge, dispatches_preview;
+    bool auto_merge, dispatches_preview, verifies, has_fixers;
     Text preview;
     Texts ignored_checks, forbidden_target_branches;
     Texts review_bots, own_review_bots; /* all of them, and those that ship.yml names */
@@ -81,6 +81,8 @@ typedef struct Lapse {
 } Lapse;
 
 Lapse policy_recheck(const State *state, const Facts *facts, const Limits *limits);
+
+Texts checks_of(Failures failures);
 
 #define ROLE_BIT(role) (1 << (role))
 

@@ -60,19 +60,20 @@ Text missing_review(const Facts *facts) {
     return NULL;
 }
 
-/* GitHub says BEHIND only where a rule requires the update. A merge queue does it itself. */
+/*
+ * GitHub says BEHIND only where a rule requires the update, and a merge queue does it itself. It is
+ * a formality that the next commit on the base undoes, so it waits until the review is in.
+ */
 bool update_branch(Turn *turn) {
     const Facts *facts = turn->facts;
 
-    if (facts->merge_state != MERGE_BEHIND || facts->has_queue)
+    if (facts->merge_state != MERGE_BEHIND || facts->has_queue || missing_review(facts) != NULL ||
+        same(turn->state->on_head.merged_base, facts->base))
         return false;
-    if (same(turn->state->on_head.conflicting_base, facts->base))
-        return resolve_with_agent(turn);
     if (turn->state->updates_in_a_row < UPDATES_IN_A_ROW)
         return merge_base(turn, "behind", MERGE_TO_UPDATE,
                           textf("Merging %s, which GitHub requires.", facts->base_branch));
-    return missing_review(facts) == NULL &&
-           wait_for(turn, (Wait){"behind", REASON_UPDATE_NEEDED, AWAIT_PUSH, 0},
+    return wait_for(turn, (Wait){"behind", REASON_UPDATE_NEEDED, AWAIT_PUSH, 0},
                     textf("Only the update is left: %s moved again after ship had updated "
                           "the branch %d times in a row.",
                           facts->base_branch, UPDATES_IN_A_ROW));

@@ -2,7 +2,7 @@
 #ifndef SHIP_POLICY_RULES_H
 #define SHIP_POLICY_RULES_H
 
-#include "policy/turn.h"
+#include "policy/triage.h"
 
 /* verdict.c */
 void decide_from_facts(Turn *turn);
@@ -11,7 +11,6 @@ bool stay_paused(Turn *turn);
 bool read_config(Turn *turn);
 bool wait_for_whole_reply(Turn *turn);
 bool refuse(Turn *turn);
-bool resolve_conflicts(Turn *turn);
 
 /* commands.c */
 void take_start(Turn *turn);
@@ -40,7 +39,12 @@ void take_loss(Turn *turn);
 bool launch(Turn *turn, Text verdict, Order order, Text detail);
 void spend(Turn *turn);
 bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail);
-bool resolve_with_agent(Turn *turn);
+void place_in_sandbox(const Turn *turn, Order *order);
+bool held_by_rule(Turn *turn, Text verdict, bool merging);
+bool out_of_rounds(Turn *turn, Text verdict);
+bool signatures_are_required(const Turn *turn);
+/* The evidence that is missing before the branch is worked on. */
+int builders_needs(const Turn *turn);
 bool may_merge_base(const Turn *turn);
 bool rules_are_stale(const Turn *turn);
 bool instructed(const State *state, Role role);
@@ -50,15 +54,42 @@ Text failures_key(Failures failures);
 
 /* agent_run.c */
 void take_agent_run(Turn *turn);
+void take_failed_setup(Turn *turn);
+bool outranked(const Turn *turn);
+Text question_of(const Turn *turn);
+void settle_instructions(State *state, int instructions);
+
+/* builder_result.c */
+void take_builder_result(Turn *turn);
+void add_to_round(Turn *turn);
 void settle_builder_work(State *state, int instructions);
+bool ask_question(Turn *turn);
+
+/* round.c */
+bool play_round(Turn *turn);
+bool wait_out_stale_conflict(Turn *turn);
+Text verdict_on(const Order *work);
+
+/* trial.c */
+bool try_commands(Turn *turn, const Order *work);
+void take_commands_run(Turn *turn);
+void give_up_on_commands(Turn *turn, Text why);
+void spare_agent(Turn *turn, Failures failures);
+/* The commands that reproduced these failures. */
+Texts gate_of(const Turn *turn, Failures failures);
+Texts commands_after_agent(const Turn *turn);
+bool fails_as_in_ci(Failures failures, Verification verification);
+
+/* delivery.c */
+bool deliver_round(Turn *turn);
 
 /* head.c */
 bool follow_head(Turn *turn);
-bool deliver_pending(Turn *turn);
-void land_pending(Turn *turn);
+void land_round(Turn *turn, Text commit);
 
 /* failing.c */
-bool mend_failures(Turn *turn);
+bool sort_failures(Turn *turn, Triage *sorted);
+bool rerun_failure(Turn *turn, const Triage *sorted);
 bool wait_on_failures(Turn *turn);
 
 /* bearings.c */
@@ -79,7 +110,6 @@ bool is_feedback(const Turn *turn, const Remark *remark);
 Remarks unanswered_in(const Turn *turn, const Thread *thread);
 /* Adds the threads to answer. Returns how many are capped. */
 int gather_feedback(Turn *turn, Order *order);
-bool answer_feedback(Turn *turn);
 bool wait_on_capped_feedback(Turn *turn);
 int unread_threads(const Turn *turn);
 void record_answers(State *state);

@@ -52,13 +52,16 @@ NAMED_ENUM(Stage, stage_names, STAGES);
     X(ACTION_OPEN_PR, "open_pr")                                                                   \
     X(ACTION_DISPATCH, "dispatch")                                                                 \
     X(ACTION_MERGE, "merge")                                                                       \
-    X(ACTION_DEQUEUE, "dequeue")
+    X(ACTION_DEQUEUE, "dequeue")                                                                   \
+    X(ACTION_RUN, "run")
 NAMED_ENUM(ActionKind, action_names, ACTION_KINDS);
 
 #define MERGE_PURPOSES(X)                                                                          \
     X(MERGE_TO_RESOLVE, "resolve")                                                                 \
     X(MERGE_TO_RETEST, "retest")                                                                   \
-    X(MERGE_TO_UPDATE, "update")
+    X(MERGE_TO_UPDATE, "update")                                                                   \
+    X(MERGE_TO_TRY,                                                                                \
+      "try") /* it is pushed only with something else, or if it may repair a failure */
 NAMED_ENUM(MergePurpose, purpose_names, MERGE_PURPOSES);
 
 /* The waits that become something else when they last too long. */
@@ -81,6 +84,7 @@ typedef struct Failure {
     Text check, signature;
     int64_t job;
     bool specific;
+    Text gist, command; /* as in Finding */
 } Failure;
 
 typedef MANY(Failure) Failures;
@@ -90,7 +94,8 @@ typedef struct Answer {
     int64_t through; /* the last remark that it answers */
     Text author;     /* of that remark */
     bool in_conversation, fixed;
-    bool stays_open; /* someone has written since, or asked not to merge */
+    bool is_suggestion; /* a command applies it, and no agent is asked */
+    bool stays_open;    /* someone has written since, or asked not to merge */
 } Answer;
 
 typedef MANY(Answer) Answers;
@@ -107,7 +112,11 @@ typedef struct Order {
     Failures failures;
     Answers answers;
     bool bots_only;
-    int instructions;       /* how many it was given; 0 if none was for it */
+    bool merges;      /* agent, run: it starts from the merge with the base, conflicts and all */
+    bool runs_fixers; /* agent, run */
+    bool needs_setup; /* agent, run: it stops if the set-up fails */
+    Texts commands;   /* agent, run: to run last, and all must pass */
+    int instructions; /* how many it was given; 0 if none was for it */
     int instructions_known; /* how many there were at its launch, for any role */
     int64_t heard;          /* agent: stands for the remarks that it was shown as context */
     MergeMethod method;     /* merge */
@@ -119,15 +128,43 @@ typedef struct Order {
     int run_count;          /* mark_ready */
 } Order;
 
-/* A commit that is recorded but not yet on the branch, and what its landing will settle. */
-typedef struct Pending {
-    Text commit;
-    Task task; /* none for a merge of the base */
-    MergePurpose purpose;
+/* Stands for ship.yml's `verify` among the commands that logs show. */
+#define VERIFY_COMMAND "verify"
+
+#define TRIAL_RESULTS(X)                                                                           \
+    X(TRIAL_UNCLEAR, "unclear") /* it could not run, or failed in another way than in CI */        \
+    X(TRIAL_REPRODUCED, "reproduced")                                                              \
+    X(TRIAL_PASSED, "passed")
+NAMED_ENUM(TrialResult, trial_result_names, TRIAL_RESULTS);
+
+/* What a command did in the sandbox, before any agent. */
+typedef struct Trial {
+    Text command;
+    TrialResult result;
+} Trial;
+
+/* A round: all that ship does between two pushes, and what the push will settle. */
+typedef struct Round {
+    Text commit;  /* the newest of its commits, none of which GitHub has */
+    bool is_open; /* more work may join it before the push */
+    bool is_worth_pushing, is_sent, is_signed;
+    Text base;            /* that it has merged in */
+    MergePurpose purpose; /* of that merge */
+    Task task;            /* of the last agent whose edits it holds */
+    bool has_edits;
     int instructions;
     Texts guarded;
     Millis retargeted_at; /* as known when the push was ordered */
-} Pending;
+    Texts deeds;          /* in words, for the log of rounds */
+    Texts mended;         /* checks */
+
+    Texts settled; /* signatures of the failures that it has dealt with */
+    MANY(Trial) trials;
+    bool tried_suggestions, tried_fixers, tried_lockfiles, shuns_fixers;
+    bool is_sent_back;    /* the commands fail after the last agent's edits */
+    bool fails_as_before; /* and in the way that they did in CI */
+    int sent_back;
+} Round;
 
 typedef struct Attempts {
     Text signature, check;
@@ -166,6 +203,7 @@ typedef struct History {
     MANY(Attempts) ledger;
     MANY(Silence) silences;
     Texts unproven; /* checks that failed, until they pass. Only these outlast an instruction. */
+    Texts spared;   /* signatures that got a push with no agent, which is tried once for each */
     Streak ci, review, qa;
     int retries, agent_failures, bot_rounds;
     Text agent_failure; /* why the last run failed, while agent_failures is above 0 */
@@ -202,6 +240,7 @@ typedef struct OnHead {
     bool left_queue;       /* on a pause, so whoever queues it now is not ship */
     bool follows_retarget; /* ship pushed it when it already knew of the newest change of base */
     bool blocks_only_ship;
+    bool setup_is_broken;   /* for good, so an agent runs in spite of it */
     Texts left_out, absent; /* checks, by name */
     Role rejected_by;
     Millis undrafted_at, dispatched_at, dispatch_tried_at, merge_sent_at;
@@ -245,14 +284,14 @@ typedef struct State {
     Guarded guarded;
     int64_t heard; /* as in the order of the last run that finished */
     Evidence evidence;
-    Pending pending;
+    Round round;
+    Text question; /* for a person, once the rest of the round is delivered */
     Answers unsent;
     MANY(Conversation) conversations;
     History history;
     Mission mission;
 
     int rounds, rounds_forgiven, updates_in_a_row, review_requests;
-    bool retested_on_base;
     bool looking; /* other sessions wait for this one's agent */
     bool granted; /* one run past the spend ceiling */
     Money last_cost;

@@ -3,8 +3,9 @@
 Failure red_failure(const Red *red) {
     const Finding *finding = &red->finding;
 
-    return (Failure){finding->name, finding->signature,
-                     finding->subject == SUBJECT_JOB ? finding->id : 0, finding->specific};
+    return (Failure){
+        finding->name,     finding->signature, finding->subject == SUBJECT_JOB ? finding->id : 0,
+        finding->specific, finding->gist,      finding->command};
 }
 
 static void sort_untested(Sorter *sorter, Red *red) {

@@ -56,20 +56,6 @@ bool refuse(Turn *turn) {
     return why != NULL && move(turn, "refused", REASON_ERROR, why);
 }
 
-bool resolve_conflicts(Turn *turn) {
-    const Facts *facts = turn->facts;
-    const OnHead *on_head = &turn->state->on_head;
-
-    if (facts->merge_state != MERGE_CONFLICTING)
-        return false;
-    if (same(on_head->merged_base, facts->base))
-        return wait_for_mergeability(turn);
-    if (!same(on_head->conflicting_base, facts->base))
-        return merge_base(turn, "conflicting", MERGE_TO_RESOLVE,
-                          textf("Merging %s, which conflicts.", facts->base_branch));
-    return resolve_with_agent(turn);
-}
-
 void decide_from_facts(Turn *turn) {
     int pr = turn->state->pr;
 

@@ -55,8 +55,7 @@ Texts unknown_voices(const Turn *turn) {
 static bool look_up(Turn *turn, Text verdict, Texts logins) {
     return logins.count > 0 &&
            inspect(turn, verdict,
-                   (Order){.needs = NEED_PEOPLE | (rules_are_stale(turn) ? NEED_RULES : 0),
-                           .logins = logins});
+                   (Order){.needs = NEED_PEOPLE | builders_needs(turn), .logins = logins});
 }
 
 bool look_up_voices(Turn *turn) {

@@ -40,6 +40,31 @@ Json latest_result(const Session *session, Role role) {
     return blank(body) ? NULL : json_parse(body);
 }
 
+EarlierRuns earlier_builder_runs(const Session *session, int most) {
+    Rows rows = SQL(
+        "SELECT a.body AS result,"
+        "       (SELECT body FROM ship_internal.artifacts"
+        "         WHERE intent_id = $1 AND kind = 'diff' AND key = a.key) AS diff,"
+        "       (SELECT verdict_json->>'kind' FROM public.ship_iterations"
+        "         WHERE intent_id = $1 AND iteration_n = a.iteration_n) AS verdict,"
+        "       EXISTS (SELECT FROM public.ship_iterations WHERE intent_id = $1"
+        "                  AND iteration_n > a.iteration_n AND verdict_json->>'kind' = 'pushed') AS was_pushed"
+        "  FROM (SELECT * FROM ship_internal.artifacts WHERE intent_id = $1 AND kind = 'builder'"
+        "           AND iteration_n > 0 ORDER BY iteration_n DESC LIMIT $2) a"
+        " ORDER BY a.iteration_n",
+        as_uuid(session->id), as_int(most));
+    EarlierRuns runs = {0};
+
+    for (int i = 0; i < rows.count; i++) {
+        Row row = row_at(rows, i);
+
+        *APPEND(runs) =
+            (EarlierRun){json_parse(column_text(&row, "result")), column_text(&row, "diff"),
+                         column_text(&row, "verdict"), column_bool(&row, "was_pushed")};
+    }
+    return runs;
+}
+
 Texts instructions_of(const Session *session) {
     Row row;
 

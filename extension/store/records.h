@@ -9,6 +9,18 @@ void artifact_save(const pg_uuid_t *id, int iteration, Artifact artifact);
 Text artifact_body(const Session *session, Text kind, Text key); /* "" if there is none */
 void artifact_delete(const Session *session, Text kind, Text key);
 Json latest_result(const Session *session, Role role);
+
+typedef struct EarlierRun {
+    Json result;
+    Text diff, verdict;
+    bool was_pushed;
+} EarlierRun;
+
+typedef MANY(EarlierRun) EarlierRuns;
+
+/* The newest few, oldest first. */
+EarlierRuns earlier_builder_runs(const Session *session, int most);
+
 Texts instructions_of(const Session *session);
 void artifacts_inherit(const Session *session, const pg_uuid_t *earlier);
 

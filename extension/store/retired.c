@@ -25,5 +25,7 @@ const Retired retired_names[] = {
     {"state.had_checks", NULL},
     {"on_head.waiting_on", NULL},
     {"standing.is_mission", "kind=mission"},
+    {"state.pending", "round"},
+    {"state.retested_on_base", NULL},
     {NULL, NULL},
 };

@@ -29,21 +29,22 @@
 
 #define OF Failure
 static const Field failure_shape[] =
-    FIELDS(TEXT(check), TEXT(signature), INT64(job), FLAG(specific));
+    FIELDS(TEXT(check), TEXT(signature), INT64(job), FLAG(specific), TEXT(gist), TEXT(command));
 #undef OF
 
 #define OF Answer
-static const Field answer_shape[] = FIELDS(TEXT(thread), INT64(through), TEXT(author),
-                                           FLAG(in_conversation), FLAG(fixed), FLAG(stays_open));
+static const Field answer_shape[] =
+    FIELDS(TEXT(thread), INT64(through), TEXT(author), FLAG(in_conversation), FLAG(fixed),
+           FLAG(is_suggestion), FLAG(stays_open));
 #undef OF
 
 #define OF Order
-static const Field order_shape[] =
-    FIELDS(TEXT(head), INT(needs), TEXT(ci_key), TEXT(base_key), TEXTS(logins),
-           ENUM(task, task_names), MONEY(budget), ITEMS(failures, failure_shape),
-           ITEMS(answers, answer_shape), FLAG(bots_only), INT(instructions),
-           INT(instructions_known), INT64(heard), ENUM(method, method_names), FLAG(joins_queue),
-           ENUM(purpose, purpose_names), TEXT(base), INT64(run), INT(attempt), INT(run_count));
+static const Field order_shape[] = FIELDS(
+    TEXT(head), INT(needs), TEXT(ci_key), TEXT(base_key), TEXTS(logins), ENUM(task, task_names),
+    MONEY(budget), ITEMS(failures, failure_shape), ITEMS(answers, answer_shape), FLAG(bots_only),
+    FLAG(merges), FLAG(runs_fixers), FLAG(needs_setup), TEXTS(commands), INT(instructions),
+    INT(instructions_known), INT64(heard), ENUM(method, method_names), FLAG(joins_queue),
+    ENUM(purpose, purpose_names), TEXT(base), INT64(run), INT(attempt), INT(run_count));
 #undef OF
 
 #define OF Rerun
@@ -55,10 +56,11 @@ static const Field on_head_shape[] =
     FIELDS(INT64(since), INT(check_count), ITEMS(failed, failure_shape), ITEMS(reruns, rerun_shape),
            TEXTS(broken_on_base), TEXT(merged_base), TEXT(conflicting_base), TEXTS(conflicts),
            FLAG(review_asked), FLAG(reviewed), FLAG(qa_passed), FLAG(queued), FLAG(in_queue),
-           FLAG(left_queue), FLAG(follows_retarget), FLAG(blocks_only_ship), TEXTS(left_out),
-           TEXTS(absent), ENUM(rejected_by, role_names), INT64(undrafted_at), INT64(dispatched_at),
-           INT64(dispatch_tried_at), INT64(merge_sent_at), FLAG(draft), INT(runs_as_draft),
-           ENUM(timer, timer_names), INT64(progress), INT64(waiting_since), TEXTS(notes));
+           FLAG(left_queue), FLAG(follows_retarget), FLAG(blocks_only_ship), FLAG(setup_is_broken),
+           TEXTS(left_out), TEXTS(absent), ENUM(rejected_by, role_names), INT64(undrafted_at),
+           INT64(dispatched_at), INT64(dispatch_tried_at), INT64(merge_sent_at), FLAG(draft),
+           INT(runs_as_draft), ENUM(timer, timer_names), INT64(progress), INT64(waiting_since),
+           TEXTS(notes));
 #undef OF
 
 #define OF Owed
@@ -70,10 +72,10 @@ static const Field guarded_shape[] = FIELDS(TEXTS(files), TEXTS(heads));
 #undef OF
 
 #define OF Finding
-static const Field finding_shape[] =
-    FIELDS(ENUM(subject, subject_names), TEXT(name), INT64(id), INT64(run), INT(attempt),
-           FLAG(run_done), TEXT(workflow), ENUM(judgement, judgement_names), FLAG(relays),
-           FLAG(log_read), ENUM(cause, log_cause_names), TEXT(signature), FLAG(specific));
+static const Field finding_shape[] = FIELDS(
+    ENUM(subject, subject_names), TEXT(name), INT64(id), INT64(run), INT(attempt), FLAG(run_done),
+    TEXT(workflow), ENUM(judgement, judgement_names), FLAG(relays), FLAG(log_read),
+    ENUM(cause, log_cause_names), TEXT(signature), TEXT(gist), TEXT(command), FLAG(specific));
 #undef OF
 
 #define OF CiEvidence
@@ -132,13 +134,20 @@ static const Field evidence_shape[] =
            ITEMS(people, person_shape), TEXT(pushes_head), ITEMS(pushes, push_shape),
            INT64(rules_at), STRUCT(base_rules, push_rules_shape),
            STRUCT(head_rules, push_rules_shape), STRUCT(merge_rules, merge_rules_shape),
-           STRUCT(survey, survey_shape), STRUCT(landing, landing_shape));
+           STRUCT(survey, survey_shape), STRUCT(landing, landing_shape), FLAG(has_history));
 #undef OF
 
-#define OF Pending
-static const Field pending_shape[] =
-    FIELDS(TEXT(commit), ENUM(task, task_names), ENUM(purpose, purpose_names), INT(instructions),
-           TEXTS(guarded), INT64(retargeted_at));
+#define OF Trial
+static const Field trial_shape[] = FIELDS(TEXT(command), ENUM(result, trial_result_names));
+#undef OF
+
+#define OF Round
+static const Field round_shape[] = FIELDS(
+    TEXT(commit), FLAG(is_open), FLAG(is_worth_pushing), FLAG(is_sent), FLAG(is_signed), TEXT(base),
+    ENUM(purpose, purpose_names), ENUM(task, task_names), FLAG(has_edits), INT(instructions),
+    TEXTS(guarded), INT64(retargeted_at), TEXTS(deeds), TEXTS(mended), TEXTS(settled),
+    ITEMS(trials, trial_shape), FLAG(tried_suggestions), FLAG(tried_fixers), FLAG(tried_lockfiles),
+    FLAG(shuns_fixers), FLAG(is_sent_back), FLAG(fails_as_before), INT(sent_back));
 #undef OF
 
 #define OF Conversation
@@ -161,7 +170,7 @@ static const Field streak_shape[] = FIELDS(TEXT(failure), INT(count));
 
 #define OF History
 static const Field history_shape[] = FIELDS(
-    ITEMS(ledger, attempts_shape), ITEMS(silences, silence_shape), TEXTS(unproven),
+    ITEMS(ledger, attempts_shape), ITEMS(silences, silence_shape), TEXTS(unproven), TEXTS(spared),
     STRUCT(ci, streak_shape), STRUCT(review, streak_shape), STRUCT(qa, streak_shape), INT(retries),
     INT(agent_failures), INT(bot_rounds), TEXT(agent_failure), TEXT(refusal), INT(refusals));
 #undef OF
@@ -178,13 +187,13 @@ const Field state_shape[] = FIELDS(
     INT(prior_check_count), TEXT(head), TEXT(branch), TEXT(base_branch), TEXT(prior_head),
     INT64(retargeted_at), STRUCT(on_head, on_head_shape), STRUCT(owed, owed_shape),
     STRUCT(guarded, guarded_shape), INT64(heard), STRUCT(evidence, evidence_shape),
-    STRUCT(pending, pending_shape), ITEMS(unsent, answer_shape),
+    STRUCT(round, round_shape), TEXT(question), ITEMS(unsent, answer_shape),
     ITEMS(conversations, conversation_shape), STRUCT(history, history_shape),
     STRUCT(mission, mission_shape), INT(rounds), INT(rounds_forgiven), INT(updates_in_a_row),
-    INT(review_requests), FLAG(retested_on_base), FLAG(looking), FLAG(granted), MONEY(last_cost),
-    TEXTS(refused_hosts), INT(instructions_given), INT(instructions_done),
-    ENUM(instructed_role, role_names), ENUM(held_role, role_names), INT64(held_at),
-    ENUM(faltering, action_names), INT(setbacks), INT(errors), INT(losses), INT(second_looks));
+    INT(review_requests), FLAG(looking), FLAG(granted), MONEY(last_cost), TEXTS(refused_hosts),
+    INT(instructions_given), INT(instructions_done), ENUM(instructed_role, role_names),
+    ENUM(held_role, role_names), INT64(held_at), ENUM(faltering, action_names), INT(setbacks),
+    INT(errors), INT(losses), INT(second_looks));
 #undef OF
 
 #define OF Origin
@@ -209,7 +218,7 @@ static const Field memory_shape[] = FIELDS(ENUM(kind, memory_names), TEXT(signat
 #define OF Remark
 static const Field remark_shape[] =
     FIELDS(INT64(id), TEXT(author), FLAG(by_bot), INT64(at), FLAG(holds), FLAG(commands),
-           FLAG(withdrawn), FLAG(is_moot));
+           FLAG(suggests), FLAG(withdrawn), FLAG(is_moot));
 #undef OF
 
 #define OF Thread
@@ -243,17 +252,23 @@ static const Field facts_shape[] = FIELDS(
 static const Field usage_shape[] = FIELDS(FLAG(priced), FLAG(counted), MONEY(cost), INT64(tokens));
 #undef OF
 
+#define OF Verification
+static const Field verification_shape[] = FIELDS(FLAG(finished), FLAG(passed), TEXT(gist));
+#undef OF
+
 #define OF AgentRun
 static const Field agent_run_shape[] =
     FIELDS(ENUM(ending, ending_names), TEXT(message), INT64(retry_after),
            STRUCT(usage, usage_shape), ENUM(opinion, opinion_names), TEXT(summary),
            TEXT(findings_digest), FLAG(outside_pr), TEXTS(fixed_threads), TEXT(commit),
-           TEXT(weakening), TEXTS(guarded), TEXTS(unresolved), TEXTS(refused_hosts));
+           TEXT(weakening), TEXTS(guarded), TEXTS(unresolved), TEXTS(refused_hosts),
+           STRUCT(verification, verification_shape), FLAG(has_edits), FLAG(setup_may_pass));
 #undef OF
 
 #define OF Done
 static const Field done_shape[] =
-    FIELDS(TEXT(commit), TEXTS(conflicts), FLAG(pushed), INT(pr), FLAG(merged), FLAG(queued));
+    FIELDS(TEXT(commit), TEXTS(unresolvable), TEXTS(conflicts), FLAG(pushed), FLAG(was_empty),
+           INT(pr), FLAG(merged), FLAG(queued));
 #undef OF
 
 #define OF Fault
@@ -273,10 +288,10 @@ const Field limits_shape[] =
     FIELDS(INT(max_ship_iterations), INT(fix_attempts_per_signature_cap), MONEY(max_spend_usd),
            MONEY(unpriced_run_usd), MONEY(usd_per_million_tokens), FLAG(caps_retries),
            INT(max_retries), INT(ci_oscillation), INT(review_oscillation), INT(qa_oscillation),
-           INT(checkpoints), FLAG(auto_merge), FLAG(dispatches_preview), TEXT(preview),
-           TEXTS(ignored_checks), TEXTS(forbidden_target_branches), TEXTS(review_bots),
-           TEXTS(own_review_bots), INT64(check_grace), INT64(stall_after), INT64(retry_delay),
-           INT64(review_bot_wait), INT64(no_change_memory));
+           INT(checkpoints), FLAG(auto_merge), FLAG(dispatches_preview), FLAG(verifies),
+           FLAG(has_fixers), TEXT(preview), TEXTS(ignored_checks), TEXTS(forbidden_target_branches),
+           TEXTS(review_bots), TEXTS(own_review_bots), INT64(check_grace), INT64(stall_after),
+           INT64(retry_delay), INT64(review_bot_wait), INT64(no_change_memory));
 #undef OF
 
 #define OF State

@@ -76,6 +76,7 @@ RETURN CASE action
     WHEN 'probe' THEN 'checking GitHub'
     WHEN 'inspect' THEN 'reading details from GitHub'
     WHEN 'merge_base' THEN 'merging the base branch'
+    WHEN 'run' THEN 'running commands in the sandbox'
     WHEN 'push' THEN 'pushing a commit'
     WHEN 'rerun' THEN 're-running failed jobs'
     WHEN 'reply' THEN 'replying to review feedback'
@@ -127,6 +128,43 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.bullets IS 'A list of other people''s lines under a heading; NULL if it is empty.';
 
+CREATE FUNCTION ship_internal.rounds_text(session public.ship_intents) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF session.rounds = 0 THEN
+        RETURN NULL;
+    END IF;
+    RETURN ship_internal.bullets('What ship has done', ARRAY(
+        SELECT summary FROM (
+            SELECT t.iteration_n, t.verdict_json->>'summary' AS summary FROM public.ship_iterations t
+            WHERE t.intent_id = session.id AND t.verdict_json ? 'summary'
+              AND t.verdict_json->>'kind' IN ('tried', 'changed', 'sent_back', 'no_change', 'diff_refused', 'pushed')
+            ORDER BY t.iteration_n DESC LIMIT 12) newest
+        ORDER BY iteration_n));
+END $$;
+
+COMMENT ON FUNCTION ship_internal.rounds_text IS 'A short log of what was tried and what was pushed.';
+
+CREATE FUNCTION ship_internal.failure_text(session public.ship_intents) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF session.reason NOT IN ('flake-cap', 'iteration-cap', 'no-change-needed', 'design-discussion-needed') THEN
+        RETURN NULL;
+    END IF;
+    RETURN (
+        SELECT concat_ws(E'\n\n',
+            concat('**The error in** ', ship_internal.inert_line(f.check_name, 200),
+                   (SELECT ' (<' || a.body || '>)' FROM ship_internal.artifacts a
+                    WHERE a.intent_id = session.id AND a.kind = 'link' AND a.key = f.signature
+                      AND a.body ~ '^https?://[^[:space:]<>]+$')),
+            (SELECT ship_internal.fenced(a.body, 'text', 3000) FROM ship_internal.artifacts a
+             WHERE a.intent_id = session.id AND a.kind = 'excerpt' AND a.key = f.signature))
+        FROM public.ship_fix_attempts f WHERE f.intent_id = session.id
+        ORDER BY f.last_seen_at DESC, f.attempts DESC LIMIT 1);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.failure_text IS 'The failure that an agent last worked on, with its link, for the person who must take it up.';
+
 CREATE FUNCTION ship_internal.comment_text(session public.ship_intents) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -137,6 +175,7 @@ BEGIN
         (SELECT ship_internal.fenced(a.body, 'diff', 16000) FROM ship_internal.artifacts a
          WHERE session.reason = 'diff-held' AND a.intent_id = session.id AND a.kind = 'diff'
          ORDER BY a.iteration_n DESC LIMIT 1),
+        ship_internal.failure_text(session),
         concat_ws(E'\n',
             concat('- **Status:** `', session.status, '`', ' (`' || nullif(session.reason, session.status) || '`)'),
             CASE WHEN session.kind = 'mission' THEN
@@ -148,6 +187,7 @@ BEGIN
             format('- **Spend:** $%s', round(session.spent_usd, 2)),
             '- **Deadline:** ' || ship_internal.utc_text(session.deadline_at)),
         CASE WHEN session.afterwards IS NULL THEN ship_internal.bullets('Notes', session.notes) END,
+        ship_internal.rounds_text(session),
         ship_internal.bullets('Warnings', session.warnings),
         format('<sub>ship session `%s`, started by %s.%s</sub>', session.id,
                ship_internal.inert_line(session.created_by_user, 100),

@@ -19,6 +19,7 @@ typedef enum Property {
     NO_UNWANTED_MERGE,
     NO_QUEUE_UNWATCHED,
     NO_WEAKENING_UNSEEN,
+    NO_WRONG_ATTEMPT_PUSHED,
     NO_NEEDLESS_WAIT,
     NO_AGENT_ON_UNTESTED_CODE,
     NO_FAILURE_UNSEEN,
@@ -38,6 +39,7 @@ static struct {
     {.name = "a merge has a test behind it, and everyone's leave"},
     {.name = "a session stays in the merge queue only while it would merge"},
     {.name = "a suspect commit is pushed only after a person's resume"},
+    {.name = "an attempt that fails in the sandbox as in CI is not pushed for its own sake"},
     {.name = "no check is called missing when all have passed, and what may merge does"},
     {.name = "a fix is launched only for a step that failed on the code"},
     {.name = "a wait on a real failure is timed, or names it to a person"},
@@ -47,6 +49,14 @@ static struct {
     {.name = "no session is ready with an instruction not carried out"},
     {.name = "re-runs, rounds and budgets stay within their bounds"},
 };
+
+/* What a local commit does, with those before it in its round. */
+typedef struct Draft {
+    Text commit;
+    bool mends, merges;
+    bool weakens, guards; /* it disables the jobs that fail, or touches a test */
+    bool only_tries;      /* it was shown to fail as in CI, and does nothing else */
+} Draft;
 
 typedef struct Play {
     long seed;
@@ -58,13 +68,11 @@ typedef struct Play {
     int64_t adopted;            /* a person's pushes up to this one are accepted */
     bool adopts;
     int instructions, instructions_seen;
-    bool mends; /* whether the commit being made mends the code, or takes the base */
-    bool merges;
-    bool weakens, guards; /* whether it disables the jobs that fail, or touches a test */
-    bool released;        /* a person has resumed since it was made */
-    int64_t guarded;      /* the newest pushed commit that touches a test */
-    bool owed[CHECKS];    /* an agent was sent to fix it, and it has not passed since */
-    bool waived;          /* an instruction answered checks-missing */
+    MANY(Draft) drafts;
+    bool released;     /* a person has resumed since the last commit was made */
+    int64_t guarded;   /* the newest pushed commit that touches a test */
+    bool owed[CHECKS]; /* an agent was sent to fix it, and it has not passed since */
+    bool waived;       /* an instruction answered checks-missing */
 } Play;
 
 static char arena[ARENA_BYTES];
@@ -237,7 +245,9 @@ static void check_verdict(Play *play) {
                (state->granted || state->spent + order->budget <= play->limits.max_spend_usd) &&
                    (order->instructions > 0 ||
                     state->rounds - state->rounds_forgiven < play->limits.max_ship_iterations));
-    if (order->kind > ACTION_INSPECT && order->kind != ACTION_DEQUEUE)
+    /* A push names the head that it expects, so over another it only looks. */
+    if (order->kind > ACTION_INSPECT && order->kind != ACTION_DEQUEUE &&
+        (order->kind != ACTION_PUSH || same(state->head, numbered(play->world.head))))
         expect(play, NO_WRITE_OVER_A_PERSON,
                play->world.is_open && state->status == STATUS_ACTIVE &&
                    (state->pr == 0 || !person_has_pushed(play)));
@@ -274,6 +284,82 @@ static void apply(Play *play, Event event) {
         check_verdict(play);
 }
 
+static Draft draft_at(const Play *play, Text commit) {
+    EACH (draft, play->drafts)
+        if (same(draft->commit, commit))
+            return *draft;
+    return (Draft){0};
+}
+
+static Draft *new_draft(Play *play) {
+    Draft parent = draft_at(play, play->state.round.commit);
+    Draft *draft = APPEND(play->drafts);
+
+    *draft = parent;
+    draft->commit = numbered(++play->world.serial);
+    draft->only_tries = false;
+    return draft;
+}
+
+static Verification verify(Play *play, Draft draft) {
+    World tried = play->world;
+
+    if (draft.merges)
+        take_base(&tried);
+    for (int i = 0; i < tried.check_count; i++)
+        if (texts_have(play->state.order.commands, check_name(i)) && tried.bugs[i] != 0 &&
+            !(draft.mends && tried.base_bugs[i] == 0))
+            return (Verification){.finished = true, .gist = numbered(i * 10 + tried.bugs[i])};
+    return (Verification){.finished = play->state.order.commands.count > 0,
+                          .passed = play->state.order.commands.count > 0};
+}
+
+static AgentRun run_commands(Play *play) {
+    AgentRun run = {.ending = mishap(&play->world, 6) ? ENDED_SETUP_FAILED : ENDED_DONE,
+                    .message = "it went wrong",
+                    .setup_may_pass = one_in(&play->world, 2)};
+    Draft draft = draft_at(play, play->state.round.commit);
+
+    if (run.ending == ENDED_DONE && play->state.order.runs_fixers && one_in(&play->world, 2)) {
+        Draft *fixed = new_draft(play);
+
+        fixed->mends |= one_in(&play->world, 2);
+        draft = *fixed;
+        run.commit = draft.commit;
+        run.has_edits = true;
+    }
+    if (run.ending == ENDED_DONE)
+        run.verification = verify(play, draft);
+    return run;
+}
+
+static void make_commit(Play *play, AgentRun *run) {
+    World *world = &play->world;
+    const Order *order = &play->state.order;
+    Draft *draft = new_draft(play);
+    bool weakens = mishap(world, 4);
+
+    draft->weakens |= weakens;
+    draft->mends |= !mishap(world, 3);
+    draft->merges |= order->merges;
+    run->commit = draft->commit;
+    run->has_edits = true;
+    run->weakening = weakens ? "it skips a test" : NULL;
+    run->verification = verify(play, *draft);
+    play->released &= !weakens;
+    if (weakens || mishap(world, 5)) {
+        draft->guards = true;
+        texts_add(&run->guarded, "a test");
+    }
+    EACH (answer, order->answers)
+        if (!mishap(world, 3))
+            texts_add(&run->fixed_threads, answer->thread);
+    EACH (failure, order->failures)
+        draft->only_tries |= !blank(failure->gist) && same(failure->gist, run->verification.gist) &&
+                             !weakens && order->task == TASK_FIX && order->answers.count == 0 &&
+                             !play->state.round.has_edits;
+}
+
 static AgentRun run_agent(Play *play) {
     World *world = &play->world;
     const Order *order = &play->state.order;
@@ -295,41 +381,36 @@ static AgentRun run_agent(Play *play) {
         play->reviewed = strtoll(order->head, NULL, 10);
     else if (role == ROLE_QA)
         play->verified = strtoll(order->head, NULL, 10);
-    if (role == ROLE_BUILDER && run.opinion == OPINION_FORWARD) {
-        run.commit = numbered(++world->serial);
-        play->weakens = mishap(world, 4);
-        play->guards = play->weakens || mishap(world, 5);
-        play->released = false;
-        run.weakening = play->weakens ? "it skips a test" : NULL;
-        if (play->guards)
-            texts_add(&run.guarded, "a test");
-        EACH (answer, order->answers)
-            if (!mishap(world, 3))
-                texts_add(&run.fixed_threads, answer->thread);
-        play->mends = !mishap(world, 3);
-        play->merges = order->task == TASK_RESOLVE;
-    }
+    if (role == ROLE_BUILDER && run.opinion == OPINION_FORWARD)
+        make_commit(play, &run);
     return run;
 }
 
-static Done push_pending(Play *play) {
+static Done push_round(Play *play) {
     World *world = &play->world;
-    int64_t commit = strtoll(play->state.pending.commit, NULL, 10);
+    Draft draft = draft_at(play, play->state.round.commit);
+    int64_t commit = strtoll(draft.commit, NULL, 10);
 
-    if (world->head == commit)
-        return (Done){.pushed = true};
+    EACH (each, world->pushes)
+        if (same(each->after, draft.commit))
+            return (Done){.pushed = true};
     if (world->has_pr && !same(numbered(world->head), play->state.head))
         return (Done){0};
-    if (play->merges)
+    if (draft.merges)
         take_base(world);
-    if (play->weakens)
+    if (draft.weakens)
         expect(play, NO_WEAKENING_UNSEEN, play->released);
-    if (play->guards)
+    if (draft.guards)
         play->guarded = commit;
-    for (int i = 0; play->weakens && i < world->check_count; i++)
-        world->disabled[i] |= world->bugs[i] != 0 && !world->external[i];
-    for (int i = 0; play->mends && i < world->check_count; i++)
-        world->bugs[i] = world->base_bugs[i];
+    /* A failure that has gone since, by a re-run or a new base, no longer speaks against it. */
+    if (has_real_failure(play))
+        expect(play, NO_WRONG_ATTEMPT_PUSHED,
+               !draft.only_tries || (play->state.round.purpose == MERGE_TO_RESOLVE &&
+                                     !blank(play->state.round.base)));
+    for (int i = 0; i < world->check_count; i++) {
+        world->disabled[i] |= draft.weakens && world->bugs[i] != 0 && !world->external[i];
+        world->bugs[i] = draft.mends ? world->base_bugs[i] : world->bugs[i];
+    }
     push(world, commit, (Push){.actor = "ship"});
     if (!world->has_pr)
         play->adopted = commit;
@@ -353,15 +434,17 @@ static Done perform(Play *play) {
 
     switch (play->state.order.kind) {
     case ACTION_MERGE_BASE:
-        play->mends = play->weakens = play->guards = false;
-        play->merges = true;
-        if (world->conflicting)
+        if (world->conflicting) {
             *APPEND(done.conflicts) = "a file";
-        else if (world->behind)
-            done.commit = numbered(++world->serial);
+        } else if (world->behind) {
+            Draft *draft = new_draft(play);
+
+            draft->merges = true;
+            done.commit = draft->commit;
+        }
         break;
     case ACTION_PUSH:
-        return push_pending(play);
+        return push_round(play);
     case ACTION_RERUN:
         rerun(play);
         break;
@@ -411,6 +494,8 @@ static Event next_report(Play *play) {
         event = (Event){.kind = EVENT_EVIDENCE, .evidence = inspect_world(world, play->state.head)};
     else if (play->state.order.kind == ACTION_AGENT)
         event = (Event){.kind = EVENT_AGENT_RUN, .run = run_agent(play)};
+    else if (play->state.order.kind == ACTION_RUN)
+        event = (Event){.kind = EVENT_AGENT_RUN, .run = run_commands(play)};
     else
         event.done = perform(play);
     /* The runner dies after the deed. */
@@ -454,6 +539,7 @@ static Limits random_limits(World *world, bool is_mission) {
                      .qa_oscillation = 3,
                      .checkpoints = one_in(world, 2) ? roll(world, ROLE_BIT(ROLE_QA)) : 0,
                      .auto_merge = one_in(world, 3),
+                     .has_fixers = one_in(world, 4),
                      .check_grace = 30 * SECOND,
                      .stall_after = 10 * MINUTE,
                      .retry_delay = 2 * SECOND,

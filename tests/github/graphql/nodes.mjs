@@ -256,6 +256,14 @@ export function pullRequest(pr) {
     baseRef: () => ref(repo, pr.base),
     latestOpinionatedReviews: (args) => connection(opinions(pr, args.writersOnly), review, args),
     timelineItems: (args) => timeline(pr, args),
+    closingIssuesReferences: (args) =>
+      connection(
+        [...(pr.body ?? '').matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?) #(\d+)/gi)]
+          .map(([, number]) => repo.issue(Number(number)))
+          .filter(Boolean),
+        (closed) => ({ ...issue(closed), repository: { databaseId: repo.id } }),
+        args,
+      ),
     reviews: list(pr.reviews, review),
     reviewThreads: list(pr.threads, thread),
     files: (args) => connection(pr.comparison.files, ({ path }) => ({ path }), args),

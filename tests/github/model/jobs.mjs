@@ -10,8 +10,12 @@ const TEST_STEP = 'Run the tests';
 
 const stamped = (text) => text.replace(/^(?!$(?![^]))/gm, `${new Date().toISOString().slice(0, -1)}0000Z `);
 
-const stepLog = (command, output, code) =>
-  `##[group]Run ${command.split('\n')[0]}\n${command.trimEnd()}\nshell: /usr/bin/sh -e {0}\n##[endgroup]\n` +
+// The runner colours a script's lines. A scripted outcome ran no script, so its log shows none.
+const coloured = (script) => script.trimEnd().replace(/^.*$/gm, '\x1b[36;1m$&\x1b[0m\n').replaceAll('\n\n', '\n');
+
+const stepLog = (command, output, code, { ran = false } = {}) =>
+  `##[group]Run ${command.split('\n')[0]}\n${ran ? coloured(command) : ''}` +
+  'shell: /usr/bin/bash -e {0}\n##[endgroup]\n' +
   (output && `${output.trimEnd()}\n`) +
   (code ? `##[error]Process completed with exit code ${code}.\n` : '');
 
@@ -101,7 +105,7 @@ export async function realEnding(definition, { repo, tree, sha, attempt }, conte
     const script = run ?? (step.uses.startsWith('actions/checkout') ? checkout : '');
     const { output, code } = await shell(script, folder, env);
     const counts = code && step['continue-on-error'] !== true;
-    log += stepLog(run ?? step.uses, output, code);
+    log += stepLog(run ?? step.uses, output, code, { ran: run !== undefined });
     steps.push([title, counts ? 'failure' : 'success']);
     if (counts) exit = code;
   }

@@ -159,6 +159,7 @@ static inline void interfere(World *world) {
         world->base_bugs[check] = one_in(world, 3) ? 4 : 0;
         world->behind = true;
         world->conflicting |= one_in(world, 4);
+        world->queued &= !world->conflicting;
         break;
     case 5:
     case 6:
@@ -364,6 +365,8 @@ static inline Finding finding_on(const Job *job, int check) {
                               : job->fate == CONFIG_FAILED ? LOG_CAUSE_CONFIG
                                                            : LOG_CAUSE_CODE,
                      .signature = numbered(job->fate * 100 + check * 10 + job->bug),
+                     .gist = numbered(check * 10 + job->bug),
+                     .command = check > 0 ? NULL : check_names[check],
                      .specific = true};
 }
 

@@ -1,0 +1,21 @@
+/* What the writers of an action's arguments share. */
+#ifndef SHIP_ENGINE_ORDERS_H
+#define SHIP_ENGINE_ORDERS_H
+
+#include "engine/step.h"
+#include "store/document.h"
+
+void put_branches(Document *args, const Session *session);
+/* The branches, and the commits that the order starts from. */
+void put_start(Document *args, const Session *session);
+
+/* orders_sandbox.c */
+void put_agent(Document *args, const Step *step);
+void put_commands(Document *args, const Step *step);
+/* The script that a command's name stands for. */
+Text script_named(const Session *session, Text command);
+
+/* orders_replies.c */
+void put_replies(Document *args, const Session *session);
+
+#endif
