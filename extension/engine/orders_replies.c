@@ -11,7 +11,7 @@ static void put_reply(Document *args, Text thread, Text body, const Answer *last
     open_object(args, NULL);
     put_text_if_any(args, "thread", thread);
     put_text(args, "body", body);
-    put_text(args, "marker", reply_marker(last->through));
+    put_text(args, "marker", reply_marker(last->through, last->edited_at));
     put_flag(args, "resolve", !blank(thread) && last->fixed && !last->stays_open);
     close_object(args);
 }
@@ -28,7 +28,7 @@ void put_replies(Document *args, const Session *session) {
         sharers += answer->in_conversation;
     open_array(args, "replies");
     EACH (answer, state->unsent) {
-        Text marker = reply_marker(answer->through);
+        Text marker = reply_marker(answer->through, answer->edited_at);
 
         if (answer->in_conversation) {
             shared = psprintf(

@@ -28,7 +28,7 @@ Remark read_remark(Json comment);
 bool is_ships_comment(Json comment);
 bool is_ships_reply(Json comment);
 /* The line by which a comment of ship's says that it answers a remark. */
-Text reply_marker(int64 answered);
+Text reply_marker(int64 answered, Millis edited_at);
 /* The id of the thread that stands for a comment or a review's body. */
 Text conversation_id(Json comment);
 

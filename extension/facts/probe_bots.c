@@ -98,7 +98,7 @@ void read_bots(Json pr, Json commit, Facts *facts) {
                       BOT_CLEAN, json_time(thumb, "createdAt"));
     JSON_EACH (request, json_get(pr, "reviewRequests.nodes"))
         if (!blank(json_text(request, "requestedReviewer.login")))
-            bot_called(facts, json_text(request, "requestedReviewer.login"))->is_finished = false;
+            bot_called(facts, json_text(request, "requestedReviewer.login"))->is_requested = true;
     if (facts->bots.count > 0)
         JSON_EACH (check, json_get(commit, "statusCheckRollup.contexts.nodes"))
             read_own_check(check, facts);

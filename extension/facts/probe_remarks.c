@@ -32,8 +32,10 @@ typedef struct Listener {
     MANY(Assent) assents;
 } Listener;
 
-Text reply_marker(int64 answered) {
-    return psprintf(REPLY_START "%lld -->", (long long)answered);
+/* An edit asks anew, so its answer needs a marker of its own. */
+Text reply_marker(int64 answered, Millis edited_at) {
+    return psprintf(REPLY_START "%lld%s -->", (long long)answered,
+                    edited_at != 0 ? psprintf(":%lld", (long long)edited_at) : "");
 }
 
 /* The login alone proves nothing, because ship may share a person's. */
@@ -52,16 +54,26 @@ bool is_ships_reply(Json comment) {
     return is_ships_comment(comment) && strstr(json_text(comment, "body"), REPLY_START) != NULL;
 }
 
-typedef MANY(int64) Ids;
+/* The id and the edit that each marker names. */
+static Remarks answered_by_ship(Json comments) {
+    Remarks answered = {0};
 
-static Ids answered_by_ship(Json comments) {
-    Ids ids = {0};
+    JSON_EACH (comment, comments) {
+        char *at = is_ships_comment(comment) ? json_text(comment, "body") : "";
 
-    JSON_EACH (comment, comments)
-        if (is_ships_comment(comment))
-            for (Text at = json_text(comment, "body"); (at = strstr(at, "\n" REPLY_START)) != NULL;)
-                *APPEND(ids) = strtoll(at += strlen("\n" REPLY_START), NULL, 10);
-    return ids;
+        while ((at = strstr(at, "\n" REPLY_START)) != NULL) {
+            Remark *remark = APPEND(answered);
+
+            remark->id = strtoll(at + strlen("\n" REPLY_START), &at, 10);
+            remark->edited_at = *at == ':' ? strtoll(at + 1, NULL, 10) : 0;
+        }
+    }
+    return answered;
+}
+
+static void mark_answered(Thread *thread, const Remark *named) {
+    thread->answered = greatest(thread->answered, named->id);
+    thread->answered_edits = greatest(thread->answered_edits, named->edited_at);
 }
 
 Remark read_remark(Json comment) {
@@ -69,6 +81,7 @@ Remark read_remark(Json comment) {
         .id = json_integer(comment, "fullDatabaseId"),
         .author = json_text(comment, "author.login"),
         .by_bot = json_equals(comment, "author.__typename", "Bot"),
+        .edited_at = json_time(comment, "lastEditedAt"),
         .at = greatest(json_time(comment, "submittedAt") ?: json_time(comment, "createdAt"),
                        json_time(comment, "lastEditedAt"))};
 }
@@ -155,6 +168,9 @@ static void hear(Listener *listener, Json comment, bool in_thread, Remarks *rema
         add_bystander(listener->facts, json_get(comment, "author"));
         return;
     }
+    /* A bot edits its own findings to tick them off. */
+    if (remark.by_bot)
+        remark.edited_at = 0;
     remark.holds = tone == TONE_HOLD;
     /* An instruction in a thread still gets its reply there. */
     remark.commands = !in_thread && (instructs || steers);
@@ -170,11 +186,11 @@ static bool is_by_bot(Json comment) {
 static void read_thread(Listener *listener, Json node) {
     Json comments = whole_list(json_get(node, "comments"), "review comments", listener->facts);
     Thread thread = {.id = json_text(node, "id")};
-    Ids answered = answered_by_ship(comments);
+    Remarks answered = answered_by_ship(comments);
     bool opens = true;
 
-    EACH (id, answered)
-        thread.answered = greatest(thread.answered, *id);
+    EACH (named, answered)
+        mark_answered(&thread, named);
     gather_assents(listener, comments);
     JSON_EACH (comment, comments) {
         if (opens || !is_by_bot(comment))
@@ -188,8 +204,21 @@ static void read_thread(Listener *listener, Json node) {
     *APPEND(listener->facts->threads) = thread;
 }
 
+/* A reply does not reopen a thread, so a hold that has the last word in one may be news. */
+static void read_resolved_thread(Listener *listener, Json node) {
+    Json comments = json_get(node, "comments.nodes");
+    Json last = json_item(comments, json_count(comments) - 1);
+    Remarks heard = {0};
+
+    if (json_count(comments) > 1 && !is_by_bot(last))
+        hear(listener, last, true, &heard);
+    EACH (remark, heard)
+        if (remark->holds)
+            *APPEND(listener->facts->asides) = *remark;
+}
+
 /* Bots fill the conversation with reports. One counts only where it blocks the merge. */
-static void read_comments(Listener *listener, Json comments, Ids answered) {
+static void read_comments(Listener *listener, Json comments, Remarks answered) {
     JSON_EACH (comment, comments) {
         Thread thread = {.in_conversation = true};
 
@@ -198,9 +227,9 @@ static void read_comments(Listener *listener, Json comments, Ids answered) {
         if (thread.remarks.count == 0)
             continue;
         thread.id = conversation_id(comment);
-        EACH (id, answered)
-            if (*id == thread.remarks.items[0].id)
-                thread.answered = *id;
+        EACH (named, answered)
+            if (named->id == thread.remarks.items[0].id)
+                mark_answered(&thread, named);
         *APPEND(listener->facts->threads) = thread;
     }
 }
@@ -208,15 +237,14 @@ static void read_comments(Listener *listener, Json comments, Ids answered) {
 void read_conversation(Json pr, const State *state, Facts *facts) {
     Json comments = whole_list(json_get(pr, "comments"), "comments", facts);
     Json reviews = whole_list(json_get(pr, "reviews"), "reviews", facts);
-    Ids answered = answered_by_ship(comments);
+    Remarks answered = answered_by_ship(comments);
     Listener listener = {.state = state, .facts = facts};
 
     facts->author = json_text(pr, "author.login");
     gather_assents(&listener, comments);
     gather_assents(&listener, reviews);
     JSON_EACH (node, whole_list(json_get(pr, "reviewThreads"), "review threads", facts))
-        if (!json_flag(node, "isResolved"))
-            read_thread(&listener, node);
+        (json_flag(node, "isResolved") ? read_resolved_thread : read_thread)(&listener, node);
     read_comments(&listener, reviews, answered);
     read_comments(&listener, comments, answered);
 }
@@ -230,5 +258,5 @@ void read_ticket_discussion(Json issue, const State *state, Facts *facts) {
     gather_assents(&listener, comments);
     JSON_EACH (comment, comments)
         if (!is_by_bot(comment))
-            hear(&listener, comment, false, &facts->ticket_remarks);
+            hear(&listener, comment, false, &facts->asides);
 }

@@ -58,10 +58,12 @@ static void add_workflow(Surveyor *surveyor, Text file) {
     Workflow workflow = {.file = file,
                          .name = used->name,
                          .starts = greatest(on_merge, head.on_push),
+                         .needs_merge_run = on_merge == STARTS_SURELY,
+                         .is_disabled = is_disabled(json_get(surveyor->survey, "states"), path),
                          .understood = used->understood,
                          .tests = !used->understood};
 
-    if (is_disabled(json_get(surveyor->survey, "states"), path))
+    if (workflow.is_disabled)
         workflow.starts = STARTS_NEVER;
     EACH (job, used->jobs) {
         workflow.tests |= job->tests;

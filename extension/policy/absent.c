@@ -38,12 +38,17 @@ static Texts absent_required(const Facts *facts) {
     return names;
 }
 
-static bool workflow_has_started(const Facts *facts, Text file) {
+static bool is_run_of(Origin origin, const Workflow *workflow) {
+    return same(origin.workflow, workflow->file) && origin.trigger != TRIGGER_OTHER &&
+           (origin.trigger != TRIGGER_PUSH || !workflow->needs_merge_run);
+}
+
+static bool workflow_has_started(const Facts *facts, const Workflow *workflow) {
     EACH (check, facts->checks)
-        if (check->origin.trigger != TRIGGER_OTHER && same(check->origin.workflow, file))
+        if (is_run_of(check->origin, workflow))
             return true;
     EACH (run, facts->runs)
-        if (run->origin.trigger != TRIGGER_OTHER && same(run->origin.workflow, file))
+        if (is_run_of(run->origin, workflow))
             return true;
     return false;
 }
@@ -70,8 +75,7 @@ static bool workflow_is_ignored(const Turn *turn, const Workflow *workflow) {
 
 static bool workflow_is_silent(const Turn *turn, const Workflow *workflow) {
     return workflow->tests && workflow->starts != STARTS_NEVER &&
-           !workflow_has_started(turn->facts, workflow->file) &&
-           !workflow_is_ignored(turn, workflow);
+           !workflow_has_started(turn->facts, workflow) && !workflow_is_ignored(turn, workflow);
 }
 
 static bool workflow_is_due(const Turn *turn, const Workflow *workflow) {
@@ -183,6 +187,7 @@ void note_unproven(Turn *turn) {
     const State *state = turn->state;
     Texts skipped = {0};
     Texts unstarted = {0};
+    Texts disabled = {0};
     Texts waived = {0};
 
     EACH (check, turn->facts->checks)
@@ -192,6 +197,8 @@ void note_unproven(Turn *turn) {
     EACH (workflow, state->evidence.survey.workflows)
         if (workflow_is_silent(turn, workflow))
             texts_add(&unstarted, workflow->file);
+        else if (workflow->is_disabled && workflow->tests)
+            texts_add(&disabled, workflow->file);
     EACH (name, state->owed.waived)
         if (!has_run(turn->facts, *name))
             texts_add(&waived, *name);
@@ -200,6 +207,8 @@ void note_unproven(Turn *turn) {
     if (unstarted.count > 0)
         note(turn, textf("GitHub started other workflows on this commit, but not %s.",
                          texts_listed(unstarted)));
+    if (disabled.count > 0)
+        note(turn, textf("Disabled on GitHub: %s.", texts_listed(disabled)));
     if (waived.count > 0)
         note(turn, textf("Not waited for, after an instruction: %s.", texts_listed(waived)));
 }

@@ -12,8 +12,8 @@ static Text hold_among(const Turn *turn, Remarks remarks) {
 }
 
 Text hold_on_merge(const Turn *turn) {
-    Text hold = blank(turn->facts->hold) ? hold_among(turn, turn->facts->ticket_remarks)
-                                         : turn->facts->hold;
+    Text hold =
+        blank(turn->facts->hold) ? hold_among(turn, turn->facts->asides) : turn->facts->hold;
 
     EACH (thread, turn->facts->threads)
         hold = hold ?: hold_among(turn, thread->remarks);

@@ -28,7 +28,8 @@ static bool send_replies(Turn *turn) {
         if (thread == NULL)
             continue;
         EACH (remark, thread->remarks)
-            answer->stays_open |= remark->id > answer->through || remark->holds;
+            answer->stays_open |= remark->id > answer->through ||
+                                  remark->edited_at > answer->edited_at || remark->holds;
         *APPEND(still_open) = *answer;
     }
     state->unsent = still_open;

@@ -72,7 +72,9 @@ typedef MANY(Push) Pushes; /* newest first */
 typedef struct Workflow {
     Text file, name;
     Likelihood starts;
-    bool understood, tests;
+    bool needs_merge_run; /* it surely starts for the pull request, so a run for the push is not
+                             enough */
+    bool understood, tests, is_disabled;
     MANY(WorkflowJob) jobs; /* none are kept for one that never starts */
 } Workflow;
 

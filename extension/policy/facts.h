@@ -95,7 +95,8 @@ typedef struct Remark {
     int64_t id;
     Text author;
     bool by_bot;
-    Millis at;      /* when it was written, or last edited */
+    Millis at; /* when it was written, or last edited */
+    Millis edited_at;
     bool holds;     /* it asks not to merge */
     bool commands;  /* it is a command to ship, which comes in by a way of its own */
     bool suggests;  /* it is nothing but a suggestion, which a command can apply */
@@ -110,14 +111,15 @@ typedef struct Thread {
     Text id;
     bool in_conversation;
     Remarks remarks;
-    int64_t answered; /* the last remark that a reply of ship's names */
+    int64_t answered;      /* the last remark that a reply of ship's names */
+    Millis answered_edits; /* and the last edit that it had seen */
 } Thread;
 
 /* What a bot has done on the pull request. */
 typedef struct Bot {
     Text login;
-    bool reviewed_head;
-    bool is_finished;           /* it reviews once, it has, and nobody has asked it again */
+    bool reviewed_head, is_requested;
+    bool is_finished;           /* it reviews only once unless it is asked again, and it has */
     Millis clean_at, failed_at; /* when it last said that it found nothing, or could not review */
 } Bot;
 
@@ -155,7 +157,7 @@ typedef struct Facts {
 
     Text author;
     MANY(Thread) threads;
-    Remarks ticket_remarks;
+    Remarks asides;   /* they launch no agent: a ticket's, and a hold that ends a resolved thread */
     Texts bystanders; /* others whose words an agent is shown, if they have write access */
     MANY(Bot) bots;
     bool approval_missing, needs_code_owner, needs_resolved_threads;

@@ -22,10 +22,12 @@ bool is_feedback(const Turn *turn, const Remark *remark) {
 Remarks unanswered_in(const Turn *turn, const Thread *thread) {
     const Conversation *conversation = conversation_in(turn->state, thread->id);
     int64_t answered = greatest(thread->answered, conversation ? conversation->answered : 0);
+    Millis edits =
+        greatest(thread->answered_edits, conversation ? conversation->answered_edits : 0);
     Remarks remarks = {0};
 
     EACH (remark, thread->remarks)
-        if (remark->id > answered && is_feedback(turn, remark))
+        if ((remark->id > answered || remark->edited_at > edits) && is_feedback(turn, remark))
             *APPEND(remarks) = *remark;
     return remarks;
 }
@@ -44,12 +46,15 @@ int gather_feedback(Turn *turn, Order *order) {
     order->bots_only = true;
     EACH (thread, turn->facts->threads) {
         const Conversation *conversation = conversation_in(state, thread->id);
-        Answer answer = {.thread = thread->id, .in_conversation = thread->in_conversation};
+        Answer answer = {.thread = thread->id,
+                         .edited_at = thread->answered_edits,
+                         .in_conversation = thread->in_conversation};
         Remarks unanswered = unanswered_in(turn, thread);
         bool by_person = false;
 
         EACH (remark, unanswered) {
-            answer.through = remark->id;
+            answer.through = greatest(remark->id, thread->answered);
+            answer.edited_at = greatest(answer.edited_at, remark->edited_at);
             answer.author = remark->author;
             by_person |= !remark->by_bot;
         }
@@ -100,7 +105,7 @@ void record_answers(State *state) {
         if (conversation == NULL)
             conversation = APPEND(state->conversations);
         *conversation = (Conversation){answer->thread, answer->through, conversation->replies + 1,
-                                       answer->fixed};
+                                       answer->fixed, answer->edited_at};
     }
     state->unsent = (Answers){0};
 }

@@ -175,6 +175,9 @@ bool declare_ready(Turn *turn) {
     if (passed.count == 0 && facts->checks.count == 0 &&
         turn->state->evidence.survey.workflows.count == 0)
         note(turn, "This repository has no CI, so nothing tested the code.");
+    if (passed.count == 0 && turn->state->evidence.changed_workflows.count > 0)
+        note(turn, textf("It changes %s, which may be why no test ran.",
+                         texts_listed(turn->state->evidence.changed_workflows)));
     if (unread > 0)
         note(turn, textf("ship did not read %d open review thread%s, from people without write "
                          "access or bots that are not listed.",

@@ -48,21 +48,30 @@ static bool is_silent(const Turn *turn, Text listed) {
 
     if (bot == NULL)
         return is_active(turn, listed);
+    if (bot->is_requested)
+        return true;
     return !bot->reviewed_head && !bot->is_finished && !is_about_head(turn, bot->clean_at) &&
            !has_failed(turn, bot);
 }
 
 bool wait_for_review_bots(Turn *turn) {
-    const OnHead *on_head = &turn->state->on_head;
-    /* Most bots leave drafts alone. */
-    Millis until = greatest(on_head->since, on_head->undrafted_at) + turn->limits->review_bot_wait;
+    OnHead *on_head = &turn->state->on_head;
+    Millis until = 0;
     Text head = short_sha(turn->facts->head);
     Texts failed = failed_review_bots(turn);
     Texts silent = {0};
 
-    EACH (listed, turn->limits->review_bots)
+    EACH (listed, turn->limits->review_bots) {
+        const Bot *bot = bot_called(turn->facts, *listed);
+
         if (is_silent(turn, *listed))
             texts_add(&silent, *listed);
+        if (bot != NULL && bot->is_requested && on_head->bot_asked_at == 0)
+            on_head->bot_asked_at = turn->now;
+    }
+    /* Most bots leave drafts alone, and one may be asked long after the push. */
+    until = greatest(greatest(on_head->since, on_head->undrafted_at), on_head->bot_asked_at) +
+            turn->limits->review_bot_wait;
     if (failed.count > 0)
         note(turn, textf("%s reported an error or a limit, and did not review %s.",
                          texts_listed(failed), head));

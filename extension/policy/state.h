@@ -91,8 +91,9 @@ typedef MANY(Failure) Failures;
 
 typedef struct Answer {
     Text thread;
-    int64_t through; /* the last remark that it answers */
-    Text author;     /* of that remark */
+    int64_t through;  /* the last remark that it answers */
+    Millis edited_at; /* the newest edit among those that it answers */
+    Text author;      /* of that remark */
     bool in_conversation, fixed;
     bool is_suggestion; /* a command applies it, and no agent is asked */
     bool stays_open;    /* someone has written since, or asked not to merge */
@@ -191,6 +192,7 @@ typedef struct Conversation {
     int64_t answered;
     int replies; /* since the last instruction */
     bool fixed;
+    Millis answered_edits;
 } Conversation;
 
 typedef struct Streak {
@@ -243,7 +245,7 @@ typedef struct OnHead {
     bool setup_is_broken;   /* for good, so an agent runs in spite of it */
     Texts left_out, absent; /* checks, by name */
     Role rejected_by;
-    Millis undrafted_at, dispatched_at, dispatch_tried_at, merge_sent_at;
+    Millis undrafted_at, bot_asked_at, dispatched_at, dispatch_tried_at, merge_sent_at;
     bool draft; /* at the last look */
     int runs_as_draft;
     Timer timer;

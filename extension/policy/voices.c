@@ -48,7 +48,7 @@ Texts unknown_voices(const Turn *turn) {
 
     EACH (thread, turn->facts->threads)
         ask_about_authors(turn, thread->remarks, &logins);
-    ask_about_authors(turn, turn->facts->ticket_remarks, &logins);
+    ask_about_authors(turn, turn->facts->asides, &logins);
     return logins;
 }
 
@@ -70,11 +70,11 @@ bool look_up_everyone(Turn *turn, Text verdict) {
     return look_up(turn, verdict, logins);
 }
 
-static bool is_context(const Turn *turn, const Remark *remark, bool on_ticket) {
+static bool is_context(const Turn *turn, const Remark *remark, bool is_aside) {
     if (remark->by_bot || remark->is_moot)
         return false;
     return is_by_author(turn, remark) ||
-           ((on_ticket || remark->commands) && policy_knows_writer(turn->state, remark->author));
+           ((is_aside || remark->commands) && policy_knows_writer(turn->state, remark->author));
 }
 
 /* A sum, which changes when one of them is added or edited. */
@@ -84,7 +84,7 @@ int64_t context_mark(const Turn *turn) {
     EACH (thread, turn->facts->threads)
         EACH (remark, thread->remarks)
             mark += is_context(turn, remark, false) ? remark->id + remark->at : 0;
-    EACH (remark, turn->facts->ticket_remarks)
+    EACH (remark, turn->facts->asides)
         mark += is_context(turn, remark, true) ? remark->id + remark->at : 0;
     return mark;
 }

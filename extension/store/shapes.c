@@ -34,8 +34,8 @@ static const Field failure_shape[] =
 
 #define OF Answer
 static const Field answer_shape[] =
-    FIELDS(TEXT(thread), INT64(through), TEXT(author), FLAG(in_conversation), FLAG(fixed),
-           FLAG(is_suggestion), FLAG(stays_open));
+    FIELDS(TEXT(thread), INT64(through), INT64(edited_at), TEXT(author), FLAG(in_conversation),
+           FLAG(fixed), FLAG(is_suggestion), FLAG(stays_open));
 #undef OF
 
 #define OF Order
@@ -58,9 +58,9 @@ static const Field on_head_shape[] =
            FLAG(review_asked), FLAG(reviewed), FLAG(qa_passed), FLAG(queued), FLAG(in_queue),
            FLAG(left_queue), FLAG(follows_retarget), FLAG(blocks_only_ship), FLAG(setup_is_broken),
            TEXTS(left_out), TEXTS(absent), ENUM(rejected_by, role_names), INT64(undrafted_at),
-           INT64(dispatched_at), INT64(dispatch_tried_at), INT64(merge_sent_at), FLAG(draft),
-           INT(runs_as_draft), ENUM(timer, timer_names), INT64(progress), INT64(waiting_since),
-           TEXTS(notes));
+           INT64(bot_asked_at), INT64(dispatched_at), INT64(dispatch_tried_at),
+           INT64(merge_sent_at), FLAG(draft), INT(runs_as_draft), ENUM(timer, timer_names),
+           INT64(progress), INT64(waiting_since), TEXTS(notes));
 #undef OF
 
 #define OF Owed
@@ -108,8 +108,8 @@ static const Field workflow_job_shape[] =
 
 #define OF Workflow
 static const Field workflow_shape[] =
-    FIELDS(TEXT(file), TEXT(name), ENUM(starts, likelihood_names), FLAG(understood), FLAG(tests),
-           ITEMS(jobs, workflow_job_shape));
+    FIELDS(TEXT(file), TEXT(name), ENUM(starts, likelihood_names), FLAG(needs_merge_run),
+           FLAG(understood), FLAG(tests), FLAG(is_disabled), ITEMS(jobs, workflow_job_shape));
 #undef OF
 
 #define OF Survey
@@ -152,7 +152,7 @@ static const Field round_shape[] = FIELDS(
 
 #define OF Conversation
 static const Field conversation_shape[] =
-    FIELDS(TEXT(thread), INT64(answered), INT(replies), FLAG(fixed));
+    FIELDS(TEXT(thread), INT64(answered), INT(replies), FLAG(fixed), INT64(answered_edits));
 #undef OF
 
 #define OF Attempts
@@ -217,18 +217,19 @@ static const Field memory_shape[] = FIELDS(ENUM(kind, memory_names), TEXT(signat
 
 #define OF Remark
 static const Field remark_shape[] =
-    FIELDS(INT64(id), TEXT(author), FLAG(by_bot), INT64(at), FLAG(holds), FLAG(commands),
-           FLAG(suggests), FLAG(withdrawn), FLAG(is_moot));
+    FIELDS(INT64(id), TEXT(author), FLAG(by_bot), INT64(at), INT64(edited_at), FLAG(holds),
+           FLAG(commands), FLAG(suggests), FLAG(withdrawn), FLAG(is_moot));
 #undef OF
 
 #define OF Thread
 static const Field thread_shape[] =
-    FIELDS(TEXT(id), FLAG(in_conversation), ITEMS(remarks, remark_shape), INT64(answered));
+    FIELDS(TEXT(id), FLAG(in_conversation), ITEMS(remarks, remark_shape), INT64(answered),
+           INT64(answered_edits));
 #undef OF
 
 #define OF Bot
-static const Field bot_shape[] =
-    FIELDS(TEXT(login), FLAG(reviewed_head), FLAG(is_finished), INT64(clean_at), INT64(failed_at));
+static const Field bot_shape[] = FIELDS(TEXT(login), FLAG(reviewed_head), FLAG(is_requested),
+                                        FLAG(is_finished), INT64(clean_at), INT64(failed_at));
 #undef OF
 
 #define OF Facts
@@ -241,9 +242,9 @@ static const Field facts_shape[] = FIELDS(
     ITEMS(runs, run_shape), ITEMS(required, requirement_shape), INT(run_count), FLAG(replaced_red),
     TEXT(red_digest), FLAG(base_has_checks), ENUM(base_colour, colour_names),
     ITEMS(memories, memory_shape), TEXT(author), ITEMS(threads, thread_shape),
-    ITEMS(ticket_remarks, remark_shape), TEXTS(bystanders), ITEMS(bots, bot_shape),
-    FLAG(approval_missing), FLAG(needs_code_owner), FLAG(needs_resolved_threads), TEXTS(objectors),
-    TEXTS(stale_reviewers), TEXTS(approved_commits), STRUCT(base_rules, push_rules_shape),
+    ITEMS(asides, remark_shape), TEXTS(bystanders), ITEMS(bots, bot_shape), FLAG(approval_missing),
+    FLAG(needs_code_owner), FLAG(needs_resolved_threads), TEXTS(objectors), TEXTS(stale_reviewers),
+    TEXTS(approved_commits), STRUCT(base_rules, push_rules_shape),
     STRUCT(head_rules, push_rules_shape), INT(methods), FLAG(barred_from_base), FLAG(runner_signs),
     FLAG(deployed), ENUM(deployment, colour_names));
 #undef OF

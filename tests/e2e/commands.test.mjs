@@ -51,7 +51,7 @@ for (const [way, { settings, serve }] of Object.entries(WAYS)) {
       pr[medium]('bot:abort-ship');
       await session.reaches('aborted_by_user');
       await session.says(/^\*\*Aborted/);
-      await until('no chore is left', async () => !(await db.value(`SELECT true FROM ship_internal.chores WHERE kind <> 'poll'`)));
+      await until('no chore is left', async () => !(await db.value(`SELECT true FROM ship_internal.chores WHERE kind NOT IN ('poll', 'recheck')`)));
       assert.equal(github.writes.slice(before).at(-1).operation, 'issues/update-comment');
       assert.equal(answers(pr).length, 3);
       assert.deepEqual(pr.labels, []);

@@ -9,7 +9,7 @@ const CREATE = 'issues/create-comment';
 const EDIT = 'issues/update-comment';
 
 const settled = (db) =>
-  until('no chore is left', async () => !(await db.value(`SELECT true FROM ship_internal.chores WHERE kind <> 'poll'`)));
+  until('no chore is left', async () => !(await db.value(`SELECT true FROM ship_internal.chores WHERE kind NOT IN ('poll', 'recheck')`)));
 
 scenario('one comment follows a session, and no edit repeats its text', async ({ repo, agent, ship, db }) => {
   const pr = repo.openPr({ files: BROKEN });

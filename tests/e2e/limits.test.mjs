@@ -224,7 +224,7 @@ scenario('a batch of probes stops at the first refusal for a limit', { settings:
   await ship.serve();
   const sessions = await Promise.all(repo.openPrs(10, { ci: 'hold' }).map((pr) => ship.start(pr)));
   const busy = `SELECT EXISTS (SELECT FROM ship_continuations WHERE lease IS NOT NULL OR wake_at < now() + interval '1 min')
-                    OR EXISTS (SELECT FROM ship_internal.chores WHERE kind <> 'poll' OR lease IS NOT NULL)`;
+                    OR EXISTS (SELECT FROM ship_internal.chores WHERE kind NOT IN ('poll', 'recheck') OR lease IS NOT NULL)`;
   await until('all rest', async () => !(await db.value(busy)));
   github.limits.exhaust('core', 60_000);
   await db.rows('SELECT ship_internal.wake(array_agg(id)) FROM ship_intents');
