@@ -41,7 +41,7 @@ static void hold_diff(Turn *turn) {
     turn->state->round.is_open = false;
     move(turn, "diff_held", REASON_DIFF_HELD,
          textf("The agent insists on a change that may weaken the checks, and nothing was "
-               "pushed: %s Its reason: %s",
+               "pushed: %s. Its reason: %s",
                run->weakening, run->summary));
 }
 

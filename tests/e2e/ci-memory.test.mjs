@@ -98,6 +98,7 @@ scenario('when several PRs show one new failure, one agent looks first', async (
 
 scenario('an optional check that is red on the base too is left out, by name', async (world) => {
   const { repo, agent, ship } = world;
+  repo.protect({ checks: ['test'] });
   repo.ci.script(() => ({ jobs: { test: 'pass', audit: failing('no dependency is vulnerable') } }));
   repo.push('main', { 'README.md': 'Newer.\n' });
   const session = await shepherd(ship, repo.openPr({ files: HARMLESS }));

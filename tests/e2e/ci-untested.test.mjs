@@ -95,7 +95,10 @@ scenario('a workflow that does not start is left to a person', async ({ repo, ag
 scenario("it is the agent's job if this PR changed that file", async ({ repo, agent, ship }) => {
   const pr = repo.openPr({ files: { ...HARMLESS, [WORKFLOW]: `${STARTER[WORKFLOW]}  oops: [\n` } });
   agent.on('fix', { files: { [WORKFLOW]: STARTER[WORKFLOW] } });
-  await (await shepherd(ship, pr)).reaches(READY);
+  const session = await shepherd(ship, pr);
+  await session.diagnosed('diff-held');
+  await session.resume();
+  await session.reaches(READY);
   assert.match(agent.runs[0].prompt, /could not start the workflow \.github\/workflows\/ci\.yml/);
 });
 
