@@ -4,15 +4,14 @@
 
 #include "git/environment.h"
 #include "git/git.h"
+#include "git/remote.h"
 #include "github/client.h"
 #include "json_text.h"
 #include "process.h"
 
 static char *ask_address(Action *action, const char *login) {
     g_autofree char *escaped = github_escape(login);
-    g_autofree char *host = NULL;
-    g_uri_split(github_web_url(), G_URI_FLAGS_NONE, NULL, NULL, &host, NULL, NULL, NULL, NULL,
-                NULL);
+    g_autofree char *host = remote_host();
     json_auto_t *user = github_get(action, "/users/%s", escaped);
     if (user)
         return g_strdup_printf("%" JSON_INTEGER_FORMAT "+%s@users.noreply.%s",

@@ -27,6 +27,13 @@ static bool find_credential(Action *action, const Remote *other, Credential *cre
     return known;
 }
 
+char *remote_host(void) {
+    char *host = NULL;
+    g_uri_split(github_web_url(), G_URI_FLAGS_NONE, NULL, NULL, &host, NULL, NULL, NULL, NULL,
+                NULL);
+    return host;
+}
+
 char *remote_url(const Remote *remote) {
     return github_clone_url(&(Action){.owner = remote->owner, .repo = remote->repo});
 }

@@ -11,6 +11,9 @@ typedef struct Remote {
     bool anonymous;
 } Remote;
 
+/* The name of GitHub's host, without a port. */
+char *remote_host(void);
+
 char *remote_url(const Remote *remote);
 
 /*

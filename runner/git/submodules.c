@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "git/tree.h"
-#include "github/client.h"
 
 #define MAX_SUBMODULES 200
 #define MAX_DEPTH 5
@@ -39,9 +38,7 @@ static void entry_free(void *pointer) {
 
 /* Only the two names are taken from the address, so it can lead nowhere but to GitHub. */
 static void read_address(Remote *remote, const char *url, const Remote *parent) {
-    g_autofree char *host = NULL;
-    g_uri_split(github_web_url(), G_URI_FLAGS_NONE, NULL, NULL, &host, NULL, NULL, NULL, NULL,
-                NULL);
+    g_autofree char *host = remote_host();
     g_autofree char *address = g_strdup(url);
     if (g_str_has_prefix(url, "./") || g_str_has_prefix(url, "../")) {
         g_autofree char *folder = g_strdup_printf("/%s/%s", parent->owner, parent->repo);

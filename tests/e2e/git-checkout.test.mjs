@@ -1,10 +1,10 @@
 // What a checkout holds, and the conflicts that can be left in it.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { lfsObjects, lfsPointer, lfsStore } from '../github/git-lfs.mjs';
 import { BRANCH, actionScenario } from './harness/actions.mjs';
+import { assertNoToken } from './harness/tokens.mjs';
 
 const link = (target) => ['120000', target];
 const program = (text) => ['100755', text];
@@ -29,11 +29,6 @@ const gitmodules = (urls) =>
   Object.entries(urls)
     .map(([path, url]) => `[submodule "${path}"]\n\tpath = ${path}\n\turl = ${url}\n`)
     .join('');
-
-function assertNoToken(dir, { token }) {
-  const header = Buffer.from(`x-access-token:${token}`).toString('base64');
-  assert.equal(spawnSync('grep', ['-rF', '-e', token, '-e', header, join(dir, 'cache')]).status, 1);
-}
 
 const lines = (word) => Array.from({ length: 9 }, (_, n) => `${word} ${n}\n`).join('');
 const EXAMPLE = '<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n' + lines('guide');

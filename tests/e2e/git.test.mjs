@@ -7,6 +7,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { BRANCH, actionScenario } from './harness/actions.mjs';
 import { forwardDatabase } from './harness/forward.mjs';
+import { assertNoToken } from './harness/tokens.mjs';
 
 function diverge(repo, ours, theirs) {
   const pr = repo.openPr({ branch: BRANCH, files: ours, ci: ['none'] });
@@ -35,7 +36,7 @@ actionScenario('merges the base on one runner and pushes it from another', async
       'Make the change\n\nSigned-off-by: Zoë Bot <bot@example.com>',
   );
   assert.deepEqual(await actions.result('merge_base'), { up_to_date: true });
-  assert.throws(() => execFileSync('grep', ['-r', github.token, dir]), { status: 1 });
+  assertNoToken(dir, github);
 });
 
 actionScenario('a push happens once, and never over anyone', async ({ repo, github, actions, serve }) => {
