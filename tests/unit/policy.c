@@ -128,7 +128,7 @@ static bool is_excused(const Play *play, int check) {
         return false;
     /* Nothing can show that another system's check is to come, if it has never been seen. */
     if (world->external[check] && (job->fate == UNSTARTED || world->retargeted))
-        return !world->known[check] || play->waived;
+        return !(world->known[check] || world->seen[check]) || play->waived;
     return world->filtered[check] ||
            (job->fate == CODE_FAILED && job->bug == world->base_bugs[check] &&
             required_checks_passed(world));
@@ -216,9 +216,9 @@ static void note_what_was_seen(Play *play) {
     const Order *order = &play->state.order;
 
     for (int i = 0; i < world->check_count; i++) {
-        world->known[i] |= same(play->decision.verdict, "pending_checks") &&
-                           same(play->state.head, numbered(world->head)) &&
-                           world->jobs[i].fate != UNSTARTED && world->jobs[i].fate != SKIPPED;
+        world->seen[i] |= same(play->decision.verdict, "pending_checks") &&
+                          same(play->state.head, numbered(world->head)) &&
+                          world->jobs[i].fate != UNSTARTED && world->jobs[i].fate != SKIPPED;
         play->owed[i] &= world->jobs[i].fate != PASSED;
         if (order->kind == ACTION_AGENT && order->task == TASK_FIX)
             EACH (failure, order->failures)

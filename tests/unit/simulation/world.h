@@ -52,7 +52,8 @@ typedef struct World {
     bool filtered[CHECKS]; /* its workflow's paths rightly leave this change out */
     bool disabled[CHECKS]; /* a commit gave its job a condition that is never true */
     bool external[CHECKS]; /* another system runs it */
-    bool known[CHECKS];    /* other pull requests show that it does, or a probe has */
+    bool known[CHECKS];    /* other pull requests show that it does */
+    bool seen[CHECKS];     /* a probe has shown it, on any head */
     bool has_cla;
     Millis pushed_at, retargeted_at;
     bool retargeted; /* since the last push, so what CI says is about the old base */
