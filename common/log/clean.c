@@ -14,13 +14,25 @@ static const char *skip_timestamp(const char *at, const char *end) {
     zone = at[19] == '.' ? skip(at + 20, end, ascii_digit) : at + 19;
     if (zone == end || *zone != 'Z')
         return at;
+    /* GitLab counts in microseconds, and goes on with a stream's number and kind, as in "01O ". */
+    if (zone == at + 26 && end - zone >= 6 && zone[2] == '0' && (zone[4] == 'O' || zone[4] == 'E'))
+        return zone + 6;
     return zone + 1 < end && zone[1] == ' ' ? zone + 2 : zone + 1;
+}
+
+/* Jenkins puts its timestamp in brackets. */
+static const char *skip_bracketed_timestamp(const char *at, const char *end) {
+    const char *after = starts(at, end, "[") ? skip_timestamp(at + 1, end) : at;
+
+    if (after <= at + 1 || !starts(after, end, "]"))
+        return at;
+    return starts(after, end, "] ") ? after + 2 : after + 1;
 }
 
 /* `gh run view --log` puts "job<TAB>step<TAB>" before the timestamp. */
 static const char *skip_stamps(const char *at, const char *end) {
     for (;;) {
-        const char *after = skip_timestamp(at, end);
+        const char *after = skip_timestamp(skip_bracketed_timestamp(at, end), end);
         const char *tab = after == at ? memchr(at, '\t', end - at) : NULL;
 
         if (tab && tab > at && (tab = memchr(tab + 1, '\t', end - tab - 1)) != NULL &&
@@ -50,10 +62,46 @@ static const char *skip_escape(const char *at, const char *end) {
         return skip_control_sequence(at + 1, end);
     if (*at == '(')
         return at + 1 < end ? at + 2 : end;
-    if (*at == ']')
+    /* Titles, links and Buildkite's timestamps. */
+    if (*at == ']' || *at == '_')
         while (at < end && *at != '\a' && *at != ESCAPE)
             at++;
     return at < end && *at == '\\' ? at + 1 : at;
+}
+
+/* Follows a sequence such as "[1;31m". Palettes and true colours count as not red. */
+static bool pen_after(const char *at, const char *end, bool red) {
+    if (end - at < 2 || *at != '[' || end[-1] != 'm')
+        return red;
+    while (++at < end) {
+        int code = 0;
+
+        for (; ascii_digit(*at); at++)
+            code = (code * 10 + *at - '0') % 1000;
+        if (code == 38 || code == 48)
+            return red && code == 48;
+        if (code == 31 || code == 91 || code == 41)
+            red = true;
+        else if (code == 0 || code / 10 == 3 || code / 10 == 9 || code == 49)
+            red = false;
+    }
+    return red;
+}
+
+bool line_is_red(const char *raw, size_t length, bool *pen_is_red) {
+    const char *end = raw + length;
+    bool red = false;
+
+    for (const char *at = skip_timestamp(raw, end); at < end;) {
+        const char *escape = memchr(at, ESCAPE, end - at);
+
+        red |= *pen_is_red && escape != at;
+        if (!escape)
+            break;
+        at = skip_escape(escape + 1, end);
+        *pen_is_red = pen_after(escape + 1, at, *pen_is_red);
+    }
+    return red;
 }
 
 /* The length of the UTF-8 character at `at`, or 0 if it is invalid. */

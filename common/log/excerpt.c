@@ -12,6 +12,9 @@
 #define RULE_MAX 4
 /* The message after a test's name is left out if this much of it has been shown already. */
 #define STALE_END_MIN 60
+/* The rest of a line, or one that says nothing new, is worth this much less than its news. */
+#define WHOLE_DELAY 60
+#define SMALL_GAP 64
 #define ROOM_MIN 24
 #define PAIR_BITS (1 << 17)
 #define EXAMINED_BYTES_MAX ((size_t)96 * 1024)
@@ -113,6 +116,22 @@ static bool show(Selection *selection, int index, size_t length) {
     return true;
 }
 
+/* Brackets, carets and the like say nothing new, but a block reads badly without them. */
+static void close_gap(Selection *selection, int index, int direction) {
+    int count = (int)(selection->log.end - selection->log.begin);
+    int bytes = 0;
+    int at;
+
+    for (at = index + direction; at >= 0 && at < count && !selection->shown[at]; at += direction) {
+        bytes += selection->log.begin[at].length;
+        if (bytes > SMALL_GAP || selection->log.begin[at].score <= SCORE_NOISE)
+            return;
+    }
+    if (at >= 0 && at < count)
+        while ((at -= direction) != index)
+            show(selection, at, selection->log.begin[at].length);
+}
+
 static void show_news(Selection *selection, int index) {
     const Line *line = &selection->log.begin[index];
     const char *text = visible_start(line);
@@ -123,7 +142,7 @@ static void show_news(Selection *selection, int index) {
     const char *dash = memmem(text, length, " - ", 3);
     size_t news_end;
 
-    if (selection->examined > EXAMINED_BYTES_MAX)
+    if (selection->shown[index] || selection->examined > EXAMINED_BYTES_MAX)
         return;
     selection->examined += length + 16;
     news_end = walk_pairs(selection, text, length, false);
@@ -132,29 +151,23 @@ static void show_news(Selection *selection, int index) {
     if (dash && line_is(line, MARK_TEST | MARK_BULLET) && length - news_end >= STALE_END_MIN &&
         news_end > 0)
         length = text + news_end > dash ? news_end : (size_t)(dash - text);
-    if (show(selection, index, length))
-        walk_pairs(selection, text, length, true);
+    if (!show(selection, index, length))
+        return;
+    walk_pairs(selection, text, length, true);
+    close_gap(selection, index, -1);
+    close_gap(selection, index, 1);
 }
 
 static void show_whole(Selection *selection, int index) {
-    show(selection, index, visible_length(&selection->log.begin[index]));
+    show(selection, index, selection->log.begin[index].length);
 }
 
-static void offer(Selection *selection, int highest, int lowest, void (*take)(Selection *, int)) {
-    for (int score = highest; score >= lowest; score--)
-        for (int index = selection->first[score]; index >= 0 && selection->room >= ROOM_MIN;
-             index = selection->next[index])
-            take(selection, index);
-}
-
-/* Headers matter to the cutter, but a reader needs only the failed steps' commands. */
-static void hide_framing(Lines log) {
-    Steps steps = steps_of(log);
-
-    for (Step step; steps_next(&steps, &step);)
-        for (Line *line = step.header.begin; line < step.header.end; line++)
-            if (!step.failed || line_is(line, MARK_INPUTS | MARK_ENDGROUP))
-                line->score = 0;
+static void offer(Selection *selection, int score, void (*take)(Selection *, int)) {
+    if (score <= SCORE_NOISE || score > SCORE_MAX)
+        return;
+    for (int index = selection->first[score]; index >= 0 && selection->room >= ROOM_MIN;
+         index = selection->next[index])
+        take(selection, index);
 }
 
 /* Among equals, later lines come first: they are nearer to the failure. */
@@ -184,7 +197,7 @@ static void print(const Selection *selection, char *excerpt) {
             continue;
         if (out > excerpt && !selection->shown[index - 1])
             out = append(out, GAP, LENGTH(GAP));
-        out = append(out, visible_start(line), shown);
+        out = append(out, shown == line->length ? line->text : visible_start(line), shown);
         if (shown < visible_length(line))
             out = append(out, ELLIPSIS, LENGTH(ELLIPSIS));
         *out++ = '\n';
@@ -202,12 +215,11 @@ bool find_excerpt(Lines log, LogReading *reading) {
 
     if (allocated) {
         rank_lines(log, false);
-        hide_framing(log);
         sort_by_score(&selection);
-        offer(&selection, SCORE_MAX, SCORE_MAX / 3, show_news);
-        offer(&selection, SCORE_MAX, SCORE_MAX * 2 / 3, show_whole);
-        offer(&selection, SCORE_MAX / 3 - 1, SCORE_RELEVANT, show_news);
-        offer(&selection, SCORE_MAX, SCORE_RELEVANT, show_whole);
+        for (int score = SCORE_MAX; score > -WHOLE_DELAY; score--) {
+            offer(&selection, score, show_news);
+            offer(&selection, score + WHOLE_DELAY, show_whole);
+        }
         print(&selection, reading->excerpt);
     }
     free(selection.shown);

@@ -1,6 +1,7 @@
 #include "log/line.h"
 
 #include "log/scan.h"
+#include "log/framing.h"
 #include "log/phrases.h"
 
 #define LABEL_MAX 48
@@ -236,5 +237,6 @@ Line line_read(const char *clean, size_t length) {
     if (is_quotation(&line, body, end))
         line.marks &= MARK_PATH | MARK_DETAIL | MARK_FOREIGN | MARK_PROGRESS | MARK_RUN;
     line.marks = reconcile(line.marks) | runner_marks(clean, end);
+    framing_read(&line);
     return line;
 }

@@ -43,6 +43,20 @@ typedef enum Mark {
     MARK_NUMBERED = 1 << 30
 } Mark;
 
+/* What a line of the CI system's own does. */
+typedef enum Role {
+    ROLE_NONE,
+    ROLE_ASIDE,    /* nothing, so it is dropped */
+    ROLE_TIMER,    /* starts a step, if a command's echo follows */
+    ROLE_PREPARES, /* starts a step in which none of the project's code runs */
+    ROLE_OPENS,
+    ROLE_TIDIES,
+    /* These end a step. */
+    ROLE_PREPARED,
+    ROLE_PASSED,
+    ROLE_FAILED
+} Role;
+
 typedef struct Line {
     const char *text;
     uint16_t length;
@@ -52,6 +66,8 @@ typedef struct Line {
     /* A hash of the letters alone: the same for lines that differ only in numbers. */
     uint32_t shape;
     uint8_t score;
+    uint8_t role;
+    bool red;
 } Line;
 
 static inline bool line_is(const Line *line, uint32_t any_of) {
@@ -63,8 +79,11 @@ static inline bool line_is(const Line *line, uint32_t any_of) {
  * length, which is no greater. Cleaning a clean line changes nothing.
  */
 size_t line_clean(const char *raw, size_t length, char *clean);
+/* Whether any of `raw` is shown in red. `pen_is_red` carries the colour from line to line. */
+bool line_is_red(const char *raw, size_t length, bool *pen_is_red);
 bool line_is_stamped(const char *raw, size_t length);
 
+/* Takes a line of at least two bytes. */
 Line line_read(const char *clean, size_t length);
 
 #endif

@@ -1,7 +1,6 @@
 /* An Aho-Corasick automaton: one table look-up per byte, however many phrases there are. */
 #include "log/phrases.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "log/scan.h"
@@ -69,19 +68,13 @@ static void link_suffixes(void) {
     }
 }
 
-static void build(void) {
+void phrases_prepare(void) {
     for (int letter = 0; letter < LETTERS; letter++)
         symbol_of['a' + letter] = symbol_of['A' + letter] = symbol_count++;
     for (const Phrases *phrases = log_vocabulary; phrases->list; phrases++)
         add_phrases(phrases);
     symbol_of['\t'] = symbol_of[' '];
     link_suffixes();
-}
-
-void phrases_prepare(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, build);
 }
 
 void phrases_find(Line *line) {

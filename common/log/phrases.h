@@ -13,7 +13,7 @@ typedef struct Phrases {
 /* Ends with a NULL list. */
 extern const Phrases log_vocabulary[];
 
-/* Call before phrases_find. Safe from any thread. */
+/* Call once, before phrases_find. */
 void phrases_prepare(void);
 /* Adds the marks of the phrases in the line's message, and sets its shape. */
 void phrases_find(Line *line);

@@ -5,10 +5,10 @@
 #include "log/steps.h"
 
 #define SCORE_MAX 255
-/* Lines that score less are not worth an agent's attention even when there is room. */
-#define SCORE_RELEVANT 24
+/* Progress and passing tests, which are not worth an agent's attention even when there is room. */
+#define SCORE_NOISE 8
 
-/* Scores every line. In an `unfinished` log, the last step may yet turn out to have failed. */
+/* Scores every line, for the excerpt or, if the log is `unfinished`, for the cutter. */
 void rank_lines(Lines log, bool unfinished);
 
 #endif

@@ -203,7 +203,7 @@ static void add_last_words(Keys *keys, const Step *step) {
 /* With nothing else to go on, the command and its exit code tell failures apart. */
 static void add_command(Keys *keys, const Step *step) {
     if (step->header.begin < step->header.end)
-        add_line(keys, step->header.begin, false);
+        add_line(keys, step->header.begin + (step->header.begin->role == ROLE_TIMER), false);
     if (step->output.begin < step->output.end) {
         Line last = step->output.end[-1];
 

@@ -15,7 +15,7 @@ typedef struct Step {
     /* What the step printed, up to its exit code if it failed. */
     Lines output;
     Line *end;
-    /* It has an ##[error], or no step has and this is the last that did any work. */
+    /* The CI system says so, or says so of no step and this is the last that did any work. */
     bool failed;
     bool ran_tests;
 } Step;
@@ -23,6 +23,7 @@ typedef struct Step {
 typedef struct Steps {
     Line *next;
     Line *end;
+    bool on_actions;
     bool any_flagged;
 } Steps;
 

@@ -4,10 +4,12 @@
  */
 #include "log/transcript.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "log/command.h"
+#include "log/framing.h"
 #include "log/phrases.h"
 #include "log/rank.h"
 
@@ -23,18 +25,30 @@
 #define THINNED_MAX (TEXT_MAX / 4)
 #define LINE_CHARGE_MIN (TEXT_MAX / LINES_MAX)
 #define RECENT_CHARGE (THINNED_MAX / 8)
+/* Red lines stay red in the cut part. */
+#define RED "\033[31m"
+#define PLAIN "\033[m"
+#define COLOUR_BYTES (sizeof(RED PLAIN) - 1)
 
 struct LogCutter {
     char *text;
     size_t text_length;
     size_t line_count;
+    size_t colour_bytes;
+    bool pen_is_red;
     size_t partial_length;
     char partial[LINE_RAW_MAX];
     CommandWatch command;
     Line lines[LINES_MAX];
 };
 
+static void prepare(void) {
+    phrases_prepare();
+    framing_prepare();
+}
+
 LogCutter *log_cutter_new(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     LogCutter *cutter = malloc(sizeof *cutter);
     char *text = malloc(PART_MAX + 1);
 
@@ -43,10 +57,11 @@ LogCutter *log_cutter_new(void) {
         free(text);
         return NULL;
     }
-    phrases_prepare();
+    pthread_once(&once, prepare);
+    cutter->pen_is_red = false;
     cutter->text = text;
     cutter->command = (CommandWatch){0};
-    cutter->text_length = cutter->line_count = cutter->partial_length = 0;
+    cutter->text_length = cutter->line_count = cutter->colour_bytes = cutter->partial_length = 0;
     return cutter;
 }
 
@@ -89,7 +104,7 @@ static void thin(LogCutter *cutter) {
 
     rank_lines(log, true);
     lowest = cut_off(log, &room);
-    cutter->text_length = cutter->line_count = 0;
+    cutter->text_length = cutter->line_count = cutter->colour_bytes = 0;
     for (const Line *line = log.begin; line < log.end; line++) {
         char *text = cutter->text + cutter->text_length;
 
@@ -102,6 +117,7 @@ static void thin(LogCutter *cutter) {
             room -= charge_of(line);
         memmove(text, line->text, line->length + 1);
         cutter->text_length += line->length + 1;
+        cutter->colour_bytes += line->red * COLOUR_BYTES;
         cutter->lines[cutter->line_count] = *line;
         cutter->lines[cutter->line_count++].text = text;
     }
@@ -110,17 +126,25 @@ static void thin(LogCutter *cutter) {
 static void add_line(LogCutter *cutter, const char *raw, size_t raw_length) {
     char *text = cutter->text + cutter->text_length;
     size_t length = line_clean(raw, raw_length, text);
+    bool red = line_is_red(raw, raw_length, &cutter->pen_is_red);
+    Line line;
 
     command_watch(&cutter->command, raw, raw_length, text, length, raw_length == LINE_RAW_MAX);
     if (length < LINE_MIN || repeats_last_line(cutter, text, length))
         return;
-    if (cutter->line_count == LINES_MAX || cutter->text_length + length >= TEXT_MAX) {
+    line = line_read(text, length);
+    if (line.role == ROLE_ASIDE)
+        return;
+    line.red = red && length + COLOUR_BYTES <= LINE_RAW_MAX;
+    if (cutter->line_count == LINES_MAX ||
+        cutter->text_length + cutter->colour_bytes + length + COLOUR_BYTES >= TEXT_MAX) {
         thin(cutter);
-        text = memmove(cutter->text + cutter->text_length, text, length);
+        line.text = text = memmove(cutter->text + cutter->text_length, text, length);
     }
+    cutter->colour_bytes += line.red * COLOUR_BYTES;
     text[length] = '\n';
     cutter->text_length += length + 1;
-    cutter->lines[cutter->line_count++] = line_read(text, length);
+    cutter->lines[cutter->line_count++] = line;
 }
 
 static void extend_partial(LogCutter *cutter, const char *bytes, size_t length) {
@@ -188,6 +212,10 @@ const LogCommand *log_cutter_command(const LogCutter *cutter) {
     return &cutter->command.failed;
 }
 
+static char *prepend(char *out, const char *text, size_t length) {
+    return memmove(out - length, text, length);
+}
+
 char *log_cutter_finish(LogCutter *cutter, size_t *length) {
     char *part = cutter->text;
     char command[COMMAND_WRITTEN_MAX];
@@ -195,10 +223,17 @@ char *log_cutter_finish(LogCutter *cutter, size_t *length) {
 
     end_line(cutter, "", 0);
     command_length = command_write(&cutter->command, command);
-    memmove(part + command_length, part, cutter->text_length);
-    memcpy(part, command, command_length);
-    *length = command_length + cutter->text_length;
+    *length = command_length + cutter->text_length + cutter->colour_bytes;
     part[*length] = '\0';
+    /* From the end, because lines only move that way. */
+    for (char *out = part + *length; cutter->line_count > 0;) {
+        const Line *line = &cutter->lines[--cutter->line_count];
+
+        out = prepend(out, line->red ? PLAIN "\n" : "\n", line->red ? strlen(PLAIN) + 1 : 1);
+        out = prepend(out, line->text, line->length);
+        out = prepend(out, RED, line->red ? strlen(RED) : 0);
+    }
+    memcpy(part, command, command_length);
     free(cutter);
     return part;
 }

@@ -62,7 +62,8 @@ const Phrases log_vocabulary[] = {
      "build stopped|\nfail\n|\nfailed\n|\nfailures:\n|\nerror\n|\nerror:\n|test result:|"
      "failing tests:|failed tests|could not compile|error command|error path|err! path|"
      "err! command|error code #|something went wrong|there are test failures|"
-     "there were failing|"},
+     "there were failing|"
+     "\" failed # times.|marked build as failure|custom container implementation failed|"},
     {MARK_ADVICE,
      "for more information|re-run maven|to see the full stack|[help 1]|rust_backtrace|"
      "a complete log of|\n> run with --|get more help|for documentation about|to rerun pass|"
@@ -78,7 +79,9 @@ const Phrases log_vocabulary[] = {
      "trouble with your network|spurious network error|cannot connect to the docker daemon|"
      "could not get lock|the requested url returned error: 5|"
      "the requested url returned error: 429|unexpected http response: 5|"
-     "unexpected http response: 429|server misbehaving|"},
+     "unexpected http response: 429|server misbehaving|"
+     "exited with status -1|channelclosedexception|agent was removed|at github.runner.|"
+     "runner encountered an error|keyserver receive failed|keyserver timed out|"},
     {MARK_NETWORK,
      "connection reset|connection refused|connection timed out|econnreset|etimedout|"
      "econnrefused|getaddrinfo enotfound|socket hang up|i/o timeout|read timed out|"
@@ -88,11 +91,13 @@ const Phrases log_vocabulary[] = {
      "status code 50|status code: 50|http error 50|http 50|server error: |httpclient.timeout|"
      "service temporarily unavailable|connection broken|connection closed|"
      "unable to connect to|could not connect to|connection failed|client.timeout exceeded|"
-     "context deadline exceeded|connecttimeout|http status: 50|status code 429|"},
+     "context deadline exceeded|connecttimeout|http status: 50|status code 429|"
+     "establish http conn|establish a new conn|connection aborted|ssl_error_syscall|gnutls recv|"
+     "timeout was reached|returned error: 50|status: 50#|, got 50#|code e50#|"},
     {MARK_FETCH,
      "download|fetch|registry|pull|clon|transfer|artifact|install|resolve|https://|https:|"
      "httpsconn|npm err|\ncurl: |unable to access|find a version|distribution|upload|daemon|"
-     "dependenc|locate package|"},
+     "dependenc|locate package|http request sent|"},
     {MARK_LOCAL, "localhost|127.0.0.1|::1:|[::1]|0.0.0.0|.local:|"},
     {MARK_CONFIG,
      "resource not accessible by|bad credentials|token is expired|token has expired|"

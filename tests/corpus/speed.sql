@@ -27,3 +27,18 @@ WITH forms(log, line) AS (VALUES
 )
 SELECT log, pg_temp.speed(sample, 1000000) AS "1 MB", pg_temp.speed(sample, 50000000) AS "50 MB"
 FROM samples ORDER BY log;
+
+-- How long a read goes on after its time is up. The goal is under 100 ms.
+CREATE FUNCTION pg_temp.overrun() RETURNS interval LANGUAGE plpgsql AS $$
+DECLARE
+    log bytea := convert_to(repeat(E'error: a\nerror: b\n', 10000000), 'UTF8');
+BEGIN
+    LOOP
+        PERFORM ship_read_log(log);
+    END LOOP;
+EXCEPTION WHEN query_canceled THEN
+    RETURN clock_timestamp() - statement_timestamp() - '2 s';
+END $$;
+
+SET statement_timeout = '2s';
+SELECT pg_temp.overrun() AS "time to cancel";

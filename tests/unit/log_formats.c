@@ -95,11 +95,30 @@ static const Format formats[] = {
     {"segmentation fault", "./@A.sh: line 3:  4121 Segmentation fault      (core dumped) ./@B\n"},
 };
 
-static const struct {
+#define WRAPPERS                                                                                   \
+    "npm ERR! errno 1\nnpm ERR! Failed at the setup script.\nnpm ERR! Exit status 1\nmake: *** [a] Error 1\n"
+
+typedef struct Blame {
     const char *name;
     LogCause cause;
     const char *output;
-} causes[] = {
+} Blame;
+
+/* Whole logs of jobs that ran no step. */
+static const Blame setups[] = {
+    {"a runner that broke", LOG_CAUSE_INFRA,
+     "Current runner version: '2.1'\n##[error]Value cannot be null. (Parameter 'network')\n"},
+    {"a misspelt action", LOG_CAUSE_CODE,
+     "Current runner version: '2.1'\n##[error]Unable to resolve action acme/chekout, repository not found\n"},
+    {"a misspelt image", LOG_CAUSE_CODE,
+     "Current runner version: '2.1'\nError response from daemon: manifest unknown\n##[error]Docker pull failed with exit code 1\n"},
+    {"a checkout on Buildkite", LOG_CAUSE_INFRA,
+     "~~~ Preparing working directory\n🚨 Error: cloning git repository: exit status 128\n"},
+    {"a pod on GitLab", LOG_CAUSE_INFRA,
+     "ERROR: Job failed (system failure): prepare environment: timed out waiting for pod to start\n"},
+};
+
+static const Blame causes[] = {
     {"a failed clone", LOG_CAUSE_INFRA,
      "fatal: unable to access 'https://git.acme.dev/r/': Could not resolve host: git.acme.dev\n"},
     {"a full disk", LOG_CAUSE_INFRA, "cp: error writing 'out/a.bin': No space left on device\n"},
@@ -158,6 +177,16 @@ static const struct {
      "E: Failed to fetch http://mirror.example.com/a.deb  Unable to connect to mirror.example.com:80\n"},
     {"quoted source", LOG_CAUSE_CODE,
      "  12 |   throw new Error('no space left on device')\nError: bad\n"},
+    {"an outage under wrappers", LOG_CAUSE_INFRA,
+     "curl: (6) Could not resolve host: acme.dev\n" WRAPPERS WRAPPERS WRAPPERS WRAPPERS WRAPPERS
+         WRAPPERS WRAPPERS WRAPPERS},
+    {"a missing secret under wrappers", LOG_CAUSE_CONFIG, "DEPLOY_TOKEN is not set\n" WRAPPERS},
+    {"a package missing after an outage", LOG_CAUSE_INFRA,
+     "W: Failed to fetch http://acme.dev/InRelease  503  Service Unavailable\n"
+     "##[group]Run apt-get install a\nshell: bash\n##[endgroup]\nE: Unable to locate package a\n"},
+    {"a package missing after a retry that worked", LOG_CAUSE_CODE,
+     "Retrying to fetch https://acme.dev/b: 503 Service Unavailable\n"
+     "##[group]Run apt-get install a\nshell: bash\n##[endgroup]\nE: Unable to locate package a\n"},
     {"running out of memory", LOG_CAUSE_CODE,
      "FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory\n"},
 };
@@ -215,5 +244,12 @@ int main(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
         check(read_step(causes[i].output, "", "", 0).cause == causes[i].cause, causes[i].name,
               log_cause_names[causes[i].cause]);
+    for (size_t i = 0; i < G_N_ELEMENTS(setups); i++) {
+        LogReading reading;
+
+        check(log_read(setups[i].output, strlen(setups[i].output), &reading) &&
+                  reading.cause == setups[i].cause,
+              setups[i].name, log_cause_names[setups[i].cause]);
+    }
     return failures > 0;
 }
