@@ -26,10 +26,10 @@ static void add_quoted(GString *prompt, const char *text) {
 
 static void add_failure(GString *prompt, const json_t *setup) {
     const char *output = json_text_at(setup, "output");
-    g_autofree LogReading *reading = g_new0(LogReading, 1);
+    LogReading reading = {0};
     if (strlen(output) > LOG_EXCERPT_MAX) {
-        log_read(output, strlen(output), reading);
-        output = reading->excerpt;
+        log_read(output, strlen(output), &reading);
+        output = reading.excerpt;
     }
     if (json_is_true(json_object_get(setup, "timed_out")))
         g_string_append(prompt, "\nIt ran out of time.");
@@ -53,6 +53,8 @@ static void add_setup(GString *prompt, const Run *run) {
     add_fenced(prompt, json_text_at(setup, "command"));
     if (run->setup.failed)
         add_failure(prompt, setup);
+    else
+        g_string_append(prompt, "\nIt succeeded, and what it installed is in place.\n");
 }
 
 static void add_programs(GString *prompt, const GPtrArray *projects) {
