@@ -93,6 +93,13 @@ static bool is_rerun_after_draft(const Turn *turn, Text name) {
     return undrafted_at == 0;
 }
 
+static bool run_has_failure(const Facts *facts, int64_t run) {
+    EACH (check, facts->checks)
+        if (check->run == run && check->colour == COLOUR_RED)
+            return true;
+    return false;
+}
+
 /* With no condition of its own, a job is skipped only because one that it needs went wrong. */
 static bool is_wrongly_skipped(const Turn *turn, const Check *check) {
     const WorkflowJob *job = check->colour == COLOUR_SKIPPED ? job_of(turn->state, check) : NULL;
@@ -100,7 +107,8 @@ static bool is_wrongly_skipped(const Turn *turn, const Check *check) {
     if (job == NULL || !job->tests || is_excused(turn, check->name) ||
         has_run(turn->facts, check->name))
         return false;
-    return job->skips_drafts ? !is_rerun_after_draft(turn, check->name) : !job->may_skip;
+    return job->skips_drafts ? !is_rerun_after_draft(turn, check->name)
+                             : !job->may_skip && run_has_failure(turn->facts, check->run);
 }
 
 static void add_unreported(const Turn *turn, Texts expected, Texts *absent) {

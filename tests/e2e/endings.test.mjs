@@ -147,7 +147,7 @@ scenario('iteration-cap', { settings: { max_ship_iterations: 2 } }, async ({ rep
   assert.equal(agent.runs.length, 2);
 });
 
-scenario('flake-cap: one signature, across pushes', async ({ db, repo, agent, ship }) => {
+scenario('flake-cap: one signature, however often it is tried', async ({ db, repo, agent, ship }) => {
   agent.on('fix', () => ({ files: { 'try.txt': `${agent.runs.length}\n` } }));
   await ship.serve();
   const session = await ship.start(repo.openPr({ files: BROKEN }));
@@ -157,7 +157,7 @@ scenario('flake-cap: one signature, across pushes', async ({ db, repo, agent, sh
   const fixes = (await session.iterations()).filter(({ kind }) => kind === 'fix');
   assert.deepEqual(
     fixes.map((fix) => [fix.verdict_json.kind, Number(fix.cost_usd), fix.finished_at > fix.started_at]),
-    Array(3).fill(['changed', 0.25, true]),
+    Array(3).fill(['sent_back', 0.25, true]),
   );
   assert.deepEqual([agent.runs.length, Number((await session.row()).spent_usd)], [3, 0.75]);
 });
@@ -191,7 +191,7 @@ scenario(
     await ship.serve();
     const session = await ship.start(repo.openPr({ files: BROKEN }));
     await handsOver(session, 'unrecoverable-error', /3 failed runs/);
-    const kept = (kind) => db.value('SELECT body FROM ship_internal.artifacts WHERE kind = $1', kind);
+    const kept = (kind) => db.value('SELECT body FROM ship_internal.artifacts WHERE kind = $1 ORDER BY iteration_n DESC', kind);
     assert.match(await kept('output'), /the tool broke/);
     assert.match(await kept('diff'), /\+Half done\./);
     assert.deepEqual([github.count('git-push'), Number((await session.row()).spent_usd)], [0, 1.5]);

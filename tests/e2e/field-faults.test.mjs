@@ -23,7 +23,7 @@ scenario('an empty list of checks is not green', async ({ repo, ship }) => {
   const pr = repo.openPr({ files: HARMLESS, ci: ['none'] });
   const session = await shepherd(ship, pr);
   await session.probed(4);
-  await session.diagnosed('waiting', /checks to start/);
+  await session.diagnosed('waiting', /workflows to start: ci.yml/);
   repo.ci.add(pr.head, 'pass');
   await session.reaches(READY);
 });
@@ -188,7 +188,7 @@ scenario(
   async ({ github, repo, agent, ship }) => {
     agent.on('fix', { files: FIXED, sh: "sed -i '1i @pytest.mark.skip' tests/test_sum.py" });
     const session = await shepherd(ship, repo.openPr({ files: BROKEN }));
-    await session.diagnosed('design-discussion-needed', /test_sum\.py/);
+    await session.diagnosed('diff-held', /test_sum\.py/);
     assert.deepEqual([agent.runs.length, github.count('git-push')], [2, 0]);
   },
 );

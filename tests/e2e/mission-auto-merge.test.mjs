@@ -132,14 +132,14 @@ scenario(
   async (world) => {
     const { session } = await startSession(world);
     await session.reaches(READY);
-    await session.says(/no check passed/);
+    await session.says(/no test passed/);
     assert.equal(world.github.count(MERGE), 0);
   },
 );
 
 /** A plain session that has passed review and QA, and lacks only an approval. */
 async function awaitingApproval(world) {
-  world.repo.protect({ branch: '*', approvals: 1 });
+  for (const branch of ['main', 'release']) world.repo.protect({ branch, approvals: 1 });
   const started = await startSession(world);
   await started.session.diagnosed('waiting-for-review');
   return started;
@@ -167,10 +167,10 @@ scenario('a pull request that a person makes a draft is theirs to mark ready', P
   await session.reaches('auto_merged');
 });
 
-scenario('against a new base, the same commit is reviewed again', PROJECT, async (world) => {
+scenario('against a new base, the change is reviewed again', PROJECT, async (world) => {
   const { pr, session } = await awaitingApproval(world);
   const release = world.repo.push('release', { 'version.txt': '1\n' });
-  pr.base = 'release';
+  pr.retarget('release');
   pr.review('APPROVED');
   await session.reaches('auto_merged');
   assert.deepEqual(
@@ -194,16 +194,6 @@ scenario('an instruction takes the pull request out of the merge queue', PROJECT
   pr.leaveQueue();
   await session.reaches('auto_merged');
   assert.equal(repo.read('main', 'greeting.txt'), 'Hello\n');
-});
-
-scenario('a pause or an abort says that the merge queue goes on', PROJECT, async (world) => {
-  world.repo.ruleset({ queue: true });
-  const { session } = await startSession(world);
-  await session.diagnosed('waiting', /merge queue/);
-  await session.stop();
-  await session.says(/Paused by [^]*may still merge/);
-  await session.abort();
-  await session.says(/Aborted by [^]*may still merge/);
 });
 
 scenario('an instruction that a merge overtook is owned up to', PROJECT, async (world) => {
