@@ -61,22 +61,27 @@ static json_t *without_secrets(const json_t *value) {
     return copy;
 }
 
-static int append_bytes(const char *bytes, size_t length, void *text) {
-    g_string_append_len(text, bytes, (gssize)length);
-    return 0;
+static bool is_clean(const json_t *value) {
+    if (json_is_string(value))
+        return strlen(json_string_value(value)) == json_string_length(value) &&
+               !secrets_appear_in(json_string_value(value), json_string_length(value));
+    const char *key;
+    json_t *member;
+    json_object_foreach ((json_t *)value, key, member)
+        if (secrets_appear_in(key, strlen(key)) || !is_clean(member))
+            return false;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!is_clean(json_array_get(value, i)))
+            return false;
+    return true;
 }
 
 void json_append_clean(GString *text, const json_t *value) {
     /* Fifteen digits keep a cost of 0.1 from becoming 0.10000000000000001. */
     const size_t format = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
-    size_t start = text->len;
-    json_dump_callback(value ? value : json_null(), append_bytes, text, format);
-    /* An escape may be a NUL, or hide a secret from the search of the whole text. */
-    if (strchr(text->str + start, '\\') ||
-        secrets_appear_in(text->str + start, text->len - start)) {
-        json_auto_t *clean = without_secrets(value);
-        json_dump_callback(clean, append_bytes, g_string_truncate(text, start), format);
-    }
+    json_auto_t *cleaned = is_clean(value) ? NULL : without_secrets(value);
+    g_autofree char *dumped = json_dumps(cleaned ? cleaned : value ? value : json_null(), format);
+    g_string_append(text, dumped);
 }
 
 json_t *json_at(const json_t *value, const char *path) {
