@@ -1,10 +1,13 @@
-// From an event, or a timer's due time, to the start of the handler that claimed it.
+// From a webhook's request, or a timer's due time, to the start of the handler that claimed it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QUICK, now, quantile, range, until, withDatabase } from './common.mjs';
+import { QUICK, quantile, range, until, withDatabase } from './common.mjs';
+import { COMMENT_MS } from './job.mjs';
 import { launchPeer, launchRunner, whileRunning } from './processes.mjs';
-import { checkEvent, ingest, makeWaitingSessions } from './waiting.mjs';
+import { checkEvent, makeWaitingSessions } from './waiting.mjs';
+import { SECRET, deliver, freePort } from './webhooks.mjs';
 
-const WARM_UP = 50;
+const WARM_UP = 100;
+const TIMER_GAP_MS = 5;
 const SAMPLES = QUICK ? 200 : 400;
 
 const summary = (delays) => ({ p50: quantile(delays, 0.5), p99: quantile(delays, 0.99) });
@@ -14,30 +17,31 @@ async function delaysOf(expected, { probes }) {
   return expected.map(({ number, due }) => probes.get(number) - due);
 }
 
-export async function eventDelays(numbers, send, worker) {
+export async function eventDelays(numbers, port, worker) {
+  await until('the worker listens', () => deliver(port, checkEvent(0)).catch(() => false), 60);
   const sent = [];
   for (const number of numbers) {
-    await sleep(5 + Math.random() * 10);
-    const payload = checkEvent(number);
-    sent.push({ number, due: now() });
-    await send(payload);
+    await sleep(3 + Math.random() * 6);
+    sent.push({ number, due: await deliver(port, checkEvent(number)) });
   }
   return delaysOf(sent, worker);
 }
 
-async function measure(producer, worker) {
+async function measure(port, setTimers, worker) {
   const after = (skipped, count) => range(count).map((n) => n + skipped);
-  await eventDelays(after(0, WARM_UP), producer.event, worker);
-  const wake = await eventDelays(after(WARM_UP, SAMPLES), producer.event, worker);
-  const first = Date.now() + 3000;
+  const wake = (await eventDelays(range(WARM_UP + SAMPLES), port, worker)).slice(WARM_UP);
+  const first = Date.now() + 2000;
   const timers = after(WARM_UP + SAMPLES, SAMPLES).map((number) => ({
     number,
-    due: first + Math.round(Math.random() * SAMPLES * 10),
+    due: first + Math.round(Math.random() * SAMPLES * TIMER_GAP_MS),
   }));
-  await producer.timers(timers);
-  await sleep(first + SAMPLES * 10 - Date.now());
+  await setTimers(timers);
+  await sleep(first + SAMPLES * TIMER_GAP_MS - Date.now());
   return { wake: summary(wake), timer: summary(await delaysOf(timers, worker)) };
 }
+
+export const launchListener = (db, port) =>
+  launchRunner(db, { BENCH_LISTEN: `127.0.0.1:${port}`, GITHUB_WEBHOOK_SECRET: SECRET, BENCH_CHORE_MS: COMMENT_MS });
 
 // The policy's own timers lie minutes away, so this brings them forward as a push to the base does.
 const setTimers = (db, timers) =>
@@ -53,8 +57,8 @@ const setTimers = (db, timers) =>
 export const shipLatency = () =>
   withDatabase({}, async (db) => {
     await makeWaitingSessions(db, WARM_UP + 2 * SAMPLES);
-    const producer = { event: (payload) => ingest(db, payload), timers: (timers) => setTimers(db, timers) };
-    return whileRunning([launchRunner(db, { BENCH_ANNOUNCE: 1, BENCH_CHORE_MS: 1000 })], (runner) => measure(producer, runner));
+    const port = await freePort();
+    return whileRunning([launchListener(db, port)], (runner) => measure(port, (timers) => setTimers(db, timers), runner));
   });
 
 export const peerLatency = (name) =>
@@ -62,10 +66,8 @@ export const peerLatency = (name) =>
     await db.rows('DROP EXTENSION ship');
     const producer = await (await import(`./contenders/${name}.mjs`)).openProducer(db.url);
     try {
-      return await whileRunning([launchPeer(name, db, 'latency')], async (worker) => {
-        await until(`${name} is up`, () => producer.event({ number: 0 }).then(() => worker.probes.has(0), () => false), 60);
-        return measure(producer, worker);
-      });
+      const port = await freePort();
+      return await whileRunning([launchPeer(name, db, 'latency', port)], (worker) => measure(port, producer.timers, worker));
     } finally {
       await producer.close();
     }

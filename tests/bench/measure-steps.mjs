@@ -1,71 +1,75 @@
-// Steps a second, with every session always due. A step is counted by its history row.
+// Steps a second, with every session always due. A step is a probe's result taken to a durable decision.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QUICK, range, startSessions, until, withDatabase } from './common.mjs';
+import { COMMENT_MS, FIRST_JOBS, TABLES } from './job.mjs';
 import { launchPeer, launchRunner, threadTimes, whileRunning } from './processes.mjs';
-import { WORKLOADS, sampleRow } from './step.mjs';
+import { NEWS_PER_CYCLE, PULL_REQUESTS } from './reply.mjs';
 
 const SESSIONS = Number(process.env.SESSIONS ?? 10_000);
-const SECONDS = Number(process.env.STEP_SECONDS ?? (QUICK ? 4 : 6));
-const WARM_UP_MS = 2000;
+const SECONDS = Number(process.env.STEP_SECONDS ?? (QUICK ? 4 : 30));
 
-async function snapshot(db, processes) {
+// Queries on what is committed: a row for each session with its count of probes, the history, and the comments written.
+export const SHIP = {
+  probes: `SELECT coalesce((probe_args #>> '{watch,0,etag}'), '') FROM ship_continuations`,
+  history: `SELECT count(*) FROM ship_iterations WHERE kind = 'probe'`,
+  comments: 'SELECT count(shown) FROM ship_internal.comments',
+};
+const PEER = {
+  probes: 'SELECT probes::text FROM sessions',
+  history: 'SELECT count(*) FROM history',
+  comments: 'SELECT count(comment_shown) FROM sessions',
+};
+
+export const stepsTaken = (tables) => `SELECT coalesce(sum(nullif(n, '')::int), 0)::int FROM (${tables.probes}) sessions (n)`;
+
+async function snapshot(db, tables, processes) {
   const backends = await db.value('SELECT array_agg(pid) FROM pg_stat_activity');
-  const times = threadTimes([...backends, ...processes.map(({ pid }) => pid)]);
-  return { times, at: await db.value('SELECT clock_timestamp()::text') };
+  const [counts] = await db.rows(`
+    SELECT extract(epoch FROM now())::float8 AS seconds, (${stepsTaken(tables)}) AS steps, (${tables.history})::int AS history,
+           (${tables.comments})::int AS comments, (SELECT sum(autovacuum_count)::int FROM pg_stat_user_tables) AS vacuums`);
+  return { ...counts, times: threadTimes([...backends, ...processes.map(({ pid }) => pid)]) };
 }
 
-async function measure(db, history, processes, begun) {
+async function measure(db, tables, launch) {
+  await db.rows('VACUUM ANALYZE');
+  await db.rows('CHECKPOINT');
+  const processes = launch();
   const [from, to] = await whileRunning(processes, async () => {
-    await until('the steps have begun', () => db.value(begun));
-    await sleep(WARM_UP_MS);
-    const before = await snapshot(db, processes);
+    // By then a session's first reads are over. DBOS runs only some of the sessions.
+    const warm = `SELECT avg(nullif(nullif(n, ''), '0')::int) >= 2 FROM (${tables.probes}) sessions (n)`;
+    await until('the steps have begun', () => sleep(400).then(() => db.value(warm)));
+    const before = await snapshot(db, tables, processes);
     await sleep(SECONDS * 1000);
-    const after = await snapshot(db, processes);
-    // A batch that began in the window counts, because one that only ended in it does not.
-    const later = `SELECT EXISTS (SELECT FROM pg_stat_activity
-                                  WHERE datname = current_database() AND backend_type = 'client backend' AND xact_start < $1)`;
-    await until('those batches have committed', async () => !(await db.value(later, after.at)));
-    return [before, after];
+    return [before, await snapshot(db, tables, processes)];
   });
-  const [{ count, seconds }] = await db.rows(
-    `SELECT count(*)::int, extract(epoch FROM $2::timestamptz - $1)::float8 AS seconds
-     FROM ${history} WHERE finished_at BETWEEN $1 AND $2`,
-    from.at,
-    to.at,
-  );
+  const steps = to.steps - from.steps;
   const used = [...to.times].reduce((sum, [thread, time]) => sum + time - (from.times.get(thread) ?? 0), 0);
-  return { steps: count / seconds, cpu: used / count };
+  // Every contender must have done the whole job.
+  const [{ expected }] = await db.rows(
+    `SELECT count(*) + sum(n::int) * $1::float8 AS expected FROM (${tables.probes}) sessions (n) WHERE n NOT IN ('', '0')`,
+    NEWS_PER_CYCLE / PULL_REQUESTS.length,
+  );
+  const history = await db.value(tables.history);
+  assert(Math.abs(history - expected) <= 2 * SESSIONS, `${history} rows of history, where the rule gives about ${expected}`);
+  assert(QUICK || to.comments > 0, 'no comment was written');
+  return { steps: steps / (to.seconds - from.seconds), cpu: used / steps, vacuums: to.vacuums - from.vacuums };
 }
-
-let shipsRow;
 
 export const shipSteps = (runners) =>
   withDatabase({ 'ship.poll_interval': '10ms' }, async (db) => {
     await startSessions(db, SESSIONS);
-    await db.rows('VACUUM ANALYZE');
-    await db.rows('CHECKPOINT');
-    // Comments go at the pace that the runner keeps for writes to GitHub.
-    const processes = range(runners).map(() => launchRunner(db, { BENCH_CHORE_MS: 1000 }));
-    const rate = await measure(db, 'ship_iterations', processes, 'SELECT min(last_iteration) > 3 FROM ship_continuations');
-    assert(await db.value(`SELECT bool_and(detail LIKE 'Waiting for checks: %') FROM ship_intents`));
-    shipsRow = await sampleRow(db, 'ship_iterations');
-    assert(shipsRow, 'ship stored no row to compare');
+    const rate = await measure(db, SHIP, () => range(runners).map(() => launchRunner(db, { BENCH_CHORE_MS: COMMENT_MS })));
+    assert(await db.value(`SELECT bool_and(status = 'active' AND detail LIKE 'Waiting for %') FROM ship_intents`));
     return rate;
   });
 
-export const peerSteps = (name, workloadName, workers) =>
+export const peerSteps = (name, workers) =>
   withDatabase({ jit: 'off' }, async (db) => {
-    const workload = WORKLOADS[workloadName];
     await startSessions(db, SESSIONS);
-    await db.client.query(`${workload.tables}; DROP EXTENSION ship`);
+    await db.client.query(`${TABLES}; DROP EXTENSION ship`);
     const producer = await (await import(`./contenders/${name}.mjs`)).openProducer(db.url);
-    await producer.enqueue(await db.rows(workload.firstJobs));
+    await producer.enqueue(await db.rows(FIRST_JOBS));
     await producer.close();
-    await db.rows('VACUUM ANALYZE');
-    await db.rows('CHECKPOINT');
-    const rate = await measure(db, 'history', range(workers).map(() => launchPeer(name, db, 'steps', workloadName)), 'SELECT EXISTS (SELECT FROM history)');
-    if (shipsRow && workloadName === 'equal')
-      assert.equal(await sampleRow(db, 'history'), shipsRow, `${name} does not store what ship stores: update step.mjs`);
-    return rate;
+    return measure(db, PEER, () => range(workers).map(() => launchPeer(name, db, 'steps')));
   });

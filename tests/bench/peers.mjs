@@ -1,5 +1,5 @@
-// Usage: make bench [QUICK=1] [T="steps latency idle"] [ONLY="ship pg-boss"]
-// Prints a table, and then a JSON line of ratios to the best peer. Above 1, ship is ahead.
+// Usage: make bench [QUICK=1] [WORKERS=2] [T="steps latency idle"] [ONLY="ship pg-boss"]
+// Prints a table of medians and ranges, and then a JSON line of ratios to the best peer. Above 1, ship is ahead.
 import { cpus } from 'node:os';
 import { QUICK, printTable, quantile, rounded } from './common.mjs';
 import { peerIdle, shipIdle } from './measure-idle.mjs';
@@ -13,7 +13,7 @@ const COLUMNS = {
   steps: 'steps/s',
   cpu: 'CPU µs a step',
   workers: 'worker processes',
-  narrow: 'narrow steps/s',
+  vacuums: 'autovacuums a run',
   wake50: 'event p50 ms',
   wake: 'event p99 ms',
   timer50: 'timer p50 ms',
@@ -31,17 +31,18 @@ function record(name, figures) {
 
 // Contenders take turns, so that a slow spell of the machine falls on all of them.
 async function inTurns(measure) {
-  for (let round = 0; round < REPEATS; round++) for (const name of CONTENDERS) record(name, await measure(name, round));
+  for (let round = 0; round < REPEATS; round++) for (const name of CONTENDERS) record(name, await measure(name));
 }
 
 const bestWorkers = {};
 
 /** The first round of a full run also tries one process, and the later rounds keep what was faster. */
-async function steps(name, workload) {
-  const choices = bestWorkers[name] ? [bestWorkers[name]] : QUICK ? [cpus().length] : [1, cpus().length];
+async function steps(name) {
+  const settled = bestWorkers[name] ?? Number(process.env.WORKERS ?? (QUICK ? cpus().length : 0));
+  const choices = settled ? [settled] : [1, cpus().length];
   const runs = [];
   for (const workers of choices) {
-    runs.push({ workers, ...(await (name === 'ship' ? shipSteps(workers) : peerSteps(name, workload, workers))) });
+    runs.push({ workers, ...(await (name === 'ship' ? shipSteps(workers) : peerSteps(name, workers))) });
   }
   const best = runs.reduce((a, b) => (a.steps > b.steps ? a : b));
   bestWorkers[name] = best.workers;
@@ -49,12 +50,7 @@ async function steps(name, workload) {
 }
 
 const TESTS = {
-  steps: () =>
-    inTurns(async (name, round) => {
-      const equal = await steps(name, 'equal');
-      const wantsNarrow = round === 0 && name !== 'ship' && !(QUICK && name === 'dbos');
-      return wantsNarrow ? { ...equal, narrow: (await steps(name, 'narrow')).steps } : equal;
-    }),
+  steps: () => inTurns(steps),
 
   latency: () =>
     inTurns(async (name) => {
@@ -63,11 +59,11 @@ const TESTS = {
     }),
 
   async idle() {
-    const gate = Promise.withResolvers();
+    const start = Promise.withResolvers();
     let waiting = CONTENDERS.length;
     function allReady() {
-      if (--waiting === 0) gate.resolve();
-      return gate.promise;
+      if (--waiting === 0) start.resolve();
+      return start.promise;
     }
     await Promise.all(
       CONTENDERS.map(async (name) => record(name, await (name === 'ship' ? shipIdle(allReady) : peerIdle(name, allReady)))),
@@ -76,6 +72,13 @@ const TESTS = {
 };
 
 const median = (name, key) => samples[name]?.[key] && quantile(samples[name][key], 0.5);
+const shown = (number) => rounded(number).toLocaleString('en');
+
+function medianAndRange(name, key) {
+  const values = samples[name][key];
+  return values?.length > 1 ? `${shown(median(name, key))} (${shown(Math.min(...values))} to ${shown(Math.max(...values))})` : values?.[0];
+}
+
 const peers = (key) => CONTENDERS.filter((name) => name !== 'ship').map((name) => median(name, key));
 const ratio = (better, worse) => rounded(better / worse);
 
@@ -84,7 +87,7 @@ if (!chosen.every((test) => test in TESTS)) throw new Error(`T may name ${Object
 for (const test of chosen) await TESTS[test]();
 
 console.log(`\n${cpus().length} cores of ${cpus()[0].model}, Node.js ${process.versions.node}\n`);
-printTable(['', ...CONTENDERS], Object.entries(COLUMNS).map(([key, title]) => [title, ...CONTENDERS.map((name) => median(name, key))]));
+printTable(['', ...CONTENDERS], Object.entries(COLUMNS).map(([key, title]) => [title, ...CONTENDERS.map((name) => medianAndRange(name, key))]));
 console.log(
   JSON.stringify({
     steps_ratio: ratio(median('ship', 'steps'), Math.max(...peers('steps'))),

@@ -24,8 +24,8 @@ function launch(program, args, env) {
   };
 }
 
-export const launchPeer = (name, db, test, workload = 'equal') =>
-  launch(process.execPath, ['--no-deprecation', pathOf('peer-process.mjs'), name, db.url, test, workload], {});
+export const launchPeer = (name, db, test, port = 0) =>
+  launch(process.execPath, ['--no-deprecation', pathOf('peer-process.mjs'), name, db.url, test, port], {});
 
 // These runners send no request, so the address is one that cannot resolve.
 const runnerEnvironment = (db) => ({

@@ -1,4 +1,5 @@
 // What GitHub answers to a probe: a pull request with ten checks, which finish one at a time.
+// After the last, GitHub has yet to say whether it can be merged. Then the checks run again.
 const CHECKS = ['lint', 'typecheck', 'build', 'unit (18)', 'unit (20)', 'unit (22)', 'e2e', 'docs', 'audit', 'coverage'];
 const BASE = '7c1e4b09d2a35f68e0b1c9d47a2f53e86b0d41c5';
 
@@ -7,7 +8,9 @@ export const HEAD = '@'.repeat(40);
 export const headOf = (number) => String(number).padStart(40, 'e');
 
 const list = (nodes, endCursor = null) => ({ pageInfo: { hasNextPage: false, endCursor }, nodes });
-const workflowRun = { databaseId: 18204417735, event: 'pull_request', workflow: { databaseId: 90412277, name: 'CI' } };
+const workflow = { databaseId: 90412277, name: 'CI', resourcePath: '/acme/widgets/actions/workflows/ci.yml' };
+const workflowRun = { databaseId: 18204417735, event: 'pull_request', workflow };
+const suiteId = { databaseId: 46610938204, createdAt: '2026-03-02T09:14:07Z' };
 
 const checkRun = (name, index, finished) => ({
   __typename: 'CheckRun',
@@ -15,20 +18,19 @@ const checkRun = (name, index, finished) => ({
   name,
   status: index < finished ? 'COMPLETED' : 'IN_PROGRESS',
   conclusion: index < finished ? 'SUCCESS' : null,
-  checkSuite: { app: { databaseId: 15368 }, workflowRun },
+  checkSuite: { ...suiteId, app: { databaseId: 15368, slug: 'github-actions' }, workflowRun },
 });
 
-const suite = {
-  databaseId: 46610938204,
-  status: 'IN_PROGRESS',
-  conclusion: null,
-  createdAt: '2026-03-02T09:14:07Z',
+const suite = (done) => ({
+  ...suiteId,
+  status: done ? 'COMPLETED' : 'IN_PROGRESS',
+  conclusion: done ? 'SUCCESS' : null,
   updatedAt: '2026-03-02T09:15:41Z',
   app: { slug: 'github-actions' },
   workflowRun,
-};
+});
 
-const pullRequest = (finished) => ({
+const pullRequest = (finished, done = finished === CHECKS.length) => ({
   id: 'PR_kwDOKx3f5s6rTq1a',
   number: 1,
   title: 'Retry uploads that time out',
@@ -36,8 +38,8 @@ const pullRequest = (finished) => ({
   state: 'OPEN',
   createdAt: '2026-03-02T09:14:02Z',
   isDraft: false,
-  mergeable: 'MERGEABLE',
-  mergeStateStatus: 'UNSTABLE',
+  mergeable: done ? 'UNKNOWN' : 'MERGEABLE',
+  mergeStateStatus: done ? 'UNKNOWN' : 'UNSTABLE',
   reviewDecision: null,
   headRefName: 'retry-uploads',
   headRefOid: HEAD,
@@ -46,22 +48,30 @@ const pullRequest = (finished) => ({
   isMergeQueueEnabled: false,
   mergeQueueEntry: null,
   author: { __typename: 'User', login: 'alice' },
+  editor: null,
+  labels: { nodes: [] },
+  reactions: { nodes: [] },
+  reviewRequests: { nodes: [] },
+  retargets: { nodes: [] },
   timelineItems: { nodes: [] },
   headRef: { refUpdateRule: null },
   baseRef: {
     target: { oid: BASE, statusCheckRollup: { state: 'SUCCESS' } },
+    associatedPullRequests: { nodes: [] },
     refUpdateRule: null,
     rules: { pageInfo: { hasNextPage: false }, nodes: [] },
   },
   latestOpinionatedReviews: { pageInfo: { hasNextPage: false }, nodes: [] },
-  reviews: { nodes: [] },
+  comments: list([]),
+  reviews: list([]),
   reviewThreads: list([]),
   commits: {
     nodes: [
       {
         commit: {
+          id: 'C_kwDOKx3f5toAKDdjMWU0YjA5',
           oid: HEAD,
-          checkSuites: list([suite], 'Y3Vyc29yOnYyOpHPAAAACto7'),
+          checkSuites: list([suite(done)], 'Y3Vyc29yOnYyOpHPAAAACto7'),
           statusCheckRollup: { contexts: list(CHECKS.map((name, i) => checkRun(name, i, finished)), 'MTA') },
         },
       },
@@ -69,5 +79,8 @@ const pullRequest = (finished) => ({
   },
 });
 
-/** JSON texts. Each is news after the one before, and so is the first after the last. */
-export const PULL_REQUESTS = CHECKS.map((_, finished) => JSON.stringify(pullRequest(finished)));
+/** JSON texts. Each changes the session's words, and so does the first after the last. */
+export const PULL_REQUESTS = [...CHECKS.keys(), CHECKS.length].map((finished) => JSON.stringify(pullRequest(finished)));
+
+/** How many of them change the decision. */
+export const NEWS_PER_CYCLE = 2;

@@ -1,12 +1,14 @@
 /*
  * The runner's own loop, with performers that answer from memory in place of GitHub.
  * BENCH_REPLIES holds a pull request's JSON per line; a session's ETag says which comes next.
- * With BENCH_ANNOUNCE set, it prints each probe's pull request and the time that it began.
+ * With BENCH_LISTEN set, it takes webhooks there, and prints each probe's number and when it began.
  */
 #include <string.h>
 
 #include "cli/work.h"
 #include "github/actions.h"
+#include "github/pages.h"
+#include "http/http.h"
 #include "json_text.h"
 #include "log.h"
 #include "setting.h"
@@ -64,6 +66,8 @@ static void probe(Action **actions, json_t **results, size_t count) {
     for (size_t i = 0; i < count; i++)
         results[i] = json_pack("{s:o}", "etags", next_etags(actions[i]));
     probe_share_out(reply, results, count);
+    for (size_t i = 0; i < count; i++)
+        read_later_pages(actions[i], results[i]);
 }
 
 static json_t *inspect(Action *action) {
@@ -96,7 +100,8 @@ int main(void) {
         g_error("%s", fault);
     replies = g_strsplit(g_getenv("BENCH_REPLIES"), "\n", -1);
     reply_count = g_strv_length(replies);
-    announces = g_getenv("BENCH_ANNOUNCE") != NULL;
+    const char *listen = g_getenv("BENCH_LISTEN");
+    announces = listen != NULL;
     options.kinds = kinds;
 
     DbError error;
@@ -104,7 +109,10 @@ int main(void) {
     Loop *loop = loop_open(&options, &error);
     if (!loop)
         g_error("%s", error.message);
+    if (listen && !http_start(listen))
+        return 1;
     loop_run(loop);
+    http_stop();
     json_decref(options.info);
     return 0;
 }

@@ -6,6 +6,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startSessions } from '../bench/common.mjs';
+import { SHIP, stepsTaken } from '../bench/measure-steps.mjs';
 import { PULL_REQUESTS } from '../bench/reply.mjs';
 import { createDatabase } from '../e2e/harness/index.mjs';
 import { startGitHub } from '../github/index.mjs';
@@ -57,7 +58,7 @@ async function measure(program, args, actions, prepare) {
 
 async function answerFromMemory(db) {
   await startSessions(db, 1000);
-  return () => db.value('SELECT sum(last_iteration)::int FROM ship_continuations');
+  return () => db.value(stepsTaken(SHIP));
 }
 
 async function probeTheStandIn(db, github) {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { DBOS, DBOSClient } from '@dbos-inc/dbos-sdk';
 import pg from 'pg';
 import { now, range } from '../common.mjs';
-import { sharingCommits } from '../step.mjs';
+import { STORE, sharingCommits, takeSteps } from '../job.mjs';
 
 const AT_ONCE = 500;
 const INBOXES = 20;
@@ -41,11 +41,11 @@ export async function openProducer(url) {
   };
 }
 
-export async function work(url, test, { workload, probe }) {
+export async function work(url, test, probe) {
   const pool = new pg.Pool({ connectionString: url, max: 12 });
   const step = sharingCommits(250, async (jobs) => {
-    const { values, next } = workload.write(jobs);
-    await pool.query({ name: 'step', text: `WITH ${workload.sql} SELECT`, values });
+    const { values, next } = takeSteps(jobs);
+    await pool.query({ name: 'step', text: `WITH ${STORE} SELECT`, values });
     return next;
   });
   const define = (name, body) => DBOS.registerWorkflow(body, { name });

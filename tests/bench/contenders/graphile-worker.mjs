@@ -1,6 +1,6 @@
 import { Logger, makeWorkerUtils, run } from 'graphile-worker';
 import pg from 'pg';
-import { sharingCommits } from '../step.mjs';
+import { STORE, sharingCommits, takeSteps } from '../job.mjs';
 
 const logger = new Logger(() => (level, message) => level === 'error' && console.error(message));
 
@@ -22,13 +22,13 @@ export async function openProducer(connectionString) {
   };
 }
 
-export async function work(connectionString, test, { workload, probe }) {
+export async function work(connectionString, test, probe) {
   const pool = new pg.Pool({ connectionString, max: 24 });
-  const text = `WITH ${workload.sql} SELECT count(*) FROM graphile_worker.add_jobs(ARRAY(
+  const text = `WITH ${STORE} SELECT count(*) FROM graphile_worker.add_jobs(ARRAY(
     SELECT ('step', job, null, null, null, null, null, null)::graphile_worker.job_spec
-    FROM json_array_elements($${workload.parameters + 1}) job))`;
+    FROM json_array_elements($9) job))`;
   const step = sharingCommits(250, async (jobs) => {
-    const { values, next } = workload.write(jobs);
+    const { values, next } = takeSteps(jobs);
     await pool.query({ name: 'step', text, values: [...values, JSON.stringify(next)] });
   });
   await run({

@@ -1,4 +1,5 @@
 import { PgBoss } from 'pg-boss';
+import { STORE, takeSteps } from '../job.mjs';
 
 const FETCHING = {
   batchSize: 500,
@@ -24,14 +25,14 @@ export async function openProducer(url) {
   };
 }
 
-export async function work(url, test, { workload, probe }) {
+export async function work(url, test, probe) {
   const boss = await start(url, { useListenNotify: true });
   if (test !== 'steps') {
     return boss.work('probe', test === 'idle' ? {} : FETCHING, async (jobs) => jobs.forEach(({ data }) => probe(data)));
   }
   return boss.work('step', { ...FETCHING, localConcurrency: 4, transactional: true }, async (jobs, db) => {
-    const { values, next } = workload.write(jobs.map(({ data }) => data));
-    await db.executeSql(`WITH ${workload.sql} SELECT`, values);
+    const { values, next } = takeSteps(jobs.map(({ data }) => data));
+    await db.executeSql(`WITH ${STORE} SELECT`, values);
     await boss.insert('step', next.map((data) => ({ data })), { db });
   });
 }
