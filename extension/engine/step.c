@@ -75,7 +75,8 @@ static bool is_news(const Step *step, const State *before) {
     switch (step->event.kind) {
     case EVENT_FACTS:
         return has_moved(before, after) || after->order.kind != ACTION_PROBE ||
-               (!same(step->decision.verdict, step->session->last_verdict) &&
+               ((before->on_head.timer != after->on_head.timer ||
+                 !same(step->decision.verdict, step->session->last_verdict)) &&
                 looks_different(before, after));
     case EVENT_FAULT:
         return looks_different(before, after) || !blank(step->decision.summary);

@@ -11,8 +11,11 @@
 #define OLD_SNAPSHOT_AGE 5000 /* transactions */
 #define LATE_COMMIT USECS_PER_SEC
 #define FULL_LOOK_GAP (5 * USECS_PER_SEC)
-/* Repositories take turns among this many of the rows that have been due longest. */
-#define TURN_WINDOW 1000
+/*
+ * Repositories take turns among this many more rows than a claim has slots for. Quick actions have
+ * hundreds of slots, and are claimed far more often.
+ */
+#define TURN_WINDOW(priority) ((priority) == PRIORITY_ACTION ? 100 : 1000)
 
 #define END_LEASE "lease = NULL, lease_until = NULL, dirty = false"
 
@@ -118,7 +121,7 @@ static Work read_work(Row *row) {
     "   AND (action <> 'post' OR NOT EXISTS ("                                                           \
     "        SELECT FROM ship_internal.queue earlier WHERE session = q.session AND kind = 'post'"        \
     "           AND queued_at < q.queued_at AND failures = 0 OFFSET 0))"                                 \
-    " ORDER BY due_at LIMIT $7 + " CppAsString2(TURN_WINDOW)
+    " ORDER BY due_at LIMIT $7 + $12"
 
 /* Each repository's first, then each one's second. IS TRUE keeps the planner off the index. */
 #define LOCK_IN_TURN                                                                                \
@@ -155,7 +158,7 @@ Works lease_work(const Lease *lease, Priority priority, int slots) {
         as_time(lease->now), as_time(lease->until), as_int(lease->runner.id),
         as_bool(lease->runner.signs), as_int(lease->quiet_gap), as_int(priority), as_int(slots),
         as_time(lease->now + CLAIM_LEAD), look_from(priority), as_uuid(lease->runner.only),
-        as_int(place));
+        as_int(place), as_int(TURN_WINDOW(priority)));
 
     for (int i = 0; i < rows.count; i++) {
         Row row = row_at(rows, i);

@@ -45,7 +45,6 @@ static void read_session(Row *row, Session *session) {
     session->ticket = column_int4(row, "issue_number");
     state->kind = enum_named(session_kind_names, column_text(row, "kind"));
     state->status = enum_named(status_names, column_text(row, "status"));
-    state->detail = column_text(row, "detail");
     state->deadline = millis_of(column_int8(row, "deadline_at"));
     state->spent = column_int8(row, "spent");
     session->title = column_text(row, "title");
@@ -84,7 +83,7 @@ Sessions sessions_load(Datum ids, Locking locking) {
     }
     rows =
         SQL("SELECT i.id, s.last_iteration, s.last_verdict, s.state, i.owner, i.repo, i.pr_number,"
-            "       i.kind, i.issue_number, i.status, i.detail, i.deadline_at,"
+            "       i.kind, i.issue_number, i.status, i.deadline_at,"
             "       (least(i.spent_usd, 1e12) * 1000000)::bigint AS spent, i.title, i.last_action,"
             "       i.warnings, i.config, i.options, r.github_id IS NOT NULL AS repo_known,"
             "       r.webhook_at > now() - interval '7 days' AS has_webhooks"

@@ -6,6 +6,7 @@
 #include "http/routes.h"
 #include "json_text.h"
 #include "log.h"
+#include "loop/ingest.h"
 
 #define SIGNATURE_PREFIX "sha256="
 #define FORM_FIELD "payload="
@@ -40,13 +41,12 @@ static void ingest(Request *request, const char *event, const char *delivery,
     DbError error;
 
     json_append_clean(text, payload);
-    g_autofree char *answer =
-        db_value(&error, "SELECT json_build_object('woke', public.ship_ingest($1, $2, $3))",
-                 DB_PARAMS(event, delivery, text->str));
-    if (!answer) {
+    g_autofree char *woke = ingest_webhook(event, delivery, text->str, &error);
+    if (!woke) {
         reply_db_error(request, &error);
         return;
     }
+    g_autofree char *answer = g_strdup_printf("{\"woke\": %s}", woke);
     log_debug(NULL, "took the %s webhook %s: %s", event, delivery, answer);
     reply(request, MHD_HTTP_OK, MEDIA_JSON, answer);
 }

@@ -14,17 +14,10 @@
 #define BRIEF_WAITS "SET lock_timeout = '250ms'"
 #define HEARTBEAT "SELECT unnest(public.ship_heartbeat($1, $2, $3))"
 
-static const struct {
-    const char *name;
-    const char *sql;
-} statements[] = {
-    {"claim", "SELECT id, lease, session, kind, owner, repo, args, heavy, lease_ms,"
-              " (extract(epoch FROM due_at) * 1e6)::bigint"
-              " FROM public.ship_claim($1, $2, $3)"},
-    {"report", "SELECT public.ship_report($1, $2, $3)"},
-    {"heartbeat", HEARTBEAT},
-    {"budget", "SELECT public.ship_budget($1)"},
-};
+#define READ_COMMITTED "SET default_transaction_isolation = 'read committed'"
+#define CLAIM                                                                                      \
+    "SELECT id, lease, session, kind, owner, repo, args, heavy, lease_ms,"                         \
+    " (extract(epoch FROM due_at) * 1e6)::bigint FROM public.ship_claim($1, $2, $3)"
 
 /* Changes with each connection, while actions go on. */
 static _Atomic gint64 runner_id;
@@ -47,6 +40,14 @@ static bool succeeded(const PGconn *connection, PGresult *result, DbError *error
     return good != NULL;
 }
 
+static bool run(PGconn *connection, const char *sql, DbError *error) {
+    return succeeded(connection, PQexec(connection, sql), error);
+}
+
+static bool prepare(PGconn *connection, const char *name, const char *sql, DbError *error) {
+    return succeeded(connection, PQprepare(connection, name, sql, 0, NULL), error);
+}
+
 static bool register_runner(PGconn *connection, const LoopOptions *options, DbError *error) {
     json_auto_t *versioned = json_deep_copy(options->info);
     json_object_set_new(versioned, "version", json_string(SHIP_VERSION));
@@ -64,20 +65,25 @@ static bool register_runner(PGconn *connection, const LoopOptions *options, DbEr
 }
 
 PGconn *calls_connect(const LoopOptions *options, DbError *error) {
-    const char *setup = "SET default_transaction_isolation = 'read committed';"
-                        "LISTEN ship_work; LISTEN ship_cancel; LISTEN ship_gate";
     g_autoptr(PGconn) connection = db_connect(error);
-    if (!connection || !db_check_listening(connection, error) ||
-        !succeeded(connection, PQexec(connection, setup), error) ||
-        !register_runner(connection, options, error) ||
-        !succeeded(connection, PQexec(connection, BRIEF_WAITS), error))
-        return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
-        if (!succeeded(connection,
-                       PQprepare(connection, statements[i].name, statements[i].sql, 0, NULL),
-                       error))
-            return NULL;
-    return g_steal_pointer(&connection);
+    bool ready =
+        connection && db_check_listening(connection, error) &&
+        run(connection, READ_COMMITTED "; LISTEN ship_work; LISTEN ship_cancel; LISTEN ship_gate",
+            error) &&
+        register_runner(connection, options, error) && run(connection, BRIEF_WAITS, error) &&
+        prepare(connection, "claim", CLAIM, error) &&
+        prepare(connection, "report", "SELECT public.ship_report($1, $2, $3)", error) &&
+        prepare(connection, "heartbeat", HEARTBEAT, error) &&
+        prepare(connection, "budget", "SELECT public.ship_budget($1)", error);
+    return ready ? g_steal_pointer(&connection) : NULL;
+}
+
+PGconn *calls_connect_for_webhooks(DbError *error) {
+    g_autoptr(PGconn) connection = db_connect(error);
+    bool ready = connection && run(connection, READ_COMMITTED "; " BRIEF_WAITS, error) &&
+                 prepare(connection, "claim", CLAIM, error) &&
+                 prepare(connection, "ingest", CALL_INGEST, error);
+    return ready ? g_steal_pointer(&connection) : NULL;
 }
 
 /* `field` is the offset of a uuid in an Action. */
@@ -129,27 +135,34 @@ static bool send_claim(PGconn *connection, int quick, int heavy) {
     return PQsendQueryPrepared(connection, "claim", 3, params, NULL, NULL, 0);
 }
 
-/* Returns the last statement's rows, once the commit, which can fail too, is through. */
-static PGresult *finish_pipeline(PGconn *connection, bool sent, DbError *error) {
-    g_autoptr(PGresult) last = NULL;
-    bool failed = false;
-    for (sent = sent && PQpipelineSync(connection);
-         sent && PQstatus(connection) == CONNECTION_OK;) {
+/* The rows of a pipeline's next statement. Its transaction is still open. */
+static PGresult *next_rows(PGconn *connection, DbError *error) {
+    PGresult *rows = PQgetResult(connection);
+    if (rows)
+        PQclear(PQgetResult(connection));
+    return checked(connection, rows, error);
+}
+
+/* Reads to the pipeline's end. True if all went well, and the commit, which can fail too. */
+static bool committed(PGconn *connection, bool well, DbError *error) {
+    while (PQstatus(connection) == CONNECTION_OK) {
         g_autoptr(PGresult) result = PQgetResult(connection);
-        if (!result)
-            continue;
         if (PQresultStatus(result) == PGRES_PIPELINE_SYNC) {
             PQexitPipelineMode(connection);
-            return failed ? NULL : g_steal_pointer(&last);
+            return well;
         }
-        if (failed)
-            continue;
-        PQclear(last);
-        last = checked(connection, g_steal_pointer(&result), error);
-        failed = !last;
+        if (result && well)
+            well = succeeded(connection, g_steal_pointer(&result), error);
     }
     db_describe(connection, NULL, error);
-    return NULL;
+    return false;
+}
+
+static bool end_pipeline(PGconn *connection, bool sent, DbError *error) {
+    if (sent && PQpipelineSync(connection))
+        return true;
+    db_describe(connection, NULL, error);
+    return false;
 }
 
 PGresult *calls_report_and_claim(PGconn *connection, const GPtrArray *reports, int quick, int heavy,
@@ -157,15 +170,40 @@ PGresult *calls_report_and_claim(PGconn *connection, const GPtrArray *reports, i
     bool sent = PQenterPipelineMode(connection) &&
                 (reports->len == 0 || send_reports(connection, reports)) &&
                 send_claim(connection, quick, heavy);
-    return finish_pipeline(connection, sent, error);
+    if (!end_pipeline(connection, sent, error))
+        return NULL;
+    g_autoptr(PGresult) reported = reports->len > 0 ? next_rows(connection, error) : NULL;
+    g_autoptr(PGresult) claimed =
+        reported || reports->len == 0 ? next_rows(connection, error) : NULL;
+    return committed(connection, claimed != NULL, error) ? g_steal_pointer(&claimed) : NULL;
 }
 
 bool calls_report(PGconn *connection, Held *held, DbError *error) {
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, held);
     bool sent = PQenterPipelineMode(connection) && send_reports(connection, one);
-    g_autoptr(PGresult) result = finish_pipeline(connection, sent, error);
-    return result != NULL;
+    return end_pipeline(connection, sent, error) && committed(connection, true, error);
+}
+
+/*
+ * Probes start while the commit is still on its way to the disk. They only read, and if it fails
+ * their leases never were, so their reports count for nothing.
+ */
+char *calls_ingest_and_claim(PGconn *connection, const char *const *webhook, Holdings *holdings,
+                             int quick, DbError *error) {
+    gint64 now = g_get_monotonic_time();
+    bool sent = PQenterPipelineMode(connection) &&
+                PQsendQueryPrepared(connection, "ingest", 3, webhook, NULL, NULL, 0) &&
+                send_claim(connection, quick, 0) && PQsendFlushRequest(connection);
+    if (!end_pipeline(connection, sent, error))
+        return NULL;
+    g_autoptr(PGresult) woke = next_rows(connection, error);
+    g_autoptr(PGresult) claimed = woke ? next_rows(connection, error) : NULL;
+    holdings_start(holdings, claimed, now, START_PROBES);
+    if (!committed(connection, claimed != NULL, error))
+        return NULL;
+    holdings_start(holdings, claimed, now, START_OTHERS);
+    return g_strdup(PQgetvalue(woke, 0, 0));
 }
 
 PGresult *calls_locked(PGconn *connection, const GPtrArray *held, DbError *error) {

@@ -4,6 +4,8 @@
 
 #include "loop/held.h"
 
+#define CALL_INGEST "SELECT public.ship_ingest($1, $2, $3)"
+
 /* Connects, registers and listens. NULL after filling in the error. */
 PGconn *calls_connect(const LoopOptions *options, DbError *error);
 
@@ -12,6 +14,12 @@ PGresult *calls_report_and_claim(PGconn *connection, const GPtrArray *reports, i
                                  DbError *error);
 
 bool calls_report(PGconn *connection, Held *held, DbError *error);
+
+PGconn *calls_connect_for_webhooks(DbError *error);
+
+/* Takes a webhook (its event, id and payload), and starts what is due, in one transaction. */
+char *calls_ingest_and_claim(PGconn *connection, const char *const *webhook, Holdings *holdings,
+                             int quick, DbError *error);
 
 /* Returns the id of each one whose session another transaction holds. */
 PGresult *calls_locked(PGconn *connection, const GPtrArray *held, DbError *error);

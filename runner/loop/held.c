@@ -10,7 +10,6 @@
 #include "json_text.h"
 #include "log.h"
 
-#define USUAL_REPORT_BYTES 4000
 /* Bounds the wait for a due time, since the server's clock may differ from this one. */
 #define LONGEST_LEAD (20 * G_TIME_SPAN_MILLISECOND)
 /* The earliest time that arms a timer. */
@@ -31,16 +30,17 @@ enum {
 
 struct Holdings {
     const ActionKind *kinds;
-    GHashTable *by_lease;
-    int probes;
-    int heavy;
+    atomic_int probes;
+    atomic_int heavy;
     GThreadPool *lanes[LANE_COUNT];
     int wake_fd;
     /* Probes are short reads, so they share this one descriptor and spare three system calls. */
     int stop_fd;
     int draining;
-    /* Guards `finished`, and each action's cancel_fd and expires_at. */
+    /* Guards the rest, and each action's cancel_fd and expires_at. */
     GMutex lock;
+    GHashTable *by_lease;
+    gint64 heartbeat_at;
     GPtrArray *finished;
 };
 
@@ -91,7 +91,7 @@ static bool begin(Holdings *holdings, Held *held) {
 
 void held_set_report(Held *held, json_t *result) {
     if (!held->report)
-        held->report = g_string_sized_new(USUAL_REPORT_BYTES);
+        held->report = g_string_new(NULL);
     g_string_assign(held->report, result ? "{\"result\":" : "{\"error\":");
     json_append_clean(held->report, result ? result : held->action.error);
     g_string_append_c(held->report, '}');
@@ -187,6 +187,7 @@ Holdings *holdings_new(const ActionKind *kinds, int agent_slots, int wake_fd) {
     holdings->by_lease = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, held_free);
     holdings->finished = g_ptr_array_new();
     holdings->wake_fd = wake_fd;
+    holdings->heartbeat_at = G_MAXINT64;
     holdings->stop_fd = eventfd(0, EFD_CLOEXEC);
     g_mutex_init(&holdings->lock);
     /* The probes' threads stand ready, so that an event never waits for one to start. */
@@ -229,8 +230,10 @@ static Held *hold_row(Holdings *holdings, const PGresult *claimed, int row, gint
     held->lease_us = g_ascii_strtoll(PQgetvalue(claimed, row, COLUMN_LEASE_MS), NULL, 10) * 1000;
     held->expires_at = claimed_at + held->lease_us;
     held->due_at = g_ascii_strtoll(PQgetvalue(claimed, row, COLUMN_DUE_AT), NULL, 10);
-    g_hash_table_insert(holdings->by_lease, action->lease, held);
     count_slots(holdings, held, 1);
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&holdings->lock);
+    g_hash_table_insert(holdings->by_lease, action->lease, held);
+    holdings->heartbeat_at = MIN(holdings->heartbeat_at, claimed_at + held->lease_us / 3);
     return held;
 }
 
@@ -255,19 +258,28 @@ static void start_batches(Holdings *holdings, GPtrArray *batchable) {
     }
 }
 
-gint64 holdings_start(Holdings *holdings, const PGresult *claimed, gint64 claimed_at) {
+void holdings_start(Holdings *holdings, const PGresult *claimed, gint64 claimed_at,
+                    Starting which) {
     g_autoptr(GPtrArray) batchable = g_ptr_array_new();
-    gint64 shortest = G_MAXINT64;
     for (int row = 0; row < PQntuples(claimed); row++) {
+        bool probes =
+            find_kind(holdings, PQgetvalue(claimed, row, COLUMN_KIND))->lane == LANE_PROBE;
+        if (which == (probes ? START_OTHERS : START_PROBES))
+            continue;
         Held *held = hold_row(holdings, claimed, row, claimed_at);
-        shortest = MIN(shortest, held->lease_us);
         if (held->kind->perform_batch)
             g_ptr_array_add(batchable, held);
         else
             g_thread_pool_push(holdings->lanes[held->kind->lane], held, NULL);
     }
     start_batches(holdings, batchable);
-    return shortest;
+}
+
+gint64 holdings_take_heartbeat(Holdings *holdings) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&holdings->lock);
+    gint64 due = holdings->heartbeat_at;
+    holdings->heartbeat_at = G_MAXINT64;
+    return due;
 }
 
 void holdings_collect(Holdings *holdings, GPtrArray *finished) {
@@ -282,10 +294,12 @@ void holdings_collect(Holdings *holdings, GPtrArray *finished) {
 }
 
 void holdings_forget(Holdings *holdings, Held *held) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&holdings->lock);
     g_hash_table_remove(holdings->by_lease, held->action.lease);
 }
 
-GPtrArray *holdings_all(const Holdings *holdings) {
+GPtrArray *holdings_all(Holdings *holdings) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&holdings->lock);
     GPtrArray *all = g_ptr_array_new();
     GHashTableIter iterator;
     void *held;
@@ -295,15 +309,16 @@ GPtrArray *holdings_all(const Holdings *holdings) {
     return all;
 }
 
-unsigned holdings_count(const Holdings *holdings) {
+unsigned holdings_count(Holdings *holdings) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&holdings->lock);
     return g_hash_table_size(holdings->by_lease);
 }
 
-int holdings_probes(const Holdings *holdings) {
+int holdings_probes(Holdings *holdings) {
     return holdings->probes;
 }
 
-int holdings_heavy(const Holdings *holdings) {
+int holdings_heavy(Holdings *holdings) {
     return holdings->heavy;
 }
 
@@ -322,7 +337,9 @@ void holdings_renew(Holdings *holdings, Held *held, gint64 renewed_at) {
 }
 
 void holdings_cancel(Holdings *holdings, const char *lease) {
+    g_mutex_lock(&holdings->lock);
     Held *held = g_hash_table_lookup(holdings->by_lease, lease);
+    g_mutex_unlock(&holdings->lock);
     if (held)
         set_expiry(holdings, held, LONG_AGO);
 }

@@ -26,26 +26,35 @@ typedef struct Held {
     gint64 send_at;
 } Held;
 
-/* Only the loop's thread calls these. */
+/* Any thread may start actions and count them. Only the loop's thread does the rest. */
 typedef struct Holdings Holdings;
 
 /* `wake_fd` is an eventfd, written when there are finished actions to collect. */
 Holdings *holdings_new(const ActionKind *kinds, int agent_slots, int wake_fd);
 void holdings_free(Holdings *holdings);
 
-/* Starts the rows of ship_claim. Returns the shortest lease, in microseconds. */
-gint64 holdings_start(Holdings *holdings, const PGresult *claimed, gint64 claimed_at);
+typedef enum Starting {
+    START_ALL,
+    START_PROBES,
+    START_OTHERS
+} Starting;
+
+/* Starts rows of ship_claim. */
+void holdings_start(Holdings *holdings, const PGresult *claimed, gint64 claimed_at, Starting which);
+
+/* When the actions started since the last call first need a heartbeat; G_MAXINT64 if never. */
+gint64 holdings_take_heartbeat(Holdings *holdings);
 
 /* Moves the finished ones, each with its report, to the end of the array. */
 void holdings_collect(Holdings *holdings, GPtrArray *finished);
 void holdings_forget(Holdings *holdings, Held *held);
 
 /* Free it with g_ptr_array_unref. */
-GPtrArray *holdings_all(const Holdings *holdings);
-unsigned holdings_count(const Holdings *holdings);
+GPtrArray *holdings_all(Holdings *holdings);
+unsigned holdings_count(Holdings *holdings);
 /* Those that are queued or running. */
-int holdings_probes(const Holdings *holdings);
-int holdings_heavy(const Holdings *holdings);
+int holdings_probes(Holdings *holdings);
+int holdings_heavy(Holdings *holdings);
 
 void holdings_renew(Holdings *holdings, Held *held, gint64 renewed_at);
 void holdings_cancel(Holdings *holdings, const char *lease);

@@ -10,6 +10,7 @@
 #include "log.h"
 #include "loop/calls.h"
 #include "loop/held.h"
+#include "loop/ingest.h"
 
 #define MILLISECOND G_TIME_SPAN_MILLISECOND
 #define SECOND G_TIME_SPAN_SECOND
@@ -235,13 +236,11 @@ static void report_and_claim(Loop *loop) {
         keep_failed_batch(loop, batch, &error);
         return;
     }
-    gint64 lease = holdings_start(loop->holdings, claimed, now);
+    holdings_start(loop->holdings, claimed, now, START_ALL);
     for (unsigned i = 0; i < batch->len; i++)
         holdings_forget(loop->holdings, batch->pdata[i]);
 
-    if (PQntuples(claimed) > 0)
-        loop->heartbeat_at = MIN(loop->heartbeat_at, now + lease / 3);
-    else if (holdings_count(loop->holdings) == 0)
+    if (holdings_count(loop->holdings) == 0)
         loop->heartbeat_at = NEVER;
     if (quick > 0 && PQntuples(claimed) >= quick)
         loop->claim_at = 0;
@@ -337,6 +336,7 @@ static void heed_stops(Loop *loop) {
     if (asked > 0 && loop->stops_seen == 0) {
         log_info(NULL, "stopping: %u running actions get %d s to finish", running(loop),
                  loop->options.drain_seconds);
+        ingest_stop_claiming();
         holdings_drain(loop->holdings);
         loop->cancel_at = now + loop->options.drain_seconds * SECOND;
     }
@@ -373,6 +373,7 @@ Loop *loop_open(const LoopOptions *options, DbError *error) {
     loop->unsent = g_ptr_array_new();
     loop->heartbeat_at = loop->budget_at = loop->cancel_at = loop->leave_at = NEVER;
     loop->trim_at = NEVER;
+    ingest_start_claiming(loop->holdings, options->probe_slots, wake_fd);
     return loop;
 }
 
@@ -400,6 +401,8 @@ void loop_run(Loop *loop) {
             (holdings_count(loop->holdings) == 0 || g_get_monotonic_time() >= loop->leave_at))
             break;
         trim_memory(loop);
+        gint64 first_heartbeat = holdings_take_heartbeat(loop->holdings);
+        loop->heartbeat_at = MIN(loop->heartbeat_at, first_heartbeat);
         wait_for_work(loop);
     }
     loop_free(loop);

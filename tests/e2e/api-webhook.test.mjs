@@ -98,6 +98,15 @@ scenario('answers only after the commit, and not 2xx if that fails', SLOW_POLLS,
   assert.deepEqual((await deliver(event(''), { 'x-github-delivery': 'cut-short' })).body, { woke: 1 });
 });
 
+scenario('a webhook is taken even if the claim that goes with it is refused', SLOW_POLLS, async (world) => {
+  const { db, github } = world;
+  const { deliver, event } = await listening(world);
+  await github.webhooks.idle();
+  await db.rows('UPDATE ship_internal.runners SET gone_at = now()');
+  const reply = await deliver(event(''));
+  assert.deepEqual([reply.status, reply.body], [200, { woke: 1 }]);
+});
+
 scenario('idle and stalled clients lose their place to a webhook', SLOW_POLLS, async (world) => {
   const { runner, deliver, event } = await listening(world);
   const open = async (count, text) => {
