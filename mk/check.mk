@@ -23,6 +23,7 @@ build/unit/%: build/asan/tests/unit/%.o build/asan/pure.a
 	@$(CC) $(SANITIZE) $^ $(RUNNER_LIBS) -o $@
 
 build/unit/github_host: build/asan/runner/github/host.o
+build/unit/ci_link: build/asan/runner/ci/link.o
 
 test-programs: unit-programs seed-programs extension build/asan/ship build/asan/bench-runner
 

@@ -1,6 +1,7 @@
 #include "performers.h"
 
 #include "agent/agent.h"
+#include "ci/ci.h"
 #include "git/git.h"
 #include "github/actions.h"
 #include "github/chores.h"

@@ -109,7 +109,7 @@ SELECT play.answer(play.start(), :'probe', jsonb_build_object('ci', :'broken'::j
                    :'probe', jsonb_build_object('base_ci', :'logless'::jsonb->'ci'), :'probe');
 
 -- A report that a job posts as a check waits for that job's re-run, but alone it is a failure.
-\set report '{"check_runs": [{"id": 2, "name": "report", "status": "completed", "conclusion": "failure"}]}'
+\set report '{"check_runs": [{"id": 2, "name": "report", "status": "completed", "conclusion": "failure", "output": {"summary": "a.py failed"}}]}'
 SELECT play.triage(play.probe(ARRAY[play.job('test', 'FAILURE', 1, 9), play.job('report', 'FAILURE', 2, 9)]),
                    :'outage'::jsonb || :'report');
 SELECT play.triage(play.probe(ARRAY[play.job('test', 'FAILURE', 1, 9), play.job('report', 'FAILURE', 2, 10)]),
@@ -128,3 +128,36 @@ SELECT play.answer(:'id', :'bare', '{"outcome": "done", "result": {"outcome": "n
 SELECT play.triage(play.probe(array_agg(play.job('shard ' || n, CASE n WHEN 1 THEN 'FAILURE' ELSE 'SUCCESS' END, n, 9))),
                    play.ci(ARRAY[play.rest_job(1, 'shard 1', 'failure')]))
 FROM generate_series(1, 1000) n;
+
+-- What only a person can clear, or says nothing, goes to a person with its words and its link.
+CREATE FUNCTION play.red_status(name text, words text) RETURNS text LANGUAGE sql
+RETURN play.triage(play.probe(ARRAY[jsonb_build_object('__typename', 'StatusContext', 'context', name, 'state', 'FAILURE')]),
+    jsonb_build_object('statuses', jsonb_build_array(jsonb_build_object(
+        'id', 5, 'context', name, 'state', 'failure', 'description', words, 'target_url', 'https://example.com/5'))));
+SELECT play.red_status(name, words) FROM (VALUES
+    ('license/cla', 'Contributor License Agreement is not signed yet.'),
+    ('Vercel', 'Authorization required to deploy.'),
+    ('Vercel', 'Deployment rate limited, retry in 24 hours.'),
+    ('jenkins', 'The build agent was lost'),
+    ('jenkins', 'This commit cannot be built'),
+    ('Semantic Pull Request', E'add a semantic\r\n  PR title'),
+    ('codecov/patch', '50.00% of diff hit (target 80.00%)')) given (name, words);
+SELECT play.triage(play.probe(ARRAY[play.job('DCO', 'ACTION_REQUIRED', 2)]), '{"check_runs": [{"id": 2, "name": "DCO", "status": "completed",
+    "conclusion": "action_required", "details_url": "javascript:x", "html_url": "https://example.com/2", "output": {"summary": "Commit abc1234 has no sign-off."}}]}');
+-- A job about the pull request gets no code fix, but a re-run if it only lost its network.
+SELECT play.triage(play.probe(ARRAY[play.job('lint', 'FAILURE', 1, 9)]),
+                   play.ci(ARRAY[play.rest_job(1, 'lint', 'failure', 'Run npx commitlint --from main') || '{"html_url": "https://example.com/1"}'],
+                           jsonb_build_object(1, play.log(log))))
+FROM unnest(ARRAY['error: subject may not be empty [subject-empty]', 'fatal: Could not resolve host: a']) log;
+
+-- A fault of the machine that recurs is waited out for longer each time, and never reaches an agent.
+SELECT play.start() AS id, jsonb_build_object('ci', jsonb_set(:'outage', '{runs,0,run,run_attempt}', '2')) AS second \gset
+SELECT play.answer(:'id', :'red', :'second', :'red'), play.age(:'id', '{evidence,ci,since}', '6 min');
+SELECT play.answer(:'id', :'red');
+SELECT play.start() AS id, jsonb_set(:'second', '{ci,runs,0,run,run_attempt}', '3') AS third \gset
+SELECT play.answer(:'id', :'red', :'third') IS NOT NULL, play.age(:'id', '{evidence,ci,since}', '6 min');
+SELECT play.answer(:'id', :'red'), play.age(:'id', '{evidence,ci,since}', '15 min');
+SELECT play.answer(:'id', :'red');
+SELECT play.triage(:'red', jsonb_set(:'outage', '{runs,0,run,run_attempt}', '4'));
+-- GitHub re-runs nothing after 30 days, so ship does not ask.
+SELECT play.triage(:'red', jsonb_set(:'outage', '{runs,0,run,created_at}', '"2000-01-01T00:00:00Z"'));

@@ -1,6 +1,7 @@
 /* Spells the policy's order out as the arguments that docs/protocol.md describes. */
 #include "postgres.h"
 
+#include "engine/ci_orders.h"
 #include "engine/limits.h"
 #include "engine/orders.h"
 #include "engine/voice.h"
@@ -19,17 +20,6 @@ void put_start(Document *args, const Session *session) {
     put_text(args, "base", state->order.base);
     if (same(state->order.head, state->round.commit))
         put_text(args, "bundle", artifact_body(session, "bundle", state->round.commit));
-}
-
-static void put_ci(Document *args, Text key, Text sha, const CiEvidence *known) {
-    open_object(args, key);
-    put_text(args, "sha", sha);
-    open_array(args, "known_jobs");
-    EACH (finding, known->findings)
-        if (finding->log_read)
-            put_integer(args, NULL, finding->id);
-    close_array(args);
-    close_object(args);
 }
 
 static void put_inspection(Document *args, const Step *step) {
@@ -142,8 +132,7 @@ Jsonb *order_arguments(const Step *step) {
         put_push(&args, session);
         break;
     case ACTION_RERUN:
-        put_integer(&args, "run", order->run);
-        put_integer(&args, "attempt", order->attempt);
+        put_rerun(&args, &session->state);
         break;
     case ACTION_OPEN_PR:
         put_branches(&args, session);

@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "comments/suggestion.h"
+#include "engine/ci_orders.h"
 #include "engine/limits.h"
 #include "engine/orders.h"
 #include "engine/prompt.h"
@@ -65,11 +66,7 @@ void put_agent(Document *args, const Step *step) {
                 (int64)((double)order->budget * TOKENS_PER_PRICE /
                         (double)greatest(DOLLAR / 100, step->limits.usd_per_million_tokens)));
     put_integer(args, "timeout_s", settings.agent_timeout_seconds);
-    open_array(args, "logs");
-    EACH (failure, order->failures)
-        if (failure->job != 0)
-            put_integer(args, NULL, failure->job);
-    close_array(args);
+    put_logs(args, &session->state);
     open_array(args, "threads");
     EACH (answer, order->answers)
         put_text(args, NULL, answer->thread);

@@ -79,10 +79,13 @@ static Text trial_in_words(const Writer *writer, const Failure *failure) {
 
 static void write_failure(Writer *writer, const Failure *failure, bool in_full) {
     const Session *session = writer->session;
+    Text link = in_full ? artifact_body(session, "link", failure->signature) : NULL;
     StringInfoData words;
 
     initStringInfo(&words);
     appendStringInfo(&words, "Check: %s\n", failure->check);
+    if (!blank(link))
+        appendStringInfo(&words, "Link: %s\n", link);
     if (in_full && !blank(failure->command))
         appendStringInfo(&words, "\nThe step that failed ran:\n%s",
                          script_named(session, failure->command));

@@ -4,17 +4,37 @@
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 
+#include "facts/ci_reader.h"
 #include "facts/digest.h"
-#include "facts/inspection.h"
 #include "facts/judge.h"
 #include "facts/read_log.h"
 
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#define QUOTE_BYTES 400
+#define LINK_BYTES 1000
+/* GitHub re-runs nothing older. */
+#define RUN_LIFE (30 * 24 * 60 * MINUTE)
 
-typedef struct Reader {
-    CiEvidence ci;
-    Artifacts *excerpts;
-} Reader;
+Text quotable(Text words) {
+    StringInfoData line;
+
+    initStringInfo(&line);
+    for (Text at = words; *at != '\0' && line.len <= QUOTE_BYTES + 4; at++) {
+        if ((unsigned char)*at > ' ')
+            appendStringInfo(&line, "%s%c", line.len > 0 && (unsigned char)at[-1] <= ' ' ? " " : "",
+                             *at);
+    }
+    return line.len > QUOTE_BYTES ? psprintf("%s...", clipped(line.data, QUOTE_BYTES)) : line.data;
+}
+
+Text link_at(Json subject, const char *path) {
+    Span url = span_of(json_text(subject, path));
+
+    return url.length <= LINK_BYTES && span_like(url, WORDS("https://*", "http://*")) &&
+                   span_made_of(url, "-._~:/?#@!$&+,;=%()")
+               ? url.start
+               : NULL;
+}
 
 /* A signature that says little is tied to its check, so that it matches nothing else. */
 static void sign(Reader *reader, Finding *finding, const LogReading *reading) {
@@ -23,6 +43,8 @@ static void sign(Reader *reader, Finding *finding, const LogReading *reading) {
                              : digest(psprintf("%s\n%s", finding->name, reading->signature));
     if (reader->excerpts != NULL && !blank(reading->excerpt))
         *APPEND(*reader->excerpts) = (Artifact){"excerpt", finding->signature, reading->excerpt};
+    if (reader->excerpts != NULL && !blank(finding->link))
+        *APPEND(*reader->excerpts) = (Artifact){"link", finding->signature, finding->link};
 }
 
 /* As a script that bash can run elsewhere. A variable that holds a path of CI's machine is left
@@ -60,11 +82,13 @@ static void keep_command(Reader *reader, Finding *finding, const LogReading *rea
     *APPEND(*reader->excerpts) = (Artifact){"command", finding->command, script};
 }
 
-static void sign_by_log(Reader *reader, Finding *finding, Text base64) {
+void sign_by_log(Reader *reader, Finding *finding, Text base64) {
     bytea *log = DatumGetByteaPP(DirectFunctionCall2(binary_decode, CStringGetTextDatum(base64),
                                                      CStringGetTextDatum("base64")));
     const LogReading *reading = read_log(VARDATA_ANY(log), VARSIZE_ANY_EXHDR(log));
 
+    if (finding->concern != CONCERN_CODE && (blank(finding->words) || !blank(finding->job)))
+        finding->words = quotable(reading->excerpt);
     finding->log_read = true;
     finding->cause = reading->cause;
     finding->specific = reading->specific;
@@ -72,13 +96,18 @@ static void sign_by_log(Reader *reader, Finding *finding, Text base64) {
     sign(reader, finding, reading);
 }
 
-static void sign_by_words(Reader *reader, Finding *finding, Text words) {
-    sign(reader, finding, read_log(words, strlen(words)));
+/* Words are few and all chosen, so they are their own excerpt. */
+void sign_by_words(Reader *reader, Finding *finding, Text words) {
+    LogReading *reading = read_log(words, strlen(words));
+
+    if (!blank(reading->excerpt))
+        strcpy(reading->excerpt, clipped(words, LOG_EXCERPT_MAX));
+    finding->cause = reading->cause;
+    sign(reader, finding, reading);
 }
 
 /* A runner that is lost in mid-step leaves no log, and only an annotation says so. */
 static void sign_by_annotations(Reader *reader, Finding *finding, Json job, Json annotations) {
-    const LogReading *reading = NULL;
     StringInfoData words;
 
     initStringInfo(&words);
@@ -88,9 +117,7 @@ static void sign_by_annotations(Reader *reader, Finding *finding, Json job, Json
     JSON_EACH (annotation, annotations)
         if (json_equals(annotation, "annotation_level", "failure"))
             appendStringInfo(&words, "%s\n", json_text(annotation, "message"));
-    reading = read_log(words.data, words.len);
-    finding->cause = reading->cause;
-    sign(reader, finding, reading);
+    sign_by_words(reader, finding, words.data);
 }
 
 static bool has_failed_job(const CiEvidence *ci, int64 run) {
@@ -100,16 +127,37 @@ static bool has_failed_job(const CiEvidence *ci, int64 run) {
     return false;
 }
 
+static void read_concern(Finding *finding, Json run, Json job, Json annotations) {
+    Text step = "";
+
+    JSON_EACH (each, json_get(job, "steps"))
+        if (blank(step) && json_equals(each, "conclusion", "failure"))
+            step = json_text(each, "name");
+    if (!blank(step))
+        finding->concern = concern_of_job(step, finding->name, json_text(run, "name"));
+    JSON_EACH (annotation, annotations) {
+        Text message = json_text(annotation, "message");
+
+        if (finding->concern != CONCERN_CODE && blank(finding->words) &&
+            json_equals(annotation, "annotation_level", "failure") &&
+            !span_starts(span_of(message), "Process completed with"))
+            finding->words = quotable(message);
+    }
+}
+
 static void read_job(Reader *reader, Json entry, Json job, Finding finding) {
     Text id = psprintf("%lld", (long long)finding.id);
     Json log = json_get(json_get(entry, "logs"), id);
+    Json annotations = json_get(json_get(entry, "annotations"), id);
 
+    finding.link = link_at(job, "html_url");
+    read_concern(&finding, json_get(entry, "run"), job, annotations);
     /* The runner reads only so many logs at once. The rest share the fate of those. */
     finding.relays |= json_flag(log, "skipped") && has_failed_job(&reader->ci, finding.run);
     if (finding.judgement == JUDGED_FAILED && !blank(json_text(log, "")))
         sign_by_log(reader, &finding, json_text(log, ""));
     else if (finding.judgement != JUDGED_PENDING)
-        sign_by_annotations(reader, &finding, job, json_get(json_get(entry, "annotations"), id));
+        sign_by_annotations(reader, &finding, job, annotations);
     *APPEND(reader->ci.findings) = finding;
 }
 
@@ -127,6 +175,8 @@ static void read_run(Reader *reader, Json entry) {
                        .workflow = pnstrdup(path, strcspn(path, "@")),
                        .judgement = judged.run};
 
+    if (json_time(run, "created_at") != 0)
+        finding.expires_at = json_time(run, "created_at") + RUN_LIFE;
     if (judged.run == JUDGED_BAD_WORKFLOW)
         sign_by_words(reader, &finding,
                       psprintf("Error: GitHub could not start the workflow %s.", finding.workflow));
@@ -147,73 +197,11 @@ static void read_run(Reader *reader, Json entry) {
     }
 }
 
-/* Other CI systems show no steps, so their own conclusion stands. */
-static Judgement judge_check(Json check) {
-    Text conclusion = json_text(check, "conclusion");
-
-    if (!json_equals(check, "status", "completed"))
-        return JUDGED_PENDING;
-    if (concluded_well(check))
-        return JUDGED_PASSED;
-    if (same(conclusion, "action_required"))
-        return JUDGED_NEEDS_APPROVAL;
-    if (same(conclusion, "cancelled") || same(conclusion, "stale") ||
-        same(conclusion, "startup_failure"))
-        return JUDGED_UNTESTED;
-    return same(conclusion, "timed_out") ? JUDGED_TIMED_OUT : JUDGED_FAILED;
-}
-
-static void read_check(Reader *reader, Json check) {
-    Finding finding = {.subject = SUBJECT_CHECK,
-                       .name = json_text(check, "name"),
-                       .id = json_integer(check, "id"),
-                       .judgement = judge_check(check)};
-
-    EACH (known, reader->ci.findings) {
-        if (known->subject == SUBJECT_JOB && known->id == finding.id)
-            return;
-        /* An Actions job whose details cannot be read. */
-        if (known->subject == SUBJECT_RUN && known->judgement == JUDGED_FAILED &&
-            finding.judgement > JUDGED_FAILED && known->id == json_integer(check, "check_suite.id"))
-            finding.judgement = JUDGED_FAILED;
-    }
-    if (finding.judgement == JUDGED_PASSED)
-        return;
-    sign_by_words(reader, &finding,
-                  psprintf("%s\n%s\n%s", json_text(check, "output.title"),
-                           json_text(check, "output.summary"), json_text(check, "output.text")));
-    *APPEND(reader->ci.findings) = finding;
-}
-
-static void read_status(Reader *reader, Json status) {
-    Finding finding = {.subject = SUBJECT_STATUS,
-                       .name = json_text(status, "context"),
-                       .judgement = json_equals(status, "state", "pending") ? JUDGED_PENDING
-                                                                            : JUDGED_FAILED};
-
-    if (json_equals(status, "state", "success"))
-        return;
-    sign_by_words(reader, &finding, json_text(status, "description"));
-    *APPEND(reader->ci.findings) = finding;
-}
-
-static bool has_successor(Json runs, Json run) {
-    JSON_EACH (other, runs)
-        if (json_integer(other, "run.workflow_id") == json_integer(run, "workflow_id") &&
-            json_integer(other, "run.id") > json_integer(run, "id") &&
-            json_equals(other, "run.event", json_text(run, "event")))
-            return true;
-    return false;
-}
-
 CiEvidence read_ci(Json ci, Artifacts *excerpts) {
     Reader reader = {.excerpts = excerpts};
-    Json runs = json_get(ci, "runs");
 
-    /* The probe says which of the head's runs count. Nothing says so for the base's. */
-    JSON_EACH (entry, runs)
-        if (excerpts != NULL || !has_successor(runs, json_get(entry, "run")))
-            read_run(&reader, entry);
+    JSON_EACH (entry, json_get(ci, "runs"))
+        read_run(&reader, entry);
     JSON_EACH (check, json_get(ci, "check_runs"))
         read_check(&reader, check);
     JSON_EACH (status, json_get(ci, "statuses"))

@@ -130,10 +130,19 @@ static Text describe(Json error, FaultKind kind, Text message) {
     }
 }
 
+bool is_ci_outage(Json error) {
+    int64 status = json_integer(error, "status");
+
+    return status == 0 || status == 408 || status == 429 || status >= 500;
+}
+
 Fault read_fault(Json error, Millis now) {
     Text message = json_clipped(error, "message", MESSAGE_BYTES);
     Fault fault = {.kind = FAULT_OTHER};
 
+    if (json_equals(error, "source", "ci"))
+        return (Fault){.kind = is_ci_outage(error) ? FAULT_CI_OUTAGE : FAULT_REJECTED,
+                       .detail = message};
     if (json_equals(error, "source", "released"))
         fault.kind = FAULT_RELEASED;
     else if (json_equals(error, "source", "github"))

@@ -10,4 +10,7 @@ Fault read_fault(Json error, Millis now);
 /* A GraphQL error beside partial data, if waiting for a better reply is no cure for it. */
 bool read_probe_fault(Json result, Fault *fault);
 
+/* Of an error from a check's source: whether it will pass by itself. */
+bool is_ci_outage(Json error);
+
 #endif

@@ -11,10 +11,11 @@ static bool remembered(const Facts *facts, MemoryKind kind, const Finding *findi
     return false;
 }
 
-/* GitHub can take a moment to publish a finished job's log. Without it, nothing is recognised. */
+/* CI can take a moment to publish a finished job's log. Without it, nothing is recognised. */
 static bool lacks_log(const Finding *finding) {
-    return finding->subject == SUBJECT_JOB && finding->judgement == JUDGED_FAILED &&
-           !finding->log_read && !finding->relays && finding->cause == LOG_CAUSE_CODE;
+    return (finding->subject == SUBJECT_JOB || !blank(finding->job)) &&
+           finding->judgement == JUDGED_FAILED && !finding->log_read && !finding->relays &&
+           finding->cause == LOG_CAUSE_CODE;
 }
 
 static void blame_base(Turn *turn, Red *red) {
@@ -52,8 +53,8 @@ static OnBase find_on_base(const CiEvidence *base, const Finding *failure) {
         found.fails_alike |=
             finding->judgement == JUDGED_FAILED && same(finding->signature, failure->signature);
         if (finding->subject != SUBJECT_RUN) {
-            found.job_is_going |=
-                (pending || lacks_log(finding)) && same(finding->name, failure->name);
+            found.job_is_going |= (pending || lacks_log(finding) || finding->source_is_down) &&
+                                  same(finding->name, failure->name);
         } else if (!blank(failure->workflow) && same(finding->workflow, failure->workflow)) {
             found.workflow_passed |= finding->judgement == JUDGED_PASSED;
             found.workflow_is_going |= pending;
@@ -141,6 +142,26 @@ bool sort_by_silence(Sorter *sorter, Red *red) {
     return true;
 }
 
+/* The gaps before the second and third re-run are half and twice ship.stall_after. */
+static void wait_out_infra(Sorter *sorter, Red *red) {
+    const Turn *turn = sorter->turn;
+    const Finding *finding = &red->finding;
+    Text why = "failed on the network, disk or runner";
+    bool recurs = finding->attempt > ONE_RERUN;
+    Millis gap = turn->limits->stall_after * (finding->attempt == INFRA_RERUNS ? 4 : 1) / 2;
+
+    if (recurs && !red->required && sort_against_base(sorter, red) && red->remedy != REMEDY_PERSON)
+        return;
+    if (recurs && may_rerun(turn, finding, INFRA_RERUNS) &&
+        wait_until(
+            sorter, red, turn->state->evidence.ci.since + gap, "infra",
+            textf("Waiting before the next re-run of %s, which again %s.", finding->name, why)))
+        return;
+    if (!try_rerun(sorter, red, INFRA_RERUNS, "infra", why))
+        ask_person(red, REASON_CI_INFRA, "infra",
+                   textf("%s %s, and ship has no re-run left for it.", finding->name, why));
+}
+
 void sort_failed(Sorter *sorter, Red *red) {
     const Turn *turn = sorter->turn;
     const Finding *finding = &red->finding;
@@ -159,9 +180,14 @@ void sort_failed(Sorter *sorter, Red *red) {
                              finding->name));
         return;
     }
-    if (finding->cause == LOG_CAUSE_INFRA &&
-        try_rerun(sorter, red, ONE_RERUN, "infra", "failed on the network, disk or runner"))
+    if (finding->cause == LOG_CAUSE_INFRA) {
+        wait_out_infra(sorter, red);
         return;
+    }
+    if (finding->says_nothing) {
+        refer_unreadable(sorter, red);
+        return;
+    }
     if (remembered(turn->facts, MEMORY_FLAKE, finding) &&
         try_rerun(sorter, red, FLAKE_RERUNS, "flake", "is a known flake"))
         return;

@@ -91,6 +91,7 @@ typedef struct Done {
     X(FAULT_PERMISSION, "permission")                                                              \
     X(FAULT_NOT_FOUND, "not_found")                                                                \
     X(FAULT_REJECTED, "rejected")                                                                  \
+    X(FAULT_CI_OUTAGE, "ci_outage")                                                                \
     X(FAULT_GATE, "gate") /* the fleet is waiting, for gate_reason */
 NAMED_ENUM(FaultKind, fault_names, FAULT_KINDS);
 

@@ -6,7 +6,10 @@ static void refresh_ci(Turn *turn, CiEvidence *kept, CiEvidence fresh, Text key)
     EACH (finding, fresh.findings)
         EACH (old, kept->findings)
             if (old->log_read && !finding->log_read && old->subject == finding->subject &&
-                old->id == finding->id) {
+                old->id == finding->id && same(old->job, finding->job)) {
+                finding->says_nothing = false;
+                finding->concern = old->concern;
+                finding->words = old->words;
                 finding->log_read = true;
                 finding->cause = old->cause;
                 finding->signature = old->signature;

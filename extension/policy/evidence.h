@@ -5,6 +5,7 @@
 #include "log/log.h"
 #include "policy/facts.h"
 #include "policy/judgement.h"
+#include "workflows/concern.h"
 #include "workflows/workflow.h"
 
 typedef enum Need {
@@ -32,10 +33,19 @@ NAMED_ENUM(Subject, subject_names, SUBJECTS);
 typedef struct Finding {
     Subject subject;
     Text name;
-    int64_t id; /* a run's is its check suite's */
-    int64_t run;
+    int64_t id;  /* a run's is its check suite's */
+    Text job;    /* a source's id for one of the jobs behind a check or a status */
+    int64_t run; /* what a re-run repeats; 0 if there can be none */
     int attempt;
     bool run_done;
+    Millis expires_at;   /* it cannot be re-run from then on; 0 if that is unknown */
+    bool reruns_blindly; /* its source cannot tell whether a re-run has been asked for */
+    Text link;
+    Text words; /* its own, for a person */
+    Concern concern;
+    bool says_nothing; /* that an agent could work from */
+    Text hindrance;    /* why its source gave no log */
+    bool source_is_down;
     Text workflow; /* the file */
     Judgement judgement;
     bool relays; /* it only reflects another job's fate */

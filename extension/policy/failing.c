@@ -22,7 +22,7 @@ static bool recovered(const Facts *facts, Text name, int64_t after) {
             continue;
         if (check->colour == COLOUR_RED || check->colour == COLOUR_PENDING)
             return false;
-        passed |= check->colour == COLOUR_GREEN && (after == 0 || check->id > after);
+        passed |= check->colour == COLOUR_GREEN && (check->id == 0 || check->id > after);
     }
     return passed;
 }
@@ -63,7 +63,8 @@ static void forget_recovered(Turn *turn) {
 static void remember_failure(OnHead *on_head, const Red *red) {
     Failure failure = red_failure(red);
 
-    if (red->finding.judgement != JUDGED_FAILED || red->finding.cause == LOG_CAUSE_CONFIG)
+    if (red->finding.judgement != JUDGED_FAILED || red->finding.cause == LOG_CAUSE_CONFIG ||
+        red->finding.concern != CONCERN_CODE || red->finding.says_nothing)
         return;
     EACH (known, on_head->failed)
         if (same(known->check, failure.check) && same(known->signature, failure.signature))

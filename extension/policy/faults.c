@@ -1,5 +1,6 @@
 /* An action failed, or its runner was lost: try again, wait or give up. */
 #include "policy/rules.h"
+#include "policy/triage.h"
 
 #define ERRORS_IN_A_ROW 5
 #define LOSSES_IN_A_ROW 10
@@ -47,6 +48,9 @@ void take_fault(Turn *turn) {
         allow_for_unseen_write(turn);
         retry(turn, "outage", REASON_GITHUB_DOWN, fault->detail);
         break;
+    case FAULT_CI_OUTAGE:
+        postpone_rerun(turn, fault->detail);
+        break;
     case FAULT_LOGIN:
         retry(turn, "login", REASON_GITHUB_LOGIN, fault->detail);
         break;
@@ -85,6 +89,7 @@ void take_loss(Turn *turn) {
     State *state = turn->state;
     bool lost = turn->event->kind == EVENT_LOST;
 
+    allow_for_lost_rerun(turn);
     allow_for_unseen_write(turn);
     /* Nobody knows what the run cost. A late report corrects the estimate. */
     if (turn->finished.kind == ACTION_AGENT) {

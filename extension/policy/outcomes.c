@@ -1,5 +1,6 @@
 /* What a write to git or GitHub means for its session. */
 #include "policy/rules.h"
+#include "policy/triage.h"
 
 static void take_merged_base(Turn *turn, const Done *done) {
     State *state = turn->state;
@@ -75,11 +76,6 @@ static void take_push(Turn *turn, const Done *done) {
                  "The branch moved before ship could push.");
 }
 
-static void record_rerun(Turn *turn, bool refused) {
-    *APPEND(turn->state->on_head.reruns) =
-        (Rerun){turn->finished.run, turn->finished.attempt, turn->now, refused};
-}
-
 static void record_review_request(State *state) {
     state->on_head.review_asked = true;
     state->review_requests++;
@@ -129,8 +125,8 @@ void take_result(Turn *turn) {
         take_push(turn, done);
         break;
     case ACTION_RERUN:
-        record_rerun(turn, false);
-        look_again(turn, "rerun", textf("Re-ran run %lld.", (long long)turn->finished.run));
+        record_rerun(turn, NULL);
+        look_again(turn, "rerun", "Asked for the re-run.");
         break;
     case ACTION_REPLY:
         record_answers(state);
@@ -183,7 +179,7 @@ void allow_for_unseen_write(Turn *turn) {
 
 bool take_refusal(Turn *turn, Text detail) {
     if (turn->finished.kind == ACTION_RERUN)
-        record_rerun(turn, true);
+        record_rerun(turn, blank(detail) ? "" : detail);
     else if (turn->finished.kind == ACTION_REQUEST_REVIEW)
         record_review_request(turn->state);
     else

@@ -25,6 +25,7 @@ static Finding unexplained(const Check *check) {
                      .run_done = true,
                      .attempt = 1,
                      .judgement = JUDGED_FAILED,
+                     .says_nothing = true,
                      .signature = textf("check:%s", check->name)};
 }
 
@@ -38,29 +39,41 @@ static Finding unlisted(const Run *run) {
                      .judgement = JUDGED_PENDING};
 }
 
-static Finding explain_check(const Turn *turn, const Check *check) {
+static bool describes(const Finding *finding, const Check *check) {
+    return check->id != 0 ? finding->subject == SUBJECT_CHECK && finding->id == check->id
+                          : finding->subject == SUBJECT_STATUS && same(finding->name, check->name);
+}
+
+/* One check may stand for several jobs of another system, and each is sorted by itself. */
+static void collect_check(const Turn *turn, Reds *reds, const Check *check) {
     const CiEvidence *ci = &turn->state->evidence.ci;
     const Finding *on_run = finding_on_run(ci, check->run, 0);
     const Run *run = run_numbered(turn->facts, check->run);
-    Finding found = unexplained(check);
-    bool listed = false;
+    Red red = {.listed_in = check->run, .required = check_is_required(turn->facts, check)};
+    MANY(Finding) found = {0};
+    bool is_outdated = false;
 
     EACH (finding, ci->findings) {
-        if (finding->subject == SUBJECT_JOB && finding->id == check->id)
-            return *finding;
-        if (check->id != 0
-                ? finding->subject == SUBJECT_CHECK && finding->id == check->id
-                : finding->subject == SUBJECT_STATUS && same(finding->name, check->name)) {
-            found = *finding;
-            listed = true;
+        if (finding->subject == SUBJECT_JOB && finding->id == check->id) {
+            red.finding = *finding;
+            *APPEND(*reds) = red;
+            return;
         }
+        if (describes(finding, check))
+            *APPEND(found) = *finding;
     }
     /* It is not among its run's jobs: a newer attempt has begun, or has already passed. */
-    if ((run != NULL && run->colour == COLOUR_PENDING) ||
-        (on_run != NULL &&
-         (on_run->judgement == JUDGED_PENDING || (!listed && on_run->judgement != JUDGED_FAILED))))
-        found.judgement = JUDGED_PENDING;
-    return found;
+    is_outdated = (run != NULL && run->colour == COLOUR_PENDING) ||
+                  (on_run != NULL && (on_run->judgement == JUDGED_PENDING ||
+                                      (found.count == 0 && on_run->judgement != JUDGED_FAILED)));
+    if (found.count == 0)
+        *APPEND(found) = unexplained(check);
+    EACH (finding, found) {
+        red.finding = *finding;
+        if (is_outdated)
+            red.finding.judgement = JUDGED_PENDING;
+        *APPEND(*reds) = red;
+    }
 }
 
 static bool run_has_red_check(const Facts *facts, const Run *run) {
@@ -129,9 +142,7 @@ Reds collect_reds(const Turn *turn) {
 
     EACH (check, facts->checks)
         if (check->colour == COLOUR_RED && !check_is_ignored(turn, check))
-            *APPEND(reds) = (Red){.finding = explain_check(turn, check),
-                                  .listed_in = check->run,
-                                  .required = check_is_required(facts, check)};
+            collect_check(turn, &reds, check);
     EACH (run, facts->runs)
         if (run->colour == COLOUR_RED && !run_has_red_check(facts, run) &&
             !texts_match(turn->limits->ignored_checks, run->name))

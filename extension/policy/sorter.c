@@ -16,6 +16,12 @@ void ask_person(Red *red, Reason reason, Text saving, Text detail) {
     prescribe(red, REMEDY_PERSON, saving, detail);
 }
 
+static void look_at(Sorter *sorter, Need need, Millis when) {
+    if (sorter->turn->now >= when)
+        sorter->result.needs.needs |= (int)need;
+    look_again_by(sorter, when);
+}
+
 bool watch_until(Sorter *sorter, const CiEvidence *evidence, Need need, Millis limit) {
     const Turn *turn = sorter->turn;
     Millis again =
@@ -23,9 +29,7 @@ bool watch_until(Sorter *sorter, const CiEvidence *evidence, Need need, Millis l
 
     if (turn->now >= limit)
         return false;
-    if (turn->now >= again)
-        sorter->result.needs.needs |= (int)need;
-    look_again_by(sorter, least(again, limit));
+    look_at(sorter, need, least(again, limit));
     return true;
 }
 
@@ -33,40 +37,19 @@ bool keep_watching(Sorter *sorter, const CiEvidence *evidence, Need need, Millis
     return watch_until(sorter, evidence, need, since + sorter->turn->limits->stall_after);
 }
 
-bool workflow_is_going(const Facts *facts, int64_t run) {
-    const Run *own = run_numbered(facts, run);
+void watch_closely(Sorter *sorter) {
+    const Turn *turn = sorter->turn;
+    const CiEvidence *ci = &turn->state->evidence.ci;
 
-    EACH (each, facts->runs)
-        if (own != NULL && each->colour == COLOUR_PENDING && same(each->name, own->name))
-            return true;
-    return false;
+    look_at(sorter, NEED_CI,
+            ci->at + greatest(turn->limits->retry_delay,
+                              least(ci->at - ci->since, turn->limits->stall_after / 2)));
 }
 
-bool try_rerun(Sorter *sorter, Red *red, int attempts, Text saving, Text why) {
-    const Turn *turn = sorter->turn;
-    const Finding *finding = &red->finding;
-
-    if (finding->run == 0 || finding->attempt > attempts)
+bool wait_until(Sorter *sorter, Red *red, Millis when, Text saving, Text detail) {
+    if (sorter->turn->now >= when)
         return false;
-    EACH (rerun, turn->state->on_head.reruns) {
-        Millis limit = rerun->at + turn->limits->stall_after;
-
-        if (rerun->run != finding->run || rerun->attempt < finding->attempt)
-            continue;
-        if (rerun->refused || turn->now >= limit)
-            return false;
-        look_again_by(sorter, limit);
-        prescribe(red, REMEDY_TIME, saving, textf("Waiting for the re-run of %s.", finding->name));
-        return true;
-    }
-    /* GitHub re-runs only a run that has finished. */
-    if (workflow_is_going(turn->facts, finding->run) ||
-        (!finding->run_done &&
-         keep_watching(sorter, &turn->state->evidence.ci, NEED_CI, turn->state->evidence.ci.since)))
-        prescribe(red, REMEDY_TIME, saving,
-                  textf("Waiting for the rest of the run before re-running %s, which %s.",
-                        finding->name, why));
-    else
-        prescribe(red, REMEDY_RERUN, saving, textf("Re-running %s, which %s.", finding->name, why));
+    look_again_by(sorter, when);
+    prescribe(red, REMEDY_TIME, saving, detail);
     return true;
 }

@@ -185,6 +185,8 @@ typedef struct Rerun {
     int attempt;
     Millis at;
     bool refused;
+    int setbacks; /* if not 0, it has yet to be done: its source was down so many times */
+    Text said;    /* by the source, at the refusal or the last setback */
 } Rerun;
 
 typedef struct Conversation {

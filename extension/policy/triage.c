@@ -3,9 +3,12 @@
 Failure red_failure(const Red *red) {
     const Finding *finding = &red->finding;
 
-    return (Failure){
-        finding->name,     finding->signature, finding->subject == SUBJECT_JOB ? finding->id : 0,
-        finding->specific, finding->gist,      finding->command};
+    return (Failure){finding->name,
+                     finding->signature,
+                     finding->subject == SUBJECT_JOB || finding->log_read ? finding->id : 0,
+                     finding->specific,
+                     finding->gist,
+                     finding->command};
 }
 
 static void sort_untested(Sorter *sorter, Red *red) {
@@ -47,6 +50,14 @@ static void sort_bad_workflow(Sorter *sorter, Red *red) {
 static void sort_red(Sorter *sorter, Red *red) {
     Text name = red->finding.name;
 
+    if (red->finding.source_is_down) {
+        watch_closely(sorter);
+        prescribe(red, REMEDY_TIME, NULL,
+                  textf("Waiting to read %s: %s.", name, red->finding.hindrance));
+        return;
+    }
+    if (refer_by_concern(red))
+        return;
     switch (red->finding.judgement) {
     case JUDGED_FAILED:
         sort_failed(sorter, red);
@@ -108,7 +119,9 @@ Triage triage(Turn *turn) {
     }
     EACH (red, sorter.result.reds)
         sort_red(&sorter, red);
-    EACH (red, sorter.result.reds)
+    EACH (red, sorter.result.reds) {
         defer_report(sorter.result.reds, red);
+        complete_referral(turn, red);
+    }
     return sorter.result;
 }

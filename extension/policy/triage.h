@@ -35,4 +35,9 @@ typedef struct Triage {
 Triage triage(Turn *turn);
 Failure red_failure(const Red *red);
 
+/* What became of the re-run that has just finished. `refusal` is NULL if it was done. */
+void record_rerun(Turn *turn, Text refusal);
+bool postpone_rerun(Turn *turn, Text detail);
+void allow_for_lost_rerun(Turn *turn);
+
 #endif

@@ -48,7 +48,8 @@ static const Field order_shape[] = FIELDS(
 #undef OF
 
 #define OF Rerun
-static const Field rerun_shape[] = FIELDS(INT64(run), INT(attempt), INT64(at), FLAG(refused));
+static const Field rerun_shape[] =
+    FIELDS(INT64(run), INT(attempt), INT64(at), FLAG(refused), INT(setbacks), TEXT(said));
 #undef OF
 
 #define OF OnHead
@@ -73,7 +74,9 @@ static const Field guarded_shape[] = FIELDS(TEXTS(files), TEXTS(heads));
 
 #define OF Finding
 static const Field finding_shape[] = FIELDS(
-    ENUM(subject, subject_names), TEXT(name), INT64(id), INT64(run), INT(attempt), FLAG(run_done),
+    ENUM(subject, subject_names), TEXT(name), INT64(id), TEXT(job), INT64(run), INT(attempt),
+    FLAG(run_done), INT64(expires_at), FLAG(reruns_blindly), TEXT(link), TEXT(words),
+    ENUM(concern, concern_names), FLAG(says_nothing), TEXT(hindrance), FLAG(source_is_down),
     TEXT(workflow), ENUM(judgement, judgement_names), FLAG(relays), FLAG(log_read),
     ENUM(cause, log_cause_names), TEXT(signature), TEXT(gist), TEXT(command), FLAG(specific));
 #undef OF

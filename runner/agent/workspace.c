@@ -5,9 +5,9 @@
 
 #include "agent/pick.h"
 #include "agent/run.h"
+#include "ci/ci.h"
 #include "git/checkout.h"
 #include "git/view.h"
-#include "github/access.h"
 #include "text/embed.h"
 
 EMBED(launch_script, "runner/agent/launch.sh");
@@ -39,21 +39,13 @@ static bool check_out(Run *run) {
            view_lay_out(repository, &run->merge, run->files);
 }
 
-/* The prompt has each log's excerpt, so a log that has expired is no reason to stop. */
 static bool save_logs(Run *run) {
-    Action *action = run->action;
+    g_autofree char *folder = g_build_filename(run->repository->desk.scratch, "ship/logs", NULL);
     size_t i;
-    json_t *job;
-    json_array_foreach (json_object_get(action->args, "logs"), i, job) {
-        g_autofree char *path =
-            g_strdup_printf("%s/ship/logs/%" JSON_INTEGER_FORMAT ".log",
-                            run->repository->desk.scratch, json_integer_value(job));
-        if (github_save_log(action, json_integer_value(job), path))
-            continue;
-        g_clear_pointer(&action->error, json_decref);
-        if (!cache_write(action, path, NULL, "GitHub did not provide this log.\n"))
+    json_t *wanted;
+    json_array_foreach (json_object_get(run->action->args, "logs"), i, wanted)
+        if (!ci_save_log(run->action, wanted, folder))
             return false;
-    }
     return true;
 }
 

@@ -4,9 +4,12 @@
 
 #include "agent/agent.h"
 #include "agent/program.h"
+#include "ci/ci.h"
+#include "ci/source.h"
 #include "cli/commands.h"
 #include "cli/show.h"
 #include "git/git.h"
+#include "json_text.h"
 
 static const struct {
     const char *name;
@@ -48,6 +51,25 @@ static void check_package_hosts(json_t *findings) {
                   allowed && *allowed ? allowed : "no host but the model");
 }
 
+static void check_ci_sources(json_t *findings) {
+    const char *fault = ci_setup();
+
+    if (fault)
+        doctor_report(findings, "ci", HEALTH_FAULT, "%s", fault);
+    for (const CiSource *const *source = ci_sources; *source && !fault; source++) {
+        Action *action = action_new("doctor", "", "", NULL);
+        g_autofree char *fine = (*source)->examine(action);
+
+        if (fine)
+            doctor_report(findings, (*source)->name, HEALTH_OK, "%s", fine);
+        else if (action->error)
+            doctor_report(findings, (*source)->name, HEALTH_FAULT,
+                          "%s. docs/ci.md says what the token needs.",
+                          json_text_at(action->error, "message"));
+        action_free(action);
+    }
+}
+
 static Health health_of(const json_t *finding) {
     Health health = HEALTH_OK;
 
@@ -77,6 +99,7 @@ int cli_doctor(const Command *command, int argc, char **argv) {
 
     doctor_check_database(findings);
     doctor_check_github(findings, repositories);
+    check_ci_sources(findings);
     report_outcome(findings, "git", git_check(), "git can merge and commit.");
     report_outcome(findings, "sandbox", agent_check_sandbox(), "A sandbox starts.");
     report_outcome(findings, "agent", agent_check_harness(NULL), "The default agent is set up.");

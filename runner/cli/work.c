@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "ci/ci.h"
 #include "git/git.h"
 #include "github/client.h"
 #include "github/pace.h"
@@ -31,6 +32,8 @@ const char *work_prepare(LoopOptions *options) {
     *options = (LoopOptions){
         .kinds = performers, .probe_slots = LOOP_PROBE_SLOTS, .take_budgets = pace_take_budgets};
     const char *fault = github_setup();
+    if (!fault)
+        fault = ci_setup();
     if (!fault)
         fault = setting_integer("SHIP_MAX_AGENTS", 2, 0, 256, &options->agent_slots);
     if (!fault)

@@ -13,7 +13,4 @@ void github_take_new_permissions(Action *action);
 /* The repository's clone URL, without credentials. Free it with g_free. */
 char *github_clone_url(Action *action);
 
-/* Streams a job's whole log into a file. */
-bool github_save_log(Action *action, json_int_t job, const char *path);
-
 #endif

@@ -12,7 +12,6 @@ json_t *perform_inspect(Action *action);
 /* The part of `inspect` that a probe can also ask for. */
 json_t *inspect_people(Action *action, const json_t *argument);
 
-json_t *perform_rerun(Action *action);
 json_t *perform_reply(Action *action);
 json_t *perform_request_review(Action *action);
 json_t *perform_mark_ready(Action *action);

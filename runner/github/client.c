@@ -355,3 +355,10 @@ const char *github_login(Action *action) {
     }
     return g_atomic_pointer_get(&login);
 }
+
+json_t *github_optional(Action *action, json_t *part) {
+    if (!part &&
+        (github_forgive(action, 403) || github_forgive(action, 404) || github_forgive(action, 410)))
+        return json_null();
+    return part;
+}

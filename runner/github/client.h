@@ -74,6 +74,9 @@ bool github_is_limited(const Action *action);
 /* If the action failed with this status, and not on a rate limit, clears the error. */
 bool github_forgive(Action *action, long status);
 
+/* Turns a part that is forbidden, missing or expired into JSON null. Any other passes through. */
+json_t *github_optional(Action *action, json_t *part);
+
 /* The login that ship posts under, as REST spells it (name[bot] for an App). Do not free it. */
 const char *github_login(Action *action);
 

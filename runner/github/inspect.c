@@ -1,25 +1,16 @@
 #include <string.h>
 
+#include "ci/ci.h"
 #include "git/git.h"
 #include "github/actions.h"
 #include "github/client.h"
 #include "github/fragments.h"
-#include "github/job_log.h"
 #include "github/survey.h"
 #include "json_text.h"
 
-#define MAX_LOGS 30
 #define MAX_ACTIVITY_PAGES 10
 #define MAX_MERGES_CHECKED 20
 #define ID "%" JSON_INTEGER_FORMAT
-
-/* Turns a part that is forbidden, missing or expired into null. */
-static json_t *optional(Action *action, json_t *part) {
-    if (!part &&
-        (github_forgive(action, 403) || github_forgive(action, 404) || github_forgive(action, 410)))
-        return json_null();
-    return part;
-}
 
 /* Takes over the value. False if there is none, because reading it failed. */
 static bool put(json_t *object, const char *key, json_t *value) {
@@ -60,91 +51,6 @@ static json_t *inspect_files(Action *action, const json_t *argument) {
                        : json_null());
     }
     return files;
-}
-
-static bool concluded(const json_t *run_or_job, const char *const *conclusions) {
-    return g_strv_contains(conclusions, json_text_at(run_or_job, "conclusion"));
-}
-
-static bool is_known(const json_t *known_jobs, json_int_t id) {
-    for (size_t i = 0; i < json_array_size(known_jobs); i++)
-        if (json_integer_value(json_array_get(known_jobs, i)) == id)
-            return true;
-    return false;
-}
-
-static json_t *read_annotations(Action *action, const json_t *job) {
-    const char *slash = strrchr(json_text_at(job, "check_run_url"), '/');
-    json_int_t check_run =
-        slash ? g_ascii_strtoll(slash + 1, NULL, 10) : json_integer_at(job, "id");
-    return github_list(action, NULL, "check-runs/" ID "/annotations", check_run);
-}
-
-static bool add_job_details(Action *action, json_t *entry, const json_t *job,
-                            const json_t *known_jobs, int *logs_left) {
-    static const char *const fine[] = {"success", "skipped", NULL};
-    static const char *const failed[] = {"failure", NULL};
-    if (!g_str_equal(json_text_at(job, "status"), "completed") || concluded(job, fine))
-        return true;
-    json_int_t id = json_integer_at(job, "id");
-    g_autofree char *key = g_strdup_printf(ID, id);
-    if (!put(json_at(entry, "annotations"), key, optional(action, read_annotations(action, job))))
-        return false;
-    if (!concluded(job, failed) || is_known(known_jobs, id))
-        return true;
-    if (*logs_left == 0)
-        return put(json_at(entry, "logs"), key, json_pack("{s:b}", "skipped", true));
-    --*logs_left;
-    return put(json_at(entry, "logs"), key, optional(action, github_cut_log(action, id)));
-}
-
-/* A job with continue-on-error is red although its run succeeds. */
-static bool all_passed(const json_t *run, const json_t *check_runs) {
-    static const char *const fine[] = {"success", "skipped", "neutral", NULL};
-    for (size_t i = 0; i < json_array_size(check_runs); i++) {
-        const json_t *check = json_array_get(check_runs, i);
-        if (json_integer_at(check, "check_suite.id") == json_integer_at(run, "check_suite_id") &&
-            !concluded(check, fine))
-            return false;
-    }
-    return concluded(run, fine);
-}
-
-static json_t *describe_run(Action *action, json_t *run, const json_t *known_jobs, int *logs_left) {
-    *logs_left = MAX(*logs_left, 1);
-    json_auto_t *entry = json_pack("{s:O, s:{}, s:{}}", "run", run, "annotations", "logs");
-    json_t *jobs =
-        optional(action, github_list(action, "jobs", "actions/runs/" ID "/jobs?filter=latest",
-                                     json_integer_at(run, "id")));
-    if (!put(entry, "jobs", jobs))
-        return NULL;
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (!add_job_details(action, entry, json_array_get(jobs, i), known_jobs, logs_left))
-            return NULL;
-    return json_incref(entry);
-}
-
-static json_t *inspect_ci(Action *action, const json_t *argument) {
-    g_autofree char *sha = github_escape(json_text_at(argument, "sha"));
-    json_auto_t *runs = github_list(action, "workflow_runs", "actions/runs?head_sha=%s", sha);
-    json_auto_t *ci = json_pack("{s:[]}", "runs");
-    if (!runs ||
-        !put(ci, "check_runs",
-             optional(action, github_list(action, "check_runs", "commits/%s/check-runs", sha))) ||
-        !put(ci, "statuses",
-             optional(action, github_list(action, "statuses", "commits/%s/status", sha))))
-        return NULL;
-    int logs_left = MAX_LOGS;
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        json_t *run = json_array_get(runs, i);
-        json_t *entry =
-            all_passed(run, json_at(ci, "check_runs"))
-                ? json_pack("{s:O}", "run", run)
-                : describe_run(action, run, json_at(argument, "known_jobs"), &logs_left);
-        if (json_array_append_new(json_at(ci, "runs"), entry) != 0)
-            return NULL;
-    }
-    return json_incref(ci);
 }
 
 static json_t *pluck(const json_t *objects, const char *key) {
@@ -201,7 +107,7 @@ static json_t *inspect_pushes(Action *action, const json_t *argument) {
     const char *branch = json_text_at(argument, "branch");
     json_auto_t *activity = activity_since(action, branch, json_text_at(argument, "since"));
     if (!activity)
-        return optional(action, NULL);
+        return github_optional(action, NULL);
     json_auto_t *pushes = json_array();
     size_t index;
     json_t *item;
@@ -233,7 +139,7 @@ static json_t *inspect_rules(Action *action, const json_t *argument) {
         g_autofree char *escaped = github_escape(json_text_at(branch, ""));
         if (*escaped &&
             !put(rules, side,
-                 optional(action, github_list(action, NULL, "rules/branches/%s", escaped))))
+                 github_optional(action, github_list(action, NULL, "rules/branches/%s", escaped))))
             return NULL;
     }
     return json_incref(rules);
@@ -243,11 +149,11 @@ static const struct {
     const char *key;
     json_t *(*read)(Action *action, const json_t *argument);
 } parts[] = {
-    {"files", inspect_files},   {"ci", inspect_ci},
-    {"base_ci", inspect_ci},    {"changed_files", inspect_changed_files},
-    {"people", inspect_people}, {"pushes", inspect_pushes},
-    {"rules", inspect_rules},   {"history", git_inspect_history},
-    {"survey", inspect_survey}, {"landing", inspect_landing},
+    {"files", inspect_files},     {"ci", inspect_ci},
+    {"base_ci", inspect_base_ci}, {"changed_files", inspect_changed_files},
+    {"people", inspect_people},   {"pushes", inspect_pushes},
+    {"rules", inspect_rules},     {"history", git_inspect_history},
+    {"survey", inspect_survey},   {"landing", inspect_landing},
 };
 
 json_t *perform_inspect(Action *action) {

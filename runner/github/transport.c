@@ -61,12 +61,16 @@ static struct curl_slist *add_header(struct curl_slist *headers, const char *sta
 }
 
 static struct curl_slist *headers_for(const HttpRequest *request) {
-    struct curl_slist *headers = curl_slist_append(NULL, "Accept: application/vnd.github+json");
-    headers = curl_slist_append(headers, "X-GitHub-Api-Version: 2022-11-28");
+    struct curl_slist *headers = add_header(
+        NULL, "Accept: ", request->accept ? request->accept : "application/vnd.github+json");
+    if (!request->accept)
+        headers = curl_slist_append(headers, "X-GitHub-Api-Version: 2022-11-28");
     headers = curl_slist_append(headers, "Expect:");
     if (request->body)
         headers = curl_slist_append(headers, "Content-Type: application/json");
-    headers = add_header(headers, "Authorization: Bearer ", request->token);
+    headers = add_header(headers,
+                         request->token_header ? request->token_header : "Authorization: Bearer ",
+                         request->token);
     return add_header(headers, "If-None-Match: ", request->etag);
 }
 

@@ -11,7 +11,9 @@ typedef bool (*BodySink)(const char *bytes, size_t length, void *context);
 typedef struct HttpRequest {
     const char *method;
     const char *url;
-    const char *token; /* NULL sends none */
+    const char *token;        /* NULL sends none */
+    const char *token_header; /* up to the token; NULL for a Bearer token */
+    const char *accept;       /* NULL for GitHub's own type */
     const char *etag;
     const GString *body;
     bool only_once;

@@ -19,18 +19,6 @@ static json_t *read_pull_request(Action *action) {
     return github_get(action, "pulls/" ID, json_integer_at(action->args, "pr"));
 }
 
-json_t *perform_rerun(Action *action) {
-    json_int_t id = json_integer_at(action->args, "run");
-    json_auto_t *run = github_get(action, "actions/runs/" ID, id);
-    if (!run)
-        return NULL;
-    if (!g_str_equal(json_text_at(run, "status"), "completed") ||
-        json_integer_at(run, "run_attempt") != json_integer_at(action->args, "attempt"))
-        return json_object();
-    return done(
-        github_write(action, "POST", json_object(), "actions/runs/" ID "/rerun-failed-jobs", id));
-}
-
 json_t *perform_reply(Action *action) {
     json_auto_t *ids = json_array();
     size_t index;

@@ -59,10 +59,13 @@ scenario("a person's re-run counts as the one re-run", async ({ github, repo, sh
   assert.equal(github.count(RERUN), 0);
 });
 
-scenario('a refused re-run is no lack of permission', async ({ github, repo, ship }) => {
+scenario('a re-run that is too old gets advice that works', async ({ github, repo, ship }) => {
   github.fault(RERUN, { status: 403, message: 'Unable to retry this workflow run: it is over a month old' });
   const session = await shepherd(ship, repo.openPr({ files: HARMLESS, ci: ['no_runner'] }));
-  await session.diagnosed('ci-untested');
+  assert.match((await session.diagnosed('ci-rerun-refused', /over a month old/)).next_step, /update the branch/);
+  repo.push('main', { 'news.txt': 'News.\n' });
+  session.subject.updateBranch();
+  await session.reaches(READY);
   assert.equal(github.count(RERUN), 1);
 });
 
@@ -116,25 +119,27 @@ scenario('a failed job is fixed while the rest of its run goes on', async ({ rep
   await (await shepherd(ship, pr)).reaches(READY);
 });
 
-scenario('unreadable job details count as a failure', async ({ github, repo, agent, ship }) => {
+scenario('unreadable job details go to a person', async ({ github, repo, agent, ship }) => {
   github.fault('actions/list-jobs-for-workflow-run', { status: 404, times: 100 });
-  agent.on('fix', { files: FIXED });
-  await (await shepherd(ship, repo.openPr({ files: BROKEN, ci: ['no_runner'] }))).reaches(READY);
-  assert.equal(agent.runs.length, 1);
+  await (await shepherd(ship, repo.openPr({ files: BROKEN, ci: ['no_runner'] }))).diagnosed('ci-unreadable');
+  assert.equal(agent.runs.length, 0);
 });
 
-scenario("another CI system's failures count, and reach the agent", async ({ repo, agent, ship }) => {
+scenario("other checks' summaries and annotations reach the agent", async ({ repo, agent, ship }) => {
   const pr = repo.openPr({ files: HARMLESS });
   repo.ci.check(pr.head, 'scan', 'failure', { summary: 'error: a secret in config.js' });
-  repo.ci.status(pr.head, 'jenkins', 'failure', { description: 'Stage "package" failed' });
+  repo.ci.check(pr.head, 'quality', 'failure', { annotations: ['Remove this unused variable.'] });
+  repo.ci.status(pr.head, 'codecov/patch', 'failure', { description: '50.00% of diff hit (target 80.00%)' });
   agent.on('fix', { files: { 'feature.txt': 'Mended.\n' } });
   const session = await shepherd(ship, pr);
   await session.says(/checks that failed to run again/);
   repo.ci.check(pr.head, 'scan', 'success');
-  repo.ci.status(pr.head, 'jenkins', 'success');
+  repo.ci.check(pr.head, 'quality', 'success');
+  repo.ci.status(pr.head, 'codecov/patch', 'success');
   await session.reaches(READY);
   assert.match(agent.runs[0].prompt, /a secret in config\.js/);
-  assert.match(agent.runs[0].prompt, /Stage "package" failed/);
+  assert.match(agent.runs[0].prompt, /Remove this unused variable/);
+  assert.match(agent.runs[0].prompt, /Link: https:\/\/ci\.example\.com[^]*50\.00% of diff hit/);
 });
 
 const NO_NETWORK = { fail: "fatal: unable to access 'https://example.com/x': Could not resolve host: example.com" };

@@ -37,7 +37,7 @@ actionScenario('gives the agent its task, the history and the logs', PROJECT, as
     tokens: 7,
     diff: '',
     refused_hosts: [],
-    output: '# Be kind\n"task": "fix"\nblue\n## topic\nAGENTS.md\n2\nthe whole log\nGitHub did not provide this log.\n',
+    output: '# Be kind\n"task": "fix"\nblue\n## topic\nAGENTS.md\n2\nthe whole log\nCI did not provide this log.\n',
   });
 });
 

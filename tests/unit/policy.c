@@ -168,8 +168,7 @@ static bool deserves_agent(const World *world, const Failure *failure) {
         const Job *job = &world->jobs[i];
 
         if (same(failure->check, check_name(i)))
-            return (job->fate == CODE_FAILED && job->bug != world->base_bugs[i]) ||
-                   (job->fate == INFRA_FAILED && job->attempt > 1);
+            return job->fate == CODE_FAILED && job->bug != world->base_bugs[i];
     }
     return false;
 }
@@ -422,7 +421,7 @@ static void rerun(Play *play) {
         Job *job = &play->world.jobs[i];
 
         if (job->run == play->state.order.run && job->attempt == play->state.order.attempt) {
-            expect(play, BOUNDED_WORK, ++job->reruns_by_ship <= 2);
+            expect(play, BOUNDED_WORK, ++job->reruns_by_ship <= 3);
             start_job(&play->world, job);
         }
     }

@@ -14,7 +14,7 @@ const SAVINGS = {
   ghost: 'Ghost run, with no workflow', untested: 'CI never tested the code', flake: 'Known flake',
   infra: 'Network, disk or runner fault', config: 'A secret or a token’s rights', billing: 'Actions billing',
   base_broken: 'Broken on the base branch too', no_change: 'An agent had already looked',
-  superseded: 'Replaced by a newer run',
+  superseded: 'Replaced by a newer run', not_code: 'Not about the code', unreadable: 'Nothing to read',
 };
 const SPANS = [7, 30, 90];
 let span = 30;

@@ -133,8 +133,8 @@ export class Ci {
     return this.#launch(this.workflows.named(sha, name, event), cause, outcome);
   }
 
-  status(sha, context, state, { description = `The build is ${state}`, by = 'other-ci[bot]' } = {}) {
-    const status = { id: nextId(), sha, context, state, description, by, at: timestamp() };
+  status(sha, context, state, { description = `The build is ${state}`, by = 'other-ci[bot]', url } = {}) {
+    const status = { id: nextId(), sha, context, state, description, by, url, at: timestamp() };
     this.#on(sha).statuses.push(status);
     this.repo.emit('status', undefined, by, status);
   }
@@ -158,11 +158,11 @@ export class Ci {
   }
 
   /** Reports another App's check run; a null conclusion leaves it in progress. */
-  check(sha, name, conclusion, { summary = null, ...app } = {}) {
+  check(sha, name, conclusion, { summary = null, annotations = [], ...app } = {}) {
     const suite = this.suite(sha, app);
     const status = conclusion ? 'completed' : 'in_progress';
     const times = { startedAt: timestamp(), completedAt: conclusion && timestamp() };
-    const check = { id: nextId(), suite, name, status, conclusion, summary, annotations: [], ...times };
+    const check = { id: nextId(), suite, name, status, conclusion, summary, annotations, ...times };
     const jobs = [...suite.jobs.filter((other) => other.name !== name), check];
     const decisive =
       jobs.find((job) => !job.conclusion) ?? jobs.find((job) => job.conclusion !== 'success') ?? check;

@@ -143,7 +143,7 @@ export function status(repo, subject) {
   const { id, sha, context, state, description } = subject;
   const urls = {
     url: `${apiUrl(repo)}/statuses/${sha}`,
-    target_url: `https://ci.example.com/${id}`,
+    target_url: subject.url ?? `https://ci.example.com/${id}`,
     avatar_url: null,
   };
   return { ...identity('SC', id), ...made(repo, subject), ...urls, context, state, description };
