@@ -18,6 +18,9 @@ typedef struct Ref {
     char owner[101];          /* lower case, as is repo */
     char repo[101];
     int number;
+    /* A ticket outside GitHub has only these two, until the database adds its repository. */
+    const char *source;
+    char key[32];
     RefKind kind;
 } Ref;
 

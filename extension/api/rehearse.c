@@ -4,6 +4,7 @@
 #include "api/call.h"
 #include "engine/limits.h"
 #include "engine/step.h"
+#include "engine/ticket.h"
 #include "store/shape.h"
 
 static void resume_rehearsal(Session *session, Json carried) {
@@ -89,6 +90,8 @@ ENTRY_POINT(ship_rehearse) {
     Datum result = 0;
 
     SPI_connect();
+    ticket_place(&ref);
+    session_set_subject(&session, &ref, ref.kind == REF_TICKET);
     step.event.actor = "a dry run";
     if (!PG_ARGISNULL(1) && !PG_ARGISNULL(2)) {
         resume_rehearsal(&session, json_of(PG_GETARG_JSONB_P(1)));
@@ -96,7 +99,6 @@ ENTRY_POINT(ship_rehearse) {
     }
     session.state.status = STATUS_ACTIVE;
     session.state.deadline = PG_INT64_MAX;
-    session_set_subject(&session, ref.number, ref.kind == REF_TICKET);
     step.limits = session_limits(&session);
     step.decision = policy_step(&session.state, &step.event, &step.limits, millis_of(step.now));
     result = keep_varlena(describe_rehearsal(&step));

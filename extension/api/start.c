@@ -9,14 +9,19 @@
 #include "api/options.h"
 #include "engine/settings.h"
 #include "engine/step.h"
+#include "engine/ticket.h"
 #include "store/records.h"
 #include "store/shape.h"
 #include "worker/wake.h"
 
+static Text named(const Ref *ref) {
+    return blank(ref->key) ? psprintf("%s/%s#%d", ref->owner, ref->repo, ref->number) : ref->key;
+}
+
 static void check_kind(const Ref *ref, bool is_mission) {
     if (ref->kind == (is_mission ? REF_PULL_REQUEST : REF_TICKET))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("%s/%s#%d is a %s", ref->owner, ref->repo, ref->number,
+                errmsg("%s is a %s", named(ref),
                        is_mission ? "pull request, not a ticket" : "ticket, not a pull request"),
                 errhint("Use %s.", is_mission ? "ship_start" : "ship_mission"));
 }
@@ -47,11 +52,11 @@ static Millis time_allowed(const Interval *asked, Texts *warnings) {
 static void inherit(Session *session, const Earlier *earlier) {
     Earlier on_pr = {0};
 
-    if (earlier->id == NULL || earlier->ticket != session->ticket)
+    if (earlier->id == NULL || !same(earlier->ticket.ref, session->ticket.ref))
         return;
-    if (session->ticket != 0 && earlier->state.pr != 0)
+    if (has_ticket(session) && earlier->state.pr != 0)
         on_pr = session_newest(session->owner, session->repo, earlier->state.pr);
-    if (on_pr.id != NULL && on_pr.ticket == 0 && status_is_live(on_pr.state.status))
+    if (on_pr.id != NULL && blank(on_pr.ticket.ref) && status_is_live(on_pr.state.status))
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("this ticket's pull request, #%d, has a live session of its own",
                        earlier->state.pr),
@@ -86,8 +91,8 @@ static void launch_session(Session *session, const Earlier *earlier, Event start
 }
 
 /* Returns NULL if another transaction started one first. */
-static const pg_uuid_t *begin_session(Session session, int number, Event start, bool has_wishes) {
-    Earlier earlier = session_newest(session.owner, session.repo, number);
+static const pg_uuid_t *begin_session(Session session, const Ref *ref, Event start, bool has_wishes) {
+    Earlier earlier = session_named(ref);
 
     if (earlier.id != NULL && status_is_live(earlier.state.status)) {
         if (has_wishes)
@@ -96,8 +101,8 @@ static const pg_uuid_t *begin_session(Session session, int number, Event start, 
         return earlier.id;
     }
     /* owner/repo#7 does not say what it is, but a mission that has read that ticket does. */
-    if (earlier.ticket == number && !blank(earlier.state.mission.ticket_digest))
-        session_set_subject(&session, number, true);
+    if (earlier.ticket.number == ref->number && !blank(earlier.state.mission.ticket_digest))
+        session_set_subject(&session, ref, true);
     inherit(&session, &earlier);
     keep_options(&session, &earlier);
     if (!session_insert(&session, start.actor))
@@ -119,18 +124,19 @@ ENTRY_POINT(ship_begin_session) {
 
     worker_require_preload();
     check_kind(&ref, is_mission);
-    session_set_subject(&session, ref.number, is_mission);
+    session_set_subject(&session, &ref, is_mission);
     session.options =
         checked_options(PG_ARGISNULL(3) ? NULL : PG_GETARG_JSONB_P(3), &session.warnings);
     session.state.deadline =
         millis_of(GetCurrentTimestamp()) + time_allowed(deadline, &session.warnings);
     SPI_connect();
+    ticket_place(&ref);
     for (int tries = 0; id == NULL && tries < 3; tries++)
-        id = begin_session(session, ref.number, start,
+        id = begin_session(session, &ref, start,
                            deadline != NULL || JB_ROOT_COUNT(session.options) > 0);
     if (id == NULL)
         ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-                errmsg("another session on %s/%s#%d is starting", ref.owner, ref.repo, ref.number),
+                errmsg("another session on %s is starting", named(&ref)),
                 errhint("Try again."));
     host_keep(id, &ref);
     result = keep_uuid(id);
@@ -144,10 +150,10 @@ ENTRY_POINT(ship_id) {
     Datum result = 0;
 
     SPI_connect();
-    id = session_newest(ref.owner, ref.repo, ref.number).id;
+    id = session_named(&ref).id;
     if (id == NULL)
         ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
-                errmsg("there is no session on %s/%s#%d", ref.owner, ref.repo, ref.number),
+                errmsg("there is no session on %s", named(&ref)),
                 errhint("Start one with ship run, or in SQL with ship_start or ship_mission."));
     result = keep_uuid(id);
     SPI_finish();

@@ -44,13 +44,13 @@ static void write_linked_issues(Writer *writer) {
 }
 
 void write_subject(Writer *writer) {
-    bool has_ticket = writer->session->ticket != 0;
-    Json subject = json_get(writer->step->result, has_ticket ? "issue" : "pullRequest");
+    bool is_ticket = has_ticket(writer->session);
+    Json subject = json_get(writer->step->result, is_ticket ? "issue" : "pullRequest");
     Text title = json_text(subject, "title");
 
-    write_data(writer, has_ticket ? "The ticket" : "The pull request's description",
+    write_data(writer, is_ticket ? "The ticket" : "The pull request's description",
                psprintf("%s\n\n%s", title, json_text(subject, "body")));
-    if (!has_ticket) {
+    if (!is_ticket) {
         write_linked_issues(writer);
         return;
     }

@@ -3,6 +3,7 @@
 
 #include "engine/limits.h"
 #include "engine/step.h"
+#include "engine/ticket.h"
 #include "engine/voice.h"
 #include "facts/agent_report.h"
 #include "facts/fault.h"
@@ -35,7 +36,7 @@ static void read_probe_result(Step *step) {
     Session *session = step->session;
     Event *event = &step->event;
     Text title = json_clipped(
-        step->result, session->ticket != 0 ? "issue.title" : "pullRequest.title", TITLE_BYTES);
+        step->result, has_ticket(session) ? "issue.title" : "pullRequest.title", TITLE_BYTES);
 
     if (read_probe_fault(step->result, &event->fault)) {
         event->kind = EVENT_FAULT;
@@ -157,6 +158,7 @@ bool step_read_report(Step *step, Json report) {
     } else if (kind == ACTION_PROBE) {
         if (json_flag(step->result, "unchanged"))
             return false;
+        step->result = with_ticket_read(step->result, step->session);
         read_probe_result(step);
     } else if (kind == ACTION_INSPECT) {
         read_inspection_result(step);

@@ -6,6 +6,7 @@
 
 #include "engine/settings.h"
 #include "engine/step.h"
+#include "engine/ticket.h"
 #include "store/document.h"
 #include "store/fleet.h"
 #include "store/queue.h"
@@ -107,8 +108,8 @@ static Texts watched_paths(const Step *step) {
     if (state->pr == 0 || blank(state->head) || (awaits & AWAIT_DEPLOYMENT))
         return paths;
     texts_add(&paths, psprintf("%s/%d", awaits_resolution(step) ? "pulls" : "issues", state->pr));
-    if (step->session->ticket != 0)
-        texts_add(&paths, psprintf("issues/%d", step->session->ticket));
+    if (step->session->ticket.number != 0)
+        texts_add(&paths, psprintf("issues/%d", step->session->ticket.number));
     texts_add(&paths, psprintf("commits/%s/check-runs?per_page=100", state->head));
     if (awaits & AWAIT_CHECKS)
         texts_add(&paths, psprintf("commits/%s/status", state->head));
@@ -137,8 +138,7 @@ Jsonb *probe_arguments(const Step *step, bool watches) {
 
     if (session->state.pr != 0)
         put_integer(&args, "pr", session->state.pr);
-    if (session->ticket != 0)
-        put_integer(&args, "ticket", session->ticket);
+    put_ticket(&args, session);
     if (session->state.on_head.reviewed)
         put_text_if_any(&args, "environment", step->limits.preview);
     if (paths.count > 0) {

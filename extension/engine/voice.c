@@ -5,6 +5,7 @@
 #include "comments/commit_message.h"
 #include "comments/inert.h"
 #include "engine/settings.h"
+#include "engine/ticket.h"
 #include "engine/voice.h"
 #include "store/records.h"
 
@@ -30,7 +31,7 @@ static Text inert(Text text, size_t max_bytes) {
 Text branch_of(const Session *session) {
     if (session->state.pr != 0)
         return session->state.branch;
-    return psprintf("ship/issue-%d-%.8s", session->ticket,
+    return psprintf("ship/%s-%.8s", ticket_slug(session->ticket),
                     DatumGetCString(DirectFunctionCall1(uuid_out, PointerGetDatum(session->id))));
 }
 
@@ -69,7 +70,7 @@ static Text own_subject(const Session *session) {
         return state->on_head.rejected_by == ROLE_QA ? "Address QA's findings"
                                                      : "Address the reviewer's findings";
     return state->unsent.count > 0 ? "Address review feedback"
-                                   : psprintf("Implement #%d", session->ticket);
+                                   : psprintf("Implement %s", session->ticket.ref);
 }
 
 Text commit_message(const Session *session) {
@@ -104,7 +105,7 @@ Text pull_request_title(const Session *session) {
         if (title != NULL)
             return title;
     }
-    return conventional_message(style, "feat", psprintf("Implement #%d", session->ticket));
+    return conventional_message(style, "feat", psprintf("Implement %s", session->ticket.ref));
 }
 
 Text pull_request_body(const Session *session) {
@@ -112,7 +113,7 @@ Text pull_request_body(const Session *session) {
     Text description = json_text(result, "description");
 
     return psprintf(
-        "Closes #%d.\n\n%s", session->ticket,
+        "Closes %s.\n\n%s", session->ticket.ref,
         inert(blank(description) ? json_text(result, "summary") : description, POST_BYTES));
 }
 

@@ -3,6 +3,7 @@
 #define SHIP_STORE_SESSIONS_H
 
 #include "facts/json.h"
+#include "input/ref.h"
 #include "policy/policy.h"
 #include "store/sql.h"
 
@@ -28,10 +29,15 @@ typedef struct Schedule {
     Jsonb *probe_args, *args;
 } Schedule;
 
+typedef struct Ticket {
+    Text source, ref; /* as "github" and "#12"; blank if the session has no ticket */
+    int number;       /* 0 unless it is on GitHub */
+} Ticket;
+
 typedef struct Session {
     const pg_uuid_t *id;
     Text owner, repo;
-    int ticket;
+    Ticket ticket;
     Text title, last_action;
     Texts warnings;
     Jsonb *config, *options;
@@ -51,6 +57,12 @@ typedef struct Session {
 
 typedef MANY(Session) Sessions;
 
+static inline bool has_ticket(const Session *session) {
+    return !blank(session->ticket.ref);
+}
+
+Ticket ticket_in(Row *row);
+
 typedef enum Locking {
     WAIT_FOR_LOCKS,
     SKIP_LOCKED
@@ -64,14 +76,15 @@ Session *session_among(Sessions sessions, const pg_uuid_t *id);
 /* The newest session on a pull request or ticket; id is NULL if there is none. */
 typedef struct Earlier {
     const pg_uuid_t *id;
-    int ticket;
+    Ticket ticket;
     Jsonb *options;
     State state; /* whole only if the session has ended */
 } Earlier;
 
 Earlier session_newest(Text owner, Text repo, int number);
+Earlier session_named(const Ref *ref);
 /* Makes it a mission on that ticket, or a plain session on that pull request. */
-void session_set_subject(Session *session, int number, bool is_mission);
+void session_set_subject(Session *session, const Ref *ref, bool is_mission);
 /* Sets the id. False if its pull request or ticket has a live session. */
 bool session_insert(Session *session, Text actor);
 Text session_status(const pg_uuid_t *id); /* NULL if there is no such session */

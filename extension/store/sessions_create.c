@@ -4,17 +4,13 @@
 #include "store/sessions.h"
 #include "store/shape.h"
 
-#define NEWEST(column)                                                                             \
-    "SELECT id, status, pr_number, issue_number, options, final_state, created_at"                 \
-    "  FROM public.ship_intents"                                                                   \
-    " WHERE owner = $1 AND repo = $2 AND " column " = $3::int ORDER BY created_at DESC LIMIT 1"
+#define NEWEST(condition) \
+    "(SELECT id, status, pr_number, ticket_source, ticket_ref, issue_number, options," \
+    "        final_state, created_at" \
+    "   FROM public.ship_intents WHERE " condition " ORDER BY created_at DESC LIMIT 1)"
+#define NEWEST_WITH(number) NEWEST("owner = $1 AND repo = $2 AND " number " = $3::int")
 
-/* GitHub numbers pull requests and tickets from one counter, so a number names at most one. */
-Earlier session_newest(Text owner, Text repo, int number) {
-    Rows rows = SQL("(" NEWEST("pr_number") ") UNION ALL (" NEWEST(
-                        "issue_number") ")"
-                                        " ORDER BY created_at DESC LIMIT 1",
-                    as_text(owner), as_text(repo), as_int(number));
+static Earlier earlier_in(Rows rows) {
     Earlier earlier = {0};
     Row row;
 
@@ -24,16 +20,35 @@ Earlier session_newest(Text owner, Text repo, int number) {
     earlier.id = column_uuid(&row, "id");
     earlier.state.status = enum_named(status_names, column_text(&row, "status"));
     earlier.state.pr = column_int4(&row, "pr_number");
-    earlier.ticket = column_int4(&row, "issue_number");
+    earlier.ticket = ticket_in(&row);
     earlier.options = column_jsonb(&row, "options");
     shape_decode(state_shape, json_of(column_jsonb(&row, "final_state")), &earlier.state);
     return earlier;
 }
 
-void session_set_subject(Session *session, int number, bool is_mission) {
-    session->ticket = is_mission ? number : 0;
-    session->state.pr = is_mission ? 0 : number;
+/* GitHub numbers pull requests and tickets from one counter, so a number names at most one. */
+Earlier session_newest(Text owner, Text repo, int number) {
+    return earlier_in(SQL(NEWEST_WITH("pr_number") " UNION ALL " NEWEST_WITH("issue_number")
+                          " ORDER BY created_at DESC LIMIT 1",
+                          as_text(owner), as_text(repo), as_int(number)));
+}
+
+/* A key's repository can change, and work that ended in another one is of no use in this one. */
+Earlier session_named(const Ref *ref) {
+    if (blank(ref->key))
+        return session_newest(ref->owner, ref->repo, ref->number);
+    return earlier_in(SQL(NEWEST("ticket_ref = $3 AND ticket_source <> 'github' AND ($1 = ''"
+                                 " OR (owner, repo) = ($1, $2) OR status IN ('active', 'paused'))"),
+                          as_text(ref->owner), as_text(ref->repo), as_text(ref->key)));
+}
+
+void session_set_subject(Session *session, const Ref *ref, bool is_mission) {
     session->state.kind = is_mission ? KIND_MISSION : KIND_PULL_REQUEST;
+    session->state.pr = is_mission ? 0 : ref->number;
+    if (!blank(ref->key))
+        session->ticket = (Ticket){ref->source, ref->key, 0};
+    else if (is_mission)
+        session->ticket = (Ticket){"github", psprintf("#%d", ref->number), ref->number};
 }
 
 /* Another transaction's session on the same subject makes the insert wait, then do nothing. */
@@ -42,15 +57,17 @@ bool session_insert(Session *session, Text actor) {
     Rows rows = SQL(
         "WITH intent AS ("
         "    INSERT INTO public.ship_intents (owner, repo, pr_number, issue_number, deadline_at,"
-        "                                     created_by_user, options, created_at, kind)"
-        "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp(), $8)"
+        "                                     created_by_user, options, created_at, kind,"
+        "                                     ticket_source, ticket_ref)"
+        "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp(), $8,"
+        "            nullif($9, ''), nullif($10, ''))"
         "    ON CONFLICT DO NOTHING RETURNING id"
         "), state AS (INSERT INTO ship_internal.states (intent_id) SELECT id FROM intent)"
         " INSERT INTO ship_internal.queue (id, session, owner, repo) SELECT id, id, $1, $2 FROM intent"
         " RETURNING id",
-        as_text(session->owner), as_text(session->repo), as_int(state->pr), as_int(session->ticket),
+        as_text(session->owner), as_text(session->repo), as_int(state->pr), as_int(session->ticket.number),
         as_time(timestamp_of(state->deadline)), as_text(actor), as_jsonb(session->options),
-        as_text(session_kind_names[state->kind]));
+        as_text(session_kind_names[state->kind]), as_text(session->ticket.source), as_text(session->ticket.ref));
     Row row;
 
     if (rows.count == 0)

@@ -31,6 +31,11 @@ static void read_schedule(Row *row, Session *session) {
     session->runner_signs = column_bool(row, "runner_signs");
 }
 
+Ticket ticket_in(Row *row) {
+    return (Ticket){column_text(row, "ticket_source"), column_text(row, "ticket_ref"),
+                    column_int4(row, "issue_number")};
+}
+
 static void read_session(Row *row, Session *session) {
     State *state = &session->state;
 
@@ -42,7 +47,7 @@ static void read_session(Row *row, Session *session) {
     session->owner = column_text(row, "owner");
     session->repo = column_text(row, "repo");
     state->pr = column_int4(row, "pr_number");
-    session->ticket = column_int4(row, "issue_number");
+    session->ticket = ticket_in(row);
     state->kind = enum_named(session_kind_names, column_text(row, "kind"));
     state->status = enum_named(status_names, column_text(row, "status"));
     state->deadline = millis_of(column_int8(row, "deadline_at"));
@@ -83,7 +88,7 @@ Sessions sessions_load(Datum ids, Locking locking) {
     }
     rows =
         SQL("SELECT i.id, s.last_iteration, s.last_verdict, s.state, i.owner, i.repo, i.pr_number,"
-            "       i.kind, i.issue_number, i.status, i.deadline_at,"
+            "       i.kind, i.ticket_source, i.ticket_ref, i.issue_number, i.status, i.deadline_at,"
             "       (least(i.spent_usd, 1e12) * 1000000)::bigint AS spent, i.title, i.last_action,"
             "       i.warnings, i.config, i.options, r.github_id IS NOT NULL AS repo_known,"
             "       r.webhook_at > now() - interval '7 days' AS has_webhooks"

@@ -32,7 +32,9 @@ CREATE TABLE public.ship_intents (
     guarded text[] NOT NULL DEFAULT '{}',
     afterwards text,
     afterwards_detail text NOT NULL DEFAULT '',
-    kind text NOT NULL DEFAULT 'pull_request'
+    kind text NOT NULL DEFAULT 'pull_request',
+    ticket_source text,
+    ticket_ref text
 ) WITH (fillfactor = 85);
 
 CREATE UNIQUE INDEX ship_intents_one_live_per_pr ON public.ship_intents (owner, repo, pr_number)
@@ -43,6 +45,10 @@ CREATE UNIQUE INDEX ship_intents_one_live_per_ticket
 CREATE INDEX ship_intents_by_pr ON public.ship_intents (owner, repo, pr_number, created_at);
 CREATE INDEX ship_intents_by_ticket ON public.ship_intents (owner, repo, issue_number, created_at)
     WHERE issue_number IS NOT NULL;
+-- A ticket outside GitHub has a key, which names it without a repository.
+CREATE UNIQUE INDEX ship_intents_one_live_per_key ON public.ship_intents (ticket_ref)
+    WHERE status IN ('active', 'paused') AND ticket_source <> 'github';
+CREATE INDEX ship_intents_by_key ON public.ship_intents (ticket_ref, created_at) WHERE ticket_source <> 'github';
 CREATE INDEX ship_intents_by_deadline ON public.ship_intents (deadline_at)
     WHERE status IN ('active', 'paused');
 CREATE INDEX ship_intents_by_head ON public.ship_intents (head_sha)
@@ -55,7 +61,9 @@ COMMENT ON TABLE public.ship_intents IS 'One row per session: a pull request, or
 COMMENT ON COLUMN public.ship_intents.kind IS 'pull_request or mission. Each kind has its own list of rules.';
 COMMENT ON COLUMN public.ship_intents.owner IS 'In lower case, as is repo.';
 COMMENT ON COLUMN public.ship_intents.pr_number IS 'NULL until a mission opens its pull request.';
-COMMENT ON COLUMN public.ship_intents.issue_number IS 'A mission''s ticket; NULL for a plain session.';
+COMMENT ON COLUMN public.ship_intents.issue_number IS 'The number of a ticket on GitHub; otherwise NULL.';
+COMMENT ON COLUMN public.ship_intents.ticket_source IS 'Where the ticket is: github or linear. NULL without a ticket.';
+COMMENT ON COLUMN public.ship_intents.ticket_ref IS 'The ticket as a pull request would name it: #12 or ENG-12.';
 COMMENT ON COLUMN public.ship_intents.spent_usd IS 'The sum of the iterations'' costs.';
 COMMENT ON COLUMN public.ship_intents.stage IS 'plan, build, ci, review, qa or accept.';
 COMMENT ON COLUMN public.ship_intents.rounds IS 'Agent runs and merges of the base so far.';

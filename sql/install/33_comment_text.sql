@@ -19,10 +19,12 @@ LANGUAGE sql STABLE RETURN to_char(moment AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:M
 COMMENT ON FUNCTION ship_internal.utc_text IS 'A time, to the minute, for people to read.';
 
 CREATE FUNCTION ship_internal.short_ref(session public.ship_intents) RETURNS text
-LANGUAGE sql STABLE
-RETURN format('%s/%s#%s', session.owner, session.repo, coalesce(session.issue_number, session.pr_number));
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN session.ticket_source <> 'github' THEN session.ticket_ref
+    ELSE session.owner || '/' || session.repo || '#' || coalesce(session.issue_number, session.pr_number)::text END;
 
-COMMENT ON FUNCTION ship_internal.short_ref IS 'Where a session''s tracking comment is: owner/repo#12.';
+COMMENT ON FUNCTION ship_internal.short_ref IS 'Where a session''s tracking comment is: owner/repo#12, or a ticket''s key.';
+GRANT EXECUTE ON FUNCTION ship_internal.short_ref TO ship_reader;
 
 CREATE FUNCTION ship_internal.advice(session public.ship_intents, OUT next_step text, OUT may_instruct boolean)
 LANGUAGE plpgsql STABLE AS $$

@@ -7,18 +7,18 @@ LANGUAGE sql IMMUTABLE RETURN jsonb_build_object(
 COMMENT ON FUNCTION ship_internal.marked IS 'A post''s body and the marker that ends it, by which it is found again after a crash.';
 
 CREATE FUNCTION ship_internal.queue_post(owner text, repo text, number int, session uuid, name text,
-    body text) RETURNS void
-LANGUAGE sql AS $$
+    body text, ticket_source text DEFAULT NULL, ticket_ref text DEFAULT NULL, is_answer boolean DEFAULT false)
+RETURNS void LANGUAGE sql AS $$
     SELECT ship_internal.queue_chore('post', name, 2, owner, repo, session,
-        ship_internal.marked(body, name) || jsonb_build_object('number', number));
+        ship_internal.post_for(number, ticket_source, ticket_ref, name, body, is_answer));
 $$;
 
-COMMENT ON FUNCTION ship_internal.queue_post IS 'Has a comment posted once.';
+COMMENT ON FUNCTION ship_internal.queue_post IS 'Has a comment posted once: on that number, or on a ticket outside GitHub.';
 
 CREATE FUNCTION ship_internal.finish_post(result jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO ship_internal.own_posts (id) VALUES ((result->>'id')::bigint) ON CONFLICT DO NOTHING;
+    INSERT INTO ship_internal.own_posts (id) SELECT (result->>'id')::bigint WHERE result ? 'id' ON CONFLICT DO NOTHING;
 END $$;
 
 COMMENT ON FUNCTION ship_internal.finish_post IS 'Remembers a comment as ship''s own.';
@@ -39,7 +39,7 @@ BEGIN
             PERFORM ship_internal.queue_post(session.owner, session.repo,
                 coalesce(session.issue_number, session.pr_number), session.id,
                 format('%s:%s:%s', session.id, result.kind, result.iteration_n),
-                ship_internal.result_text(result.kind, result.body::jsonb));
+                ship_internal.result_text(result.kind, result.body::jsonb), session.ticket_source, session.ticket_ref);
         EXCEPTION WHEN data_exception THEN
             RAISE LOG 'ship cannot show a result of session %: %', session.id, SQLERRM;
         END;
@@ -71,7 +71,9 @@ BEGIN
     IF session.status <> 'aborted_by_user' THEN
         known.posted_through := ship_internal.queue_results(session, known.posted_through);
     END IF;
-    post := ship_internal.marked(ship_internal.comment_text(session), session.id::text);
+    PERFORM ship_internal.show_on_ticket(session) WHERE session.ticket_source <> 'github';
+    post := ship_internal.post_for(coalesce(session.issue_number, session.pr_number), session.ticket_source,
+        session.ticket_ref, session.id::text, ship_internal.comment_text(session), false);
     same := known.shown = sha256(convert_to(post->>'body', 'UTF8'));
     UPDATE ship_internal.comments
     SET shown = CASE WHEN same THEN shown END, posted_through = known.posted_through, updated_at = now()
@@ -79,8 +81,7 @@ BEGIN
     IF same THEN
         RETURN NULL;
     END IF;
-    RETURN post || jsonb_strip_nulls(jsonb_build_object(
-        'number', coalesce(session.issue_number, session.pr_number), 'id', session.tracking_comment_id));
+    RETURN post || jsonb_strip_nulls(jsonb_build_object('id', session.tracking_comment_id));
 END $$;
 
 COMMENT ON FUNCTION ship_internal.prepare_comment IS 'Writes the tracking comment from the session as it is now; NULL if GitHub already shows that.';

@@ -1,8 +1,14 @@
 -- Commands given on GitHub. One is recorded when it is first seen, by webhook or by poll. An
 -- authorize chore then looks up its author's access, and the report of that chore carries it out.
 
+CREATE FUNCTION ship_internal.commanded_session(owner text, repo text, number int, ticket_ref text)
+RETURNS public.ship_intents LANGUAGE sql STABLE RETURN CASE ticket_ref
+    WHEN '' THEN ship_internal.live_session(owner, repo, number) ELSE ship_internal.live_on_key(ticket_ref) END;
+
+COMMENT ON FUNCTION ship_internal.commanded_session IS 'The live session that a command is for.';
+
 CREATE FUNCTION ship_internal.record_command(owner text, repo text, number int, on_ticket boolean,
-    source text, item jsonb) RETURNS boolean
+    source text, item jsonb, ticket_source text DEFAULT NULL, ticket_ref text DEFAULT '') RETURNS boolean
 LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
@@ -31,11 +37,12 @@ BEGIN
         RETURN false;
     END IF;
 
-    live := ship_internal.live_session(owner, repo, number);
+    live := ship_internal.commanded_session(owner, repo, number, ticket_ref);
     owner := coalesce(live.owner, owner);
     repo := coalesce(live.repo, repo);
     INSERT INTO ship_internal.commands (source, github_id, owner, repo, number, on_ticket, actor,
-                                        issued_at, label, verb, deadline, instruction, problem)
+                                        issued_at, label, verb, deadline, instruction, problem,
+                                        ticket_source, ticket_ref)
     VALUES (source, github_id, owner, repo, number, on_ticket, author->>'login', issued,
             CASE WHEN is_label THEN words END,
             CASE WHEN said.problem IS NOT NULL THEN NULL
@@ -46,13 +53,13 @@ BEGIN
             -- "Rename this" means nothing without the place where it was said.
             said.instruction || coalesce(E'\n\n(Said in a review comment on ' || (item->>'path')
                                          || coalesce(', line ' || (item->>'line'), '') || '.)', ''),
-            said.problem)
+            said.problem, ticket_source, ticket_ref)
     ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
         RETURN false;
     END IF;
-    PERFORM ship_internal.queue_chore('authorize', format('%s/%s#%s', owner, repo, number), 0, owner, repo,
-                                     live.id, jsonb_build_object('number', number));
+    PERFORM ship_internal.queue_chore('authorize', format('%s/%s#%s%s', owner, repo, number, ticket_ref), 0, owner, repo,
+                                     live.id, jsonb_strip_nulls(jsonb_build_object('number', number, 'key', nullif(ticket_ref, ''))));
     RETURN true;
 END $$;
 
@@ -62,7 +69,7 @@ CREATE FUNCTION ship_internal.waiting_commands(chore ship_internal.chores)
 RETURNS SETOF ship_internal.commands LANGUAGE sql STABLE AS $$
     SELECT * FROM ship_internal.commands c
     WHERE c.owner = chore.owner AND c.repo = chore.repo AND c.number = (chore.args->>'number')::int
-      AND c.outcome IS NULL
+      AND c.ticket_ref = coalesce(chore.args->>'key', '') AND c.outcome IS NULL
     -- GitHub's times are whole seconds. Within one, ids order the commands of one source.
     ORDER BY c.issued_at, c.source, c.github_id;
 $$;
@@ -71,7 +78,7 @@ COMMENT ON FUNCTION ship_internal.waiting_commands IS 'The commands that an auth
 
 CREATE FUNCTION ship_internal.prepare_authorize(chore ship_internal.chores) RETURNS jsonb
 LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object('number', chore.args->'number',
+    SELECT chore.args || jsonb_build_object(
         'people', jsonb_build_object('logins', jsonb_agg(DISTINCT c.actor)),
         'labels', coalesce(jsonb_agg(DISTINCT c.label) FILTER (WHERE c.label IS NOT NULL), '[]'),
         'commands', jsonb_agg(c.source || ':' || c.github_id))
@@ -87,6 +94,7 @@ RETURNS text LANGUAGE sql STABLE RETURN CASE
     WHEN EXISTS (
         SELECT FROM ship_internal.commands later
         WHERE later.owner = command.owner AND later.repo = command.repo AND later.number = command.number
+          AND later.ticket_ref = command.ticket_ref
           AND (later.issued_at > command.issued_at
                OR (later.issued_at = command.issued_at AND later.source = command.source
                    AND later.github_id > command.github_id))
@@ -114,7 +122,7 @@ DECLARE
     status text;
 BEGIN
     session_id := coalesce(live.id, ship_internal.begin_session(
-        format('%s/%s#%s', command.owner, command.repo, command.number), command.on_ticket,
+        coalesce(nullif(command.ticket_ref, ''), format('%s/%s#%s', command.owner, command.repo, command.number)), command.on_ticket,
         command.deadline, '{}'::jsonb, command.actor, by_mention => command.verb = 'instruct'));
     IF command.verb <> 'ship' THEN
         -- GitHub cuts times to the second. The end of that second is taken, so that a resume just
@@ -156,6 +164,7 @@ LANGUAGE sql STABLE RETURN CASE command.outcome
     ELSE (
         SELECT count(*) < 30 FROM ship_internal.commands c
         WHERE c.owner = command.owner AND c.repo = command.repo AND c.number = command.number
+          AND c.ticket_ref = command.ticket_ref
           AND c.created_at > now() - interval '1 hour' AND c.answer IS NOT NULL) END;
 
 COMMENT ON FUNCTION ship_internal.may_answer IS 'Bounds replies, so that neither a stranger nor another program can make ship flood a thread.';
@@ -177,7 +186,8 @@ BEGIN
             format(E'%s%s\n\n<sub>In answer to the %s by `%s` at %s.</sub>',
                    CASE WHEN outcome <> 'taken' THEN '**Not taken.** ' END, answer,
                    replace(command.source, '_', ' '), command.actor,
-                   ship_internal.utc_text(command.issued_at)));
+                   ship_internal.utc_text(command.issued_at)),
+            command.ticket_source, command.ticket_ref, is_answer => true);
     END IF;
 END $$;
 
@@ -186,7 +196,7 @@ COMMENT ON FUNCTION ship_internal.settle_command IS 'Records what came of a comm
 CREATE FUNCTION ship_internal.take_command(command ship_internal.commands, permission text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    live public.ship_intents := ship_internal.live_session(command.owner, command.repo, command.number);
+    live public.ship_intents := ship_internal.commanded_session(command.owner, command.repo, command.number, command.ticket_ref);
     objection text;
     hint text;
     done record;

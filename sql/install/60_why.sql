@@ -29,7 +29,7 @@ RETURN CASE
 COMMENT ON FUNCTION ship_internal.command_for IS 'The command line that follows a reason''s advice, if one does.';
 
 CREATE VIEW ship_internal.diagnoses AS
-SELECT i.id, i.kind, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.title, i.status, i.stage,
+SELECT i.id, i.kind, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.ticket_source, i.ticket_ref, i.title, i.status, i.stage,
     i.status IN ('active', 'paused') AS live,
     CASE found.branch WHEN 'reason' THEN i.reason ELSE found.branch END AS diagnosis,
     CASE found.branch
@@ -83,7 +83,7 @@ CROSS JOIN (
     FROM ship_internal.runners WHERE gone_at IS NULL
 ) fleet
 CROSS JOIN LATERAL (
-    SELECT i.owner || '/' || i.repo || '#' || coalesce(i.issue_number, i.pr_number)::text AS ref,
+    SELECT ship_internal.short_ref(i) AS ref,
         ship_internal.action_text(c.action, c.args) AS doing,
         (fleet.takes_any OR i.id = ANY (fleet.only_sessions)) IS TRUE AS served
 ) own

@@ -19,7 +19,9 @@ WHERE status IN ('human_took_over', 'deadline_exceeded') AND terminated_at > now
   AND (d.issue_number IS NULL OR NOT EXISTS (
       SELECT FROM public.ship_intents n
       WHERE (n.owner, n.repo, n.issue_number) = (d.owner, d.repo, d.issue_number)
-        AND n.created_at > d.created_at));
+        AND n.created_at > d.created_at))
+  AND NOT EXISTS (SELECT FROM public.ship_intents n
+                  WHERE n.ticket_ref = d.ticket_ref AND n.ticket_source <> 'github' AND n.created_at > d.created_at);
 
 COMMENT ON VIEW ship_internal.given_up IS 'The rows of diagnoses that have ended and still need a person.';
 

@@ -85,7 +85,7 @@ COMMENT ON FUNCTION ship_internal.api_read_session IS 'GET /v1/sessions/{id}.';
 
 CREATE FUNCTION ship_internal.matches_search(ref text, title text, search text) RETURNS boolean
 LANGUAGE sql IMMUTABLE
-RETURN search IS NULL OR strpos(ref, search) > 0 OR strpos(lower(title), search) > 0;
+RETURN search IS NULL OR strpos(lower(ref), search) > 0 OR strpos(lower(title), search) > 0;
 
 COMMENT ON FUNCTION ship_internal.matches_search IS 'Whether a session''s ref or title holds this lower-case text.';
 
