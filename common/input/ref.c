@@ -1,11 +1,13 @@
 #include "input/ref.h"
 
 #include <limits.h>
+#include <stdio.h>
 
 #include "text/span.h"
 
 #define MAX_REF_BYTES 4096
 #define MAX_SEGMENTS 8
+#define MAX_TEAM_BYTES 16
 
 static const char no_owner[] = "The reference needs both an owner and a repository.";
 
@@ -146,6 +148,27 @@ static const char *read_number(Span text, Ref *ref) {
     return NULL;
 }
 
+/* ENG-12, alone or in linear.app/WORKSPACE/issue/ENG-12/TITLE. */
+static bool read_linear_key(Span text, Ref *ref) {
+    Span url = text;
+    span_take_any(&url, WORDS("https://", "http://"));
+    Path path = split_path(span_take_until(&url, "?#"));
+    if (span_is(path.segments[0], "linear.app") && span_is(path.segments[2], "issue"))
+        text = path.segments[3];
+    Span team = span_take_field(&text, "-");
+    Ref numbered = {0};
+    if (team.length == 0 || team.length > MAX_TEAM_BYTES || !span_made_of(team, "") ||
+        read_number(text, &numbered))
+        return false;
+    for (size_t i = 0; i < team.length; i++)
+        ref->key[i] = (char)(ascii_digit(team.start[i]) ? team.start[i]
+                                                        : ascii_lower(team.start[i]) - 'a' + 'A');
+    snprintf(ref->key + team.length, sizeof ref->key - team.length, "-%d", numbered.number);
+    ref->source = "linear";
+    ref->kind = REF_TICKET;
+    return true;
+}
+
 /* "owner/repo #12" is one reference, but any other space parts two things. */
 static bool has_several_words(Span text) {
     for (size_t i = 0; i < text.length; i++) {
@@ -167,6 +190,8 @@ const char *ref_parse(const char *text, size_t length, Ref *ref) {
     if (has_several_words(rest))
         return "The text has several words, and a reference is one URL or one owner/repo#number.";
 
+    if (read_linear_key(rest, ref))
+        return NULL;
     Span host = {0};
     Path path = repository_path(span_take_until(&rest, "?#"), &host);
     if (host.start && !read_host(host, ref->host))

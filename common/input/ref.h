@@ -1,4 +1,4 @@
-/* A pull request or ticket, as a pasted URL or as owner/repo#12. */
+/* A pull request or ticket, as a pasted URL or as owner/repo#12 or ENG-12. */
 #ifndef SHIP_INPUT_REF_H
 #define SHIP_INPUT_REF_H
 

@@ -91,7 +91,8 @@ static void launch_session(Session *session, const Earlier *earlier, Event start
 }
 
 /* Returns NULL if another transaction started one first. */
-static const pg_uuid_t *begin_session(Session session, const Ref *ref, Event start, bool has_wishes) {
+static const pg_uuid_t *begin_session(Session session, const Ref *ref, Event start,
+                                      bool has_wishes) {
     Earlier earlier = session_named(ref);
 
     if (earlier.id != NULL && status_is_live(earlier.state.status)) {
@@ -136,8 +137,7 @@ ENTRY_POINT(ship_begin_session) {
                            deadline != NULL || JB_ROOT_COUNT(session.options) > 0);
     if (id == NULL)
         ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-                errmsg("another session on %s is starting", named(&ref)),
-                errhint("Try again."));
+                errmsg("another session on %s is starting", named(&ref)), errhint("Try again."));
     host_keep(id, &ref);
     result = keep_uuid(id);
     SPI_finish();

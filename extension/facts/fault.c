@@ -3,7 +3,6 @@
 #include "facts/fault.h"
 #include "facts/probe.h"
 
-#define LONGEST_LIMIT (61 * MINUTE)
 #define MESSAGE_BYTES 600
 
 typedef struct Symptom {
@@ -143,6 +142,8 @@ Fault read_fault(Json error, Millis now) {
     if (json_equals(error, "source", "ci"))
         return (Fault){.kind = is_ci_outage(error) ? FAULT_CI_OUTAGE : FAULT_REJECTED,
                        .detail = message};
+    if (json_equals(error, "source", "linear"))
+        return read_linear_fault(error, message, now);
     if (json_equals(error, "source", "released"))
         fault.kind = FAULT_RELEASED;
     else if (json_equals(error, "source", "github"))

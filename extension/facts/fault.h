@@ -5,7 +5,10 @@
 #include "facts/json.h"
 #include "policy/event.h"
 
+#define LONGEST_LIMIT (61 * MINUTE)
+
 Fault read_fault(Json error, Millis now);
+Fault read_linear_fault(Json error, Text message, Millis now);
 
 /* A GraphQL error beside partial data, if waiting for a better reply is no cure for it. */
 bool read_probe_fault(Json result, Fault *fault);

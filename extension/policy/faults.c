@@ -8,10 +8,14 @@
 #define LONGEST_GUESS (16 * MINUTE)
 #define LONGEST_RETRY 30 /* in units of ship.retry_delay */
 
+/* A service other than GitHub brings a reason of its own, and may name a time. */
 static void retry(Turn *turn, Text verdict, Reason reason, Text detail) {
+    const Fault *fault = &turn->event->fault;
     Millis unit = turn->limits->retry_delay;
-    Millis until = back_off(turn, unit, LONGEST_RETRY * unit);
+    Millis until = greatest(turn->now + fault->wait, back_off(turn, unit, LONGEST_RETRY * unit));
 
+    if (fault->gate_reason != REASON_STARTING)
+        reason = fault->gate_reason;
     wait_for(turn, (Wait){verdict, reason, 0, until}, detail);
 }
 

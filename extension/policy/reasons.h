@@ -71,6 +71,10 @@ typedef enum Help {
       "Nothing: ship goes on when GitHub answers. If GitHub is up, check the runner's network and GITHUB_API_URL.")                   \
     X(GITHUB_LOGIN, "github-login", NEEDS_PERSON,                                                                                     \
       "Give the runner a valid GitHub token or App key, and restart it.")                                                             \
+    X(TICKET_SOURCE_DOWN, "ticket-source-down", NEEDS_NOBODY,                                                                         \
+      "Nothing: ship goes on when the ticket can be read again.")                                                                     \
+    X(TICKET_SOURCE_LOGIN, "ticket-source-login", NEEDS_PERSON,                                                                       \
+      "Give every runner a valid credential for the ticket's source, and restart it.")                                                \
     X(AGENT_QUOTA, "agent-quota", NEEDS_NOBODY,                                                                                       \
       "Nothing: ship goes on when the model answers again.")                                                                          \
     X(AGENT_LOGIN, "agent-login", NEEDS_PERSON,                                                                                       \

@@ -4,9 +4,9 @@
 #include "store/sessions.h"
 #include "store/shape.h"
 
-#define NEWEST(condition) \
-    "(SELECT id, status, pr_number, ticket_source, ticket_ref, issue_number, options," \
-    "        final_state, created_at" \
+#define NEWEST(condition)                                                                          \
+    "(SELECT id, status, pr_number, ticket_source, ticket_ref, issue_number, options,"             \
+    "        final_state, created_at"                                                              \
     "   FROM public.ship_intents WHERE " condition " ORDER BY created_at DESC LIMIT 1)"
 #define NEWEST_WITH(number) NEWEST("owner = $1 AND repo = $2 AND " number " = $3::int")
 
@@ -28,8 +28,8 @@ static Earlier earlier_in(Rows rows) {
 
 /* GitHub numbers pull requests and tickets from one counter, so a number names at most one. */
 Earlier session_newest(Text owner, Text repo, int number) {
-    return earlier_in(SQL(NEWEST_WITH("pr_number") " UNION ALL " NEWEST_WITH("issue_number")
-                          " ORDER BY created_at DESC LIMIT 1",
+    return earlier_in(SQL(NEWEST_WITH("pr_number") " UNION ALL " NEWEST_WITH(
+                              "issue_number") " ORDER BY created_at DESC LIMIT 1",
                           as_text(owner), as_text(repo), as_int(number)));
 }
 
@@ -65,9 +65,10 @@ bool session_insert(Session *session, Text actor) {
         "), state AS (INSERT INTO ship_internal.states (intent_id) SELECT id FROM intent)"
         " INSERT INTO ship_internal.queue (id, session, owner, repo) SELECT id, id, $1, $2 FROM intent"
         " RETURNING id",
-        as_text(session->owner), as_text(session->repo), as_int(state->pr), as_int(session->ticket.number),
-        as_time(timestamp_of(state->deadline)), as_text(actor), as_jsonb(session->options),
-        as_text(session_kind_names[state->kind]), as_text(session->ticket.source), as_text(session->ticket.ref));
+        as_text(session->owner), as_text(session->repo), as_int(state->pr),
+        as_int(session->ticket.number), as_time(timestamp_of(state->deadline)), as_text(actor),
+        as_jsonb(session->options), as_text(session_kind_names[state->kind]),
+        as_text(session->ticket.source), as_text(session->ticket.ref));
     Row row;
 
     if (rows.count == 0)

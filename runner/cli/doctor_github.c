@@ -165,7 +165,8 @@ static void check_repository(json_t *findings, const char *name, bool webhooks) 
     g_autofree char *as_ref = g_strconcat(name, "#1", NULL);
     Ref ref;
 
-    if (ref_parse(name, strlen(name), &ref) && ref_parse(as_ref, strlen(as_ref), &ref)) {
+    if ((ref_parse(name, strlen(name), &ref) && ref_parse(as_ref, strlen(as_ref), &ref)) ||
+        *ref.key) {
         doctor_report(findings, "repository", HEALTH_FAULT, "Write \"%s\" as OWNER/REPO.", name);
         return;
     }

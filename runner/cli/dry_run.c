@@ -63,8 +63,10 @@ static void show_excerpts(json_t *excerpts) {
 
 int dry_run(const Ref *subject, bool ticket) {
     g_autofree char *ref =
-        g_strdup_printf("%s%s/%s/%s/%s/%d", *subject->host ? "https://" : "", subject->host,
-                        subject->owner, subject->repo, ticket ? "issues" : "pull", subject->number);
+        *subject->key ? g_strdup(subject->key)
+                      : g_strdup_printf("%s%s/%s/%s/%s/%d", *subject->host ? "https://" : "",
+                                        subject->host, subject->owner, subject->repo,
+                                        ticket ? "issues" : "pull", subject->number);
     json_auto_t *excerpts = json_object();
     DbError error = {0};
     json_auto_t *step = rehearse(ref, NULL, NULL, &error);

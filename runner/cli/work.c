@@ -9,6 +9,7 @@
 #include "git/git.h"
 #include "github/client.h"
 #include "github/pace.h"
+#include "linear/linear.h"
 #include "performers.h"
 #include "secrets.h"
 #include "setting.h"
@@ -38,6 +39,8 @@ const char *work_prepare(LoopOptions *options) {
         fault = setting_integer("SHIP_MAX_AGENTS", 2, 0, 256, &options->agent_slots);
     if (!fault)
         fault = setting_integer("SHIP_DRAIN_SECONDS", 60, 0, 86400, &drain_seconds);
+    if (!fault)
+        fault = linear_setup();
     if (fault)
         return fault;
     options->drain_seconds = drain_seconds;

@@ -4,6 +4,7 @@
 #include "github/post.h"
 #include "github/chores.h"
 #include "json_text.h"
+#include "tickets.h"
 
 /* Takes over the id, which is NULL after a failure. */
 static json_t *posted(json_t *id) {
@@ -11,12 +12,16 @@ static json_t *posted(json_t *id) {
 }
 
 json_t *perform_post(Action *action) {
+    if (ticket_source_of(action))
+        return ticket_source_of(action)->write(action);
     return posted(post_comment(action, json_integer_at(action->args, "number"),
                                json_text_at(action->args, "body"),
                                json_text_at(action->args, "marker")));
 }
 
 json_t *perform_comment(Action *action) {
+    if (ticket_source_of(action))
+        return ticket_source_of(action)->write(action);
     const char *body = json_text_at(action->args, "body");
     json_int_t known = json_integer_at(action->args, "id");
     if (known) {

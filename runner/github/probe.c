@@ -7,6 +7,7 @@
 #include "github/pages.h"
 #include "json_text.h"
 #include "loop/loop.h"
+#include "tickets.h"
 
 #define ALIAS_SIZE 24
 
@@ -182,6 +183,9 @@ static json_t *newest_deployment(Action *action, const char *sha, const char *en
 
 static void complete(Probe *probe) {
     if (!read_later_pages(probe->action, probe->result))
+        return;
+    const TicketSource *source = ticket_source_of(probe->action);
+    if (source && json_object_set_new(probe->result, "issue", source->read(probe->action)) != 0)
         return;
     const json_t *people = json_at(probe->action->args, "people");
     if (json_is_object(people) &&

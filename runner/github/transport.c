@@ -67,7 +67,8 @@ static struct curl_slist *headers_for(const HttpRequest *request) {
         headers = curl_slist_append(headers, "X-GitHub-Api-Version: 2022-11-28");
     headers = curl_slist_append(headers, "Expect:");
     if (request->body)
-        headers = curl_slist_append(headers, "Content-Type: application/json");
+        headers = add_header(headers, "Content-Type: ",
+                             request->content_type ? request->content_type : "application/json");
     headers = add_header(headers,
                          request->token_header ? request->token_header : "Authorization: Bearer ",
                          request->token);

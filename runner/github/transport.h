@@ -14,6 +14,7 @@ typedef struct HttpRequest {
     const char *token;        /* NULL sends none */
     const char *token_header; /* up to the token; NULL for a Bearer token */
     const char *accept;       /* NULL for GitHub's own type */
+    const char *content_type; /* NULL for JSON */
     const char *etag;
     const GString *body;
     bool only_once;

@@ -1,5 +1,8 @@
 #include "http/request.h"
 
+#include <openssl/crypto.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
 #include <string.h>
 
 #include "json_text.h"
@@ -26,6 +29,18 @@ const char *request_header(const Request *request, const char *name) {
 
 void reply_header(Request *request, const char *name, const char *value) {
     MHD_add_response_header(request->response, name, value);
+}
+
+bool request_is_signed(const Request *request, const char *signature, const char *secret) {
+    unsigned char given[SHA256_DIGEST_LENGTH];
+    unsigned char expected[SHA256_DIGEST_LENGTH];
+    size_t length = 0;
+
+    return OPENSSL_hexstr2buf_ex(given, sizeof given, &length, signature, '\0') &&
+           length == sizeof given &&
+           HMAC(EVP_sha256(), secret, (int)strlen(secret), (unsigned char *)request->body->str,
+                request->body->len, expected, NULL) &&
+           CRYPTO_memcmp(given, expected, sizeof expected) == 0;
 }
 
 void reply(Request *request, unsigned status, const char *media_type, const char *text) {

@@ -21,6 +21,9 @@ typedef struct Request {
 /* The header's value, or "". */
 const char *request_header(const Request *request, const char *name);
 
+/* Whether the signature is the body's HMAC-SHA256 under the secret, in hex. */
+bool request_is_signed(const Request *request, const char *signature, const char *secret);
+
 void reply(Request *request, unsigned status, const char *media_type, const char *text);
 
 /* The hint may be empty. */

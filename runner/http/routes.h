@@ -1,4 +1,4 @@
-/* The three parts of the server. Each leaves a reply in the request. */
+/* The parts of the server. Each leaves a reply in the request. */
 #ifndef SHIP_HTTP_ROUTES_H
 #define SHIP_HTTP_ROUTES_H
 
@@ -9,8 +9,9 @@
 /* Files that are built in. False, with no reply, if the path names none. */
 bool assets_serve(Request *request);
 
-/* These two wait for the database, so they run on workers. */
+/* These wait for the database, so they run on workers. */
 void api_serve(Request *request);
 void webhook_serve(Request *request, const char *secret);
+void linear_webhook_serve(Request *request, const char *secret);
 
 #endif

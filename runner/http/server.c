@@ -30,15 +30,23 @@ static Desk api_desk = {.body_max = MIB, .workers = 2, .queue_max = 100};
 static GMutex desks_lock;
 static struct MHD_Daemon *server;
 static const char *webhook_secret;
+static const char *linear_secret;
+
+static bool is_from_linear(const Request *request) {
+    return strcmp(request->path, "/webhook/linear") == 0;
+}
 
 static Desk *desk_for(const Request *request) {
-    return strcmp(request->path, "/webhook") == 0 ? &webhook_desk : &api_desk;
+    return strcmp(request->path, "/webhook") == 0 || is_from_linear(request) ? &webhook_desk
+                                                                             : &api_desk;
 }
 
 static void work(void *item, void *desk) {
     Request *request = item;
 
-    if (desk == &webhook_desk)
+    if (is_from_linear(request))
+        linear_webhook_serve(request, linear_secret);
+    else if (desk == &webhook_desk)
         webhook_serve(request, webhook_secret);
     else
         api_serve(request);
@@ -192,6 +200,7 @@ bool http_start(const char *listen) {
         return false;
     }
     webhook_secret = secret_from_environment("GITHUB_WEBHOOK_SECRET");
+    linear_secret = secret_from_environment("LINEAR_WEBHOOK_SECRET");
     open_desk(&webhook_desk);
     open_desk(&api_desk);
     server = MHD_start_daemon(

@@ -1,6 +1,3 @@
-#include <openssl/crypto.h>
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
 #include <string.h>
 
 #include "http/routes.h"
@@ -13,17 +10,9 @@
 
 static bool signed_with(const Request *request, const char *secret) {
     const char *header = request_header(request, "X-Hub-Signature-256");
-    unsigned char given[SHA256_DIGEST_LENGTH];
-    unsigned char expected[SHA256_DIGEST_LENGTH];
-    size_t length = 0;
 
     return g_str_has_prefix(header, SIGNATURE_PREFIX) &&
-           OPENSSL_hexstr2buf_ex(given, sizeof given, &length, header + strlen(SIGNATURE_PREFIX),
-                                 '\0') &&
-           length == sizeof given &&
-           HMAC(EVP_sha256(), secret, (int)strlen(secret), (unsigned char *)request->body->str,
-                request->body->len, expected, NULL) &&
-           CRYPTO_memcmp(given, expected, sizeof expected) == 0;
+           request_is_signed(request, header + strlen(SIGNATURE_PREFIX), secret);
 }
 
 /* GitHub's form has one field, and no JSON begins as that does. Decodes the body in place. */

@@ -12,6 +12,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char text[256];
     if (ref_parse((const char *)data, size, &ref))
         return 0;
+    if (*ref.key) {
+        assert(strspn(ref.key, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-") == strlen(ref.key));
+        assert(!ref_parse(ref.key, strlen(ref.key), &again) && strcmp(again.key, ref.key) == 0);
+        return 0;
+    }
     assert(ref.number > 0 && strcmp(ref.repo, ".") != 0 && strcmp(ref.repo, "..") != 0);
     assert(strspn(ref.host, "abcdefghijklmnopqrstuvwxyz0123456789-_.:[]") == strlen(ref.host));
     int length = snprintf(text, sizeof text, "%s/%s#%d", ref.owner, ref.repo, ref.number);

@@ -27,6 +27,10 @@ static const struct { const char *text; RefKind kind; } readable[] = {
 static const struct { const char *text, *cause; } refused[] = {
     {" \r\n", "empty"},
     {"#12", "owner and a repository"},
+    {"ENG-0", "owner and a repository"},
+    {"ENG-12x", "owner and a repository"},
+    {"ABCDEFGHIJKLMNOPQ-1", "owner and a repository"},
+    {"https://example.com/acme/issue/ENG-12", "not that of a pull request"},
     {"web#12", "owner and a repository"},
     {"https://github.com/acme", "owner and a repository"},
     {"https://github.com/acme/web", "missing"},
@@ -62,6 +66,14 @@ static const struct { const char *text, *host; } hosts[] = {
     {"http://[::1]:8080/a/b/pull/1", "[::1]:8080"},
     {"git/a/b/pull/1", "git"},
 };
+
+static const char *const keys[] = {
+    "E2E-12",
+    " `e2e-012`.\r\n",
+    "https://linear.app/acme/issue/E2E-12",
+    "<HTTPS://Linear.app/acme/issue/e2e-12/fix-the-login-7#comment-1a2b>",
+    "linear.app/acme/issue/E2E-12?noRedirect=1",
+};
 /* clang-format on */
 
 static void expect_refusal(const char *name, const char *text, size_t length, const char *cause) {
@@ -78,6 +90,11 @@ int main(void) {
         report(!problem && !strcmp(ref.owner, "acme") && !strcmp(ref.repo, "web.js") &&
                    ref.number == 12 && ref.kind == row->kind,
                row->text, problem);
+    }
+    EACH (text, keys) {
+        Ref ref;
+        const char *problem = ref_parse(*text, strlen(*text), &ref);
+        report(!problem && !strcmp(ref.key, "E2E-12") && ref.kind == REF_TICKET, *text, problem);
     }
     EACH (row, hosts) {
         Ref ref;
