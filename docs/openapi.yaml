@@ -271,11 +271,25 @@ paths:
           application/x-www-form-urlencoded:
             schema: { type: object, required: [payload], properties: { payload: { type: string } } }
       responses:
-        "200":
+        "200": &woke
           description: It is committed. `woke` counts the sessions that it made due.
           content:
             application/json:
               schema: { type: object, required: [woke], properties: { woke: { type: integer } } }
+        default: *error
+
+  /webhook/linear:
+    post:
+      summary: Take a Linear webhook that is at most a minute old
+      security: []
+      parameters:
+        - { name: Linear-Signature, in: header, required: true, schema: { type: string } }
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { type: object } }
+      responses:
+        "200": *woke
         default: *error
 
 components:
