@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define MAX_ERROR_BYTES 8192
+#define MOST_CHILD_FDS 5
 
 void words_add(GStrvBuilder *builder, const char *const *words) {
     for (; words && *words; words++)
@@ -22,16 +23,59 @@ int process_exit_fd(GPid pid) {
     return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
-static void prepare_child(void *parent) {
+/* What a child needs. It shares the runner's memory until it has become the program. */
+typedef struct Birth {
+    char *const *argv, *const *environment;
+    const char *directory;
+    int fds[MOST_CHILD_FDS]; /* its descriptors, from 0 */
+    int fd_count;
+    pid_t parent;
+    volatile int failure; /* an errno */
+} Birth;
+
+/* Each goes above the others first, since one may stand where another belongs. */
+static bool place_descriptors(const Birth *birth) {
+    int raised[MOST_CHILD_FDS];
+    for (int i = 0; i < birth->fd_count; i++)
+        raised[i] = fcntl(birth->fds[i], F_DUPFD, birth->fd_count);
+    for (int i = 0; i < birth->fd_count; i++)
+        if (dup2(raised[i], i) < 0)
+            return false;
+    closefrom(birth->fd_count);
+    return true;
+}
+
+__attribute__((noreturn)) static void become_program(Birth *birth) {
     sigset_t none;
     sigemptyset(&none);
+    for (int number = 1; number < SIGRTMIN; number++)
+        (void)signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    (void)signal(SIGINT, SIG_DFL);
-    (void)signal(SIGPIPE, SIG_DFL);
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != *(pid_t *)parent)
-        _exit(127);
+    if (getppid() == birth->parent && place_descriptors(birth) &&
+        (!birth->directory || chdir(birth->directory) == 0))
+        execve(birth->argv[0], birth->argv, birth->environment);
+    birth->failure = errno;
+    _exit(127);
+}
+
+/*
+ * A round starts dozens of short programs, and fork would copy the runner's page tables for each.
+ * posix_spawn cannot ask for the signal that ends a child with its runner.
+ */
+static pid_t spawn(Birth *birth) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (pid == 0)
+        become_program(birth); /* NOLINT(clang-analyzer-unix.Vfork) */
+    if (pid < 0)
+        birth->failure = errno;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return MAX(pid, 0);
 }
 
 /* A file rather than a pipe, so that nobody has to wait for the child to read it. */
@@ -50,11 +94,14 @@ static bool fail_with_errno(GError **error, const char *what) {
     return false;
 }
 
+static void close_all(const int *fds, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+}
+
 bool process_start(Process *process, const Invocation *command, GError **error) {
     static const char *const empty[] = {NULL};
-    static const int extra_targets[] = {3, 4};
-    pid_t parent = getpid();
-    Process child = {0};
     /* Found before the child changes folder, where a relative entry of PATH means something else.
      */
     g_autofree char *program = g_find_program_in_path(command->argv[0]);
@@ -67,18 +114,28 @@ bool process_start(Process *process, const Invocation *command, GError **error) 
     words_add(builder, command->argv + 1);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     int input = open_input(command);
-    if (input < 0)
-        return fail_with_errno(error, "could not hold a program's input");
-
-    bool started = g_spawn_async_with_pipes_and_fds(
-        command->directory, (const char *const *)argv,
-        command->environment ? command->environment : empty,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child, &parent, input, -1, -1,
-        command->extra_fds, extra_targets, command->extra_fds ? G_N_ELEMENTS(extra_targets) : 0,
-        &child.pid, NULL, &child.out, &child.err, error);
-    close(input);
-    if (!started)
-        return false;
+    int out[2] = {-1, -1};
+    int err[2] = {-1, -1};
+    bool piped = input >= 0 && pipe2(out, O_CLOEXEC) == 0 && pipe2(err, O_CLOEXEC) == 0;
+    Birth birth = {.argv = argv,
+                   .environment = (char *const *)(command->environment ?: empty),
+                   .directory = command->directory,
+                   .fds = {input, out[1], err[1]},
+                   .fd_count = 3,
+                   .parent = getpid(),
+                   .failure = piped ? 0 : errno};
+    for (int i = 0; command->extra_fds && birth.fd_count < MOST_CHILD_FDS; i++)
+        birth.fds[birth.fd_count++] = command->extra_fds[i];
+    Process child = {piped ? spawn(&birth) : 0, -1, out[0], err[0]};
+    close_all(birth.fds, 3);
+    if (birth.failure) {
+        if (child.pid)
+            process_end(&child);
+        else
+            close_all((int[]){child.out, child.err}, 2);
+        errno = birth.failure;
+        return fail_with_errno(error, command->argv[0]);
+    }
 
     child.exit_fd = process_exit_fd(child.pid);
     if (child.exit_fd < 0) {
@@ -100,10 +157,7 @@ int process_end(Process *process) {
     while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR)
         continue;
 
-    const int fds[] = {process->exit_fd, process->out, process->err};
-    for (size_t i = 0; i < G_N_ELEMENTS(fds); i++)
-        if (fds[i] >= 0)
-            close(fds[i]);
+    close_all((int[]){process->exit_fd, process->out, process->err}, 3);
     process->pid = 0;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
