@@ -179,7 +179,7 @@ static void read_pull_request(Json pr, const State *state, Facts *facts) {
     if (blank(facts->head) || blank(facts->branch) || !json_equals(commit, "oid", facts->head))
         leave_gap(facts, "the checks that it lists are not the head commit's.");
     read_reviews(pr, read_base(json_get(pr, "baseRef"), facts), facts);
-    read_checks(commit, facts);
+    read_checks(commit, state, facts);
     if (facts->pushed_at != 0)
         facts->pushed_at = greatest(facts->pushed_at, json_time(pr, "createdAt"));
     read_conversation(pr, state, facts);

@@ -10,7 +10,7 @@ Facts read_probe(Json result, const State *state);
 Json probe_error(Json result);
 
 /* probe_checks.c, probe_reviews.c, probe_remarks.c and probe_bots.c */
-void read_checks(Json commit, Facts *facts);
+void read_checks(Json commit, const State *state, Facts *facts);
 void read_reviews(Json pr, int approvals_needed, Facts *facts);
 void read_conversation(Json pr, const State *state, Facts *facts);
 void read_ticket_discussion(Json issue, const State *state, Facts *facts);

@@ -97,7 +97,8 @@ static bool is_left_out(const Facts *facts, const Run *run) {
     return run->origin.trigger == TRIGGER_OTHER;
 }
 
-static void read_suite(Json suite, Latests latests, Facts *facts, StringInfo red) {
+static void read_suite(Json suite, Latests latests, bool counts_dispatches, Facts *facts,
+                       StringInfo red) {
     Json run = json_get(suite, "workflowRun");
     int64 id = json_integer(run, "databaseId");
     Colour colour = colour_of(suite);
@@ -115,7 +116,8 @@ static void read_suite(Json suite, Latests latests, Facts *facts, StringInfo red
         Run open = {json_text(run, "workflow.name"), id, json_integer(suite, "databaseId"), colour,
                     origin_of(suite)};
 
-        if (is_left_out(facts, &open))
+        if (is_left_out(facts, &open) &&
+            !(counts_dispatches && json_equals(run, "event", "workflow_dispatch")))
             return;
         *APPEND(facts->runs) = open;
         if (colour == COLOUR_RED)
@@ -168,7 +170,8 @@ static void read_status(Json node, Facts *facts, StringInfo red) {
     *APPEND(facts->checks) = check;
 }
 
-void read_checks(Json commit, Facts *facts) {
+/* A preview that ship dispatched counts, although GitHub leaves it out. */
+void read_checks(Json commit, const State *state, Facts *facts) {
     Json suites = whole_list(json_get(commit, "checkSuites"), "check suites", facts);
     Json rollup = json_get(commit, "statusCheckRollup");
     Latests latests = find_latest_runs(suites);
@@ -183,7 +186,7 @@ void read_checks(Json commit, Facts *facts) {
                 read_check_run(node, latests, facts);
         }
     JSON_EACH (suite, suites)
-        read_suite(suite, latests, facts, &red);
+        read_suite(suite, latests, state->on_head.dispatched_at != 0, facts, &red);
     EACH (check, facts->checks)
         if (check->colour == COLOUR_RED)
             appendStringInfo(&red, "%lld,", (long long)check->id);

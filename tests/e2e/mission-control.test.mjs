@@ -209,13 +209,12 @@ scenario('a mission that goes on after a question keeps its options, under any n
 scenario('conflicts do not swallow an instruction', async ({ repo, agent, ship }) => {
   const pr = repo.openPr({ files: { 'README.md': 'Ours\n' } });
   repo.push('main', { 'README.md': 'Theirs\n' });
-  agent.on('resolve', { files: { 'README.md': 'Both\n' } });
-  agent.on('instruction', ADDS_A_LINE);
+  agent.on('instruction', { files: { 'README.md': 'Both\n', 'greeting.txt': 'Hello\n' } });
   const session = await ship.start(pr);
   await session.instruct('Add a greeting.');
   await ship.serve();
   await session.reaches(READY);
-  assert.deepEqual(agent.tasks, ['resolve', 'instruction']);
-  assert.match(agent.runs[0].prompt, /Add a greeting/);
-  assert.deepEqual(newInstructions(agent.runs[1]), ['Add a greeting.']);
+  assert.deepEqual(agent.tasks, ['instruction']);
+  assert.match(agent.runs[0].prompt, /Files that conflict/);
+  assert.deepEqual(newInstructions(agent.runs[0]), ['Add a greeting.']);
 });
