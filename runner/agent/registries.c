@@ -8,15 +8,9 @@
 #include "json_text.h"
 #include "secrets.h"
 
-static const char *const authority_variables[] = {"SSL_CERT_FILE",
-                                                  "NODE_EXTRA_CA_CERTS",
-                                                  "REQUESTS_CA_BUNDLE",
-                                                  "CURL_CA_BUNDLE",
-                                                  "PIP_CERT",
-                                                  "CARGO_HTTP_CAINFO",
-                                                  "GIT_SSL_CAINFO",
-                                                  "npm_config_cafile",
-                                                  NULL};
+static const char *const authority_variables[] = {
+    "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+    "PIP_CERT",      "CARGO_HTTP_CAINFO",   "GIT_SSL_CAINFO",     NULL};
 
 static const char *const system_authorities[] = {"/etc/ssl/certs/ca-certificates.crt",
                                                  "/etc/pki/tls/certs/ca-bundle.crt", NULL};
@@ -146,6 +140,8 @@ static void read_authorities(Registries *registries) {
     for (const char *const *name = authority_variables; *name; name++)
         if (g_getenv(*name) && g_hash_table_add(named, (char *)g_getenv(*name)))
             add_authorities(registries, g_getenv(*name));
+    /* This one is not set inside: pnpm and Yarn would parse the file again for each connection. */
+    add_authorities(registries, "$npm_config_cafile");
     for (const char *const *path = system_authorities; *path; path++)
         if (registries->authorities->len && !g_hash_table_contains(named, *path))
             add_authorities(registries, *path);
