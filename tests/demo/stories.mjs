@@ -30,14 +30,11 @@ export const pullRequest = {
     const thread = pr.thread('Please mention the discount in the README.', { path: 'total.sh', line: 2 });
     repo.push('main', { 'CHANGELOG.md': '# Changes\n' }, { message: 'Start a changelog' });
     agent.on('fix', {
-      files: { 'total.sh': DISCOUNT },
+      files: { 'total.sh': DISCOUNT, 'README.md': DOCUMENTED },
       sh: 'sh test.sh',
-      result: { summary: 'The discount is a percentage, not an amount.' },
-    });
-    agent.on('feedback', {
-      files: { 'README.md': DOCUMENTED },
       result: {
-        summary: 'Described the discount in the README.',
+        summary: 'The discount is a percentage, not an amount. The README describes it now.',
+        commit_message: 'Take the discount as a percentage',
         replies: [{ thread: thread.id, fixed: true, body: 'The README describes it now.' }],
       },
     });

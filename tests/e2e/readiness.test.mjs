@@ -124,7 +124,7 @@ scenario('a diff that deletes a test is refused once, with the reason', { files:
 scenario('so is one that loosens CI', async ({ github, repo, agent, ship }) => {
   agent.on('fix', { sh: `sed -i 's/sh test.sh/sh test.sh || true/' ${WORKFLOW}` });
   const session = await shepherd(ship, repo.openPr({ files: BROKEN }));
-  await session.reaches('human_took_over', 'design-discussion-needed');
+  await session.diagnosed('diff-held');
   assert.equal(github.count('git-push'), 0);
 });
 

@@ -12,22 +12,24 @@ scenario('takes red CI, a moved base and a review thread to ready', async ({ rep
   const original = pr.head;
   const thread = pr.thread('Please say which feature.', { path: 'feature.txt' });
   const base = repo.push('main', { 'AGENTS.md': 'Always write in whole sentences.\n' });
-  agent.on('fix', { files: FIXED, sh: 'sh test.sh; grep -q AssertionError /ship/logs/*.log' });
-  agent.on('feedback', { files: { 'feature.txt': 'The answer feature.\n' } });
+  agent.on('fix', {
+    files: { ...FIXED, 'feature.txt': 'The answer feature.\n' },
+    sh: 'sh test.sh; grep -q AssertionError /ship/logs/*.log',
+  });
   await ship.serve();
   const row = await (await ship.start(pr)).reaches(READY);
 
-  assert.deepEqual(agent.tasks.sort(), ['feedback', 'fix']);
-  const prompts = Object.fromEntries(agent.runs.map((run) => [run.task, run.prompt]));
-  assert.match(prompts.fix, /expected answer\.txt to hold 42, found '41'/);
-  assert.match(prompts.fix, /Always write in whole sentences/);
-  assert.match(prompts.feedback, /Please say which feature/);
+  assert.deepEqual([agent.tasks, pr.runs.length], [['fix'], 2]);
+  const [{ prompt }] = agent.runs;
+  assert.match(prompt, /expected answer\.txt to hold 42, found '41'/);
+  assert.match(prompt, /Always write in whole sentences/);
+  assert.match(prompt, /Please say which feature/);
   assert.deepEqual(
     [row.head_sha, pr.runs.at(-1).sha, pr.runs.at(-1).conclusion],
     [pr.head, pr.head, 'success'],
   );
   assert.ok(contains(repo, original, pr.head) && contains(repo, base, pr.head) && thread.resolved);
-  assert.deepEqual([repo.head(), Number(row.spent_usd)], [base, 0.5]);
+  assert.deepEqual([repo.head(), Number(row.spent_usd)], [base, 0.25]);
 });
 
 scenario('gives conflicts to the agent, and pushes a merge', async ({ repo, agent, ship }) => {
