@@ -161,3 +161,18 @@ SELECT play.answer(:'id', :'red');
 SELECT play.triage(:'red', jsonb_set(:'outage', '{runs,0,run,run_attempt}', '4'));
 -- GitHub re-runs nothing after 30 days, so ship does not ask.
 SELECT play.triage(:'red', jsonb_set(:'outage', '{runs,0,run,created_at}', '"2000-01-01T00:00:00Z"'));
+
+-- The jobs behind another system's check are judged one by one. A cancelled one shares a failed one's fate.
+SELECT play.probe('{"{\"__typename\": \"StatusContext\", \"context\": \"build\", \"state\": \"FAILURE\"}"}') AS probe \gset
+CREATE FUNCTION play.build(build jsonb) RETURNS jsonb LANGUAGE sql
+RETURN jsonb_build_object('statuses', jsonb_build_array(jsonb_build_object('id', 5, 'context', 'build', 'state', 'failure',
+    'target_url', 'https://example.com/5', 'build', '{"run": 77, "attempt": 1, "done": true}' || build)));
+SELECT play.triage(:'probe', play.build(build)) FROM unnest(ARRAY[
+    '{"jobs": [{"id": "a", "state": "timed_out"}]}', '{"jobs": [{"id": "a", "state": "unauthorized"}]}', '{"replaced": true}',
+    '{"jobs": [{"id": "a", "state": "cancelled"}, {"id": "b", "state": "failed", "trouble": {"status": 404, "message": "No log"}}]}',
+    '{"jobs": [{"id": "a", "state": "failed", "trouble": {"status": 429, "message": "Too many"}}]}']::jsonb[]) build;
+-- A refused token ends no session.
+SELECT play.start() AS id \gset
+SELECT play.answer(:'id', :'probe', jsonb_build_object('ci', play.build('{"jobs": [{"id": "a", "state": "lost"}]}')), :'probe');
+SELECT args FROM ship_continuations WHERE intent_id = :'id';
+SELECT play.send(:'id', '{"error": {"source": "ci", "status": 403, "message": "CI answered 403"}}') IS NOT NULL, play.answer(:'id', :'probe');

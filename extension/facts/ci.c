@@ -101,7 +101,10 @@ void sign_by_words(Reader *reader, Finding *finding, Text words) {
     LogReading *reading = read_log(words, strlen(words));
 
     if (!blank(reading->excerpt))
-        strcpy(reading->excerpt, clipped(words, LOG_EXCERPT_MAX));
+        strlcpy(reading->excerpt, clipped(words, LOG_EXCERPT_MAX), sizeof reading->excerpt);
+    for (char *at = reading->excerpt; *at != '\0'; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n')
+            *at = ' ';
     finding->cause = reading->cause;
     sign(reader, finding, reading);
 }

@@ -32,29 +32,31 @@ NAMED_ENUM(Subject, subject_names, SUBJECTS);
 /* The judgement on one run, job, check or status. */
 typedef struct Finding {
     Subject subject;
+    Judgement judgement;
     Text name;
-    int64_t id;  /* a run's is its check suite's */
-    Text job;    /* a source's id for one of the jobs behind a check or a status */
-    int64_t run; /* what a re-run repeats; 0 if there can be none */
+    int64_t id;    /* a run's is its check suite's */
+    Text job;      /* a source's id for one of the jobs behind a check or a status */
+    Text workflow; /* the file */
+    Text link;
+
+    int64_t run;       /* what a re-run repeats; 0 if there can be none */
+    Millis expires_at; /* it cannot be re-run from then on; 0 if that is unknown */
     int attempt;
     bool run_done;
-    Millis expires_at;   /* it cannot be re-run from then on; 0 if that is unknown */
     bool reruns_blindly; /* its source cannot tell whether a re-run has been asked for */
-    Text link;
-    Text words; /* its own, for a person */
-    Concern concern;
-    bool says_nothing; /* that an agent could work from */
-    Text hindrance;    /* why its source gave no log */
-    bool source_is_down;
-    Text workflow; /* the file */
-    Judgement judgement;
+
     bool relays; /* it only reflects another job's fate */
     bool log_read;
     LogCause cause;
+    Concern concern;
     Text signature;
-    Text gist;    /* the same when the command fails alike outside CI */
-    Text command; /* names the failed step's script; blank if the log does not show it */
+    Text gist;      /* the same when the command fails alike outside CI */
+    Text command;   /* names the failed step's script; blank if the log does not show it */
+    Text words;     /* its own, for a person */
+    Text hindrance; /* why its source gave no log */
     bool specific;
+    bool says_nothing; /* that an agent could work from */
+    bool source_is_down;
 } Finding;
 
 typedef struct CiEvidence {

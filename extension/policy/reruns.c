@@ -26,7 +26,7 @@ Text rerun_refusal(const Turn *turn, const Finding *finding) {
         return "Its run is too old to be run again.";
     if (asked == NULL || !asked->refused)
         return NULL;
-    return textf("Its re-run was refused: %s",
+    return textf("Its re-run was refused (%s).",
                  blank(asked->said) ? "no reason given" : asked->said);
 }
 

@@ -73,12 +73,13 @@ static const Field guarded_shape[] = FIELDS(TEXTS(files), TEXTS(heads));
 #undef OF
 
 #define OF Finding
-static const Field finding_shape[] = FIELDS(
-    ENUM(subject, subject_names), TEXT(name), INT64(id), TEXT(job), INT64(run), INT(attempt),
-    FLAG(run_done), INT64(expires_at), FLAG(reruns_blindly), TEXT(link), TEXT(words),
-    ENUM(concern, concern_names), FLAG(says_nothing), TEXT(hindrance), FLAG(source_is_down),
-    TEXT(workflow), ENUM(judgement, judgement_names), FLAG(relays), FLAG(log_read),
-    ENUM(cause, log_cause_names), TEXT(signature), TEXT(gist), TEXT(command), FLAG(specific));
+static const Field finding_shape[] =
+    FIELDS(ENUM(subject, subject_names), ENUM(judgement, judgement_names), TEXT(name), INT64(id),
+           TEXT(job), TEXT(workflow), TEXT(link), INT64(run), INT64(expires_at), INT(attempt),
+           FLAG(run_done), FLAG(reruns_blindly), FLAG(relays), FLAG(log_read),
+           ENUM(cause, log_cause_names), ENUM(concern, concern_names), TEXT(signature), TEXT(gist),
+           TEXT(command), TEXT(words), TEXT(hindrance), FLAG(specific), FLAG(says_nothing),
+           FLAG(source_is_down));
 #undef OF
 
 #define OF CiEvidence

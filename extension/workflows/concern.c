@@ -12,11 +12,11 @@ static const struct {
 } subjects[] = {
     [CONCERN_AGREEMENT] = {WORDS("cla|claassistant|easycla|clabot", "contributor license|licence|agreement|assistant"), NULL},
     [CONCERN_SIGN_OFF] = {WORDS("dco|signoff", "sign|signed off |by", "developer certificate |of |origin"), NULL},
-    [CONCERN_TITLE] = {WORDS("pr|request title|titles|name", "semantic|conventional pr|prs|pull"), WORDS("title")},
+    [CONCERN_TITLE] = {WORDS("pr|pull |request title|titles|name", "semantic|conventional pr|prs|pull"), WORDS("title")},
     [CONCERN_COMMITS] = {WORDS("commitlint|gitlint|commitsar|conventionalcommits", "commit message|messages|lint|msg", "semantic|conventional commit|commits", "cz check"),
                          WORDS("commits", "commitizen")},
-    [CONCERN_LABELS] = {WORDS("pr|request|require|required|enforce label|labels"), WORDS("label|labels")},
-    [CONCERN_DESCRIPTION] = {WORDS("pr|request description|body|template|checklist", "task list completed|checker", "linked issue|issues"), WORDS("checklist")},
+    [CONCERN_LABELS] = {WORDS("pr|pull|require|required|enforce |request label|labels"), WORDS("label|labels")},
+    [CONCERN_DESCRIPTION] = {WORDS("pr|pull |request description|body|template|checklist", "task list completed|checker", "linked issue|issues"), WORDS("checklist")},
 };
 
 static const char *const fillers[] = {

@@ -44,6 +44,10 @@ static void check_inspection(Json result) {
     g_assert_true(blank(inspection.config) || unless_refused(inspection.config));
     EACH (artifact, inspection.artifacts)
         check_text(artifact->body);
+    EACH (finding, inspection.evidence.ci.findings) {
+        check_text(finding->words);
+        check_text(finding->hindrance);
+    }
     EACH (warning, inspection.warnings)
         check_text(*warning);
 }

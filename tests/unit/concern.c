@@ -20,6 +20,7 @@ static const struct {
     {"Run amannn/action-semantic-pull-request@v5", "main", "Lint PR", "title"}, {"Run npx commitlint --from main", "lint", "CI", "commits"},
     {"Run actions/github-script@v7", "check-labels", "CI", "labels"}, {"Run ./check.sh", "check", "PR description", "description"},
     {"Check Signed-off-by", "policy", "CI", "sign_off"}, {"CLA Assistant", "bot", "Legal", "agreement"},
+    {"Check the pull request body", "a", "CI", "description"}, {"Validate request body schemas", "api", "CI", "code"},
     {"Run npm ci", "commitlint", "CI", "code"}, {"Run npm test", "labels", "CI", "code"}, {"Run npm run lint", "lint (label)", "CI", "code"},
     {"Run ruff .", "lint", "Lint code and commit messages", "code"}, {"Run npm run lint && npx commitlint", "lint", "CI", "code"},
 };
