@@ -47,7 +47,7 @@ static inline bool line_is_change(const DiffLine *line) {
 }
 
 static inline const DiffLine *lines_end(const DiffFile *file) {
-    return file->lines.items + file->lines.count;
+    return file->lines.items == NULL ? NULL : file->lines.items + file->lines.count;
 }
 
 #endif
