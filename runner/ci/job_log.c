@@ -62,7 +62,9 @@ static bool write_build(Action *action, const json_t *named, FILE *file) {
     json_auto_t *replies = json_object();
     CiCheck check = check_named(action, named, replies);
     const CiSource *source = source_for(check.url);
-    json_auto_t *build = source ? source->describe(&check) : NULL;
+    if (!source)
+        return false;
+    json_auto_t *build = source->describe(&check);
     size_t index;
     const json_t *job;
     json_array_foreach (json_at(build, "jobs"), index, job)
