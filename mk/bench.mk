@@ -1,7 +1,7 @@
 # The benchmarks, which docs/performance.md describes. QUICK=1 shortens them, and T= narrows them.
 
 STAND_IN_BENCHES = bench-sessions bench-github bench-agent-start
-.PHONY: bench bench-scale bench-soak bench-log $(STAND_IN_BENCHES)
+.PHONY: bench bench-scale bench-soak bench-log bench-rounds $(STAND_IN_BENCHES)
 
 BENCH_NODE = SHIP_BIN='$(CURDIR)/build/ship' scripts/cluster with tests/bench/durably node
 
@@ -20,6 +20,11 @@ bench-scale bench-soak: all build/bench-runner
 $(STAND_IN_BENCHES): all
 	@scripts/deps server sandbox test
 	@$(BENCH_NODE) tests/bench/$(@:bench-%=%).mjs $(T)
+
+# BUILD is a checkout of any version, already built.
+bench-rounds: $(if $(BUILD),,all)
+	@scripts/deps server sandbox test
+	@SHIP_BIN='$(abspath $(or $(BUILD),.))/build/ship' '$(or $(BUILD),.)/scripts/cluster' with node tests/bench/rounds.mjs
 
 bench-log: extension
 	@$(CORPUS_PSQL) -f tests/corpus/speed.sql
