@@ -3,12 +3,14 @@
 #include <ctype.h>
 #include <regex.h>
 
-#define TYPED "^[a-z]+(\\([^)]*\\))?!?: "
 #define STANDARD_TYPE                                                                              \
     "^(feat|fix|chore|docs|style|refactor|perf|test|build|ci|revert)(\\([^)]*\\))?!?: "
 #define TICKET "^(\\[[A-Z][A-Z0-9]+-[0-9]+\\]|[A-Z][A-Z0-9]+-[0-9]+):? "
 #define SKIPS_CI "\\[(skip[ _-][a-z]+|[a-z]+[ _-]skip|no[ _-]ci)\\]|skip-checks:|\\*\\*\\*NO_CI"
 #define TRAILER "^[a-z-]+-by:"
+/* The most that commitlint's conventional rules allow in any line. */
+#define LONGEST_LINE 100
+#define WRAP_AT 72
 
 /* Where the first match ends, or 0. */
 static int match_end(Text pattern, int flags, Text text) {
@@ -54,6 +56,8 @@ Text conventional_message(Conventions conventions, Text type, Text subject) {
     bool lowers = conventions.is_lower_case && isupper((unsigned char)subject[0]) &&
                   !isupper((unsigned char)subject[1]);
 
+    if (blank(subject))
+        return subject;
     return textf("%s%s%c%s", conventions.ticket ?: "",
                  conventions.has_types ? textf("%s: ", type) : "",
                  lowers ? tolower((unsigned char)*subject) : *subject, subject + 1);
@@ -78,16 +82,67 @@ static Text without_trailers(Text message) {
     return kept + strspn(kept, " \t\r\n");
 }
 
-Text agents_message(Conventions conventions, Text type, Text message) {
-    int key = 0;
+/* Breaks the lines that a linter would refuse, where they have spaces. */
+static Text wrapped(Text body) {
+    char *text = strcpy(arena_alloc(strlen(body) + 1), body); /* NOLINT(*strcpy) */
 
-    message = without_trailers(message);
-    key = match_end(TICKET, 0, message);
-    if (blank(message + key) || match_end(SKIPS_CI, REG_ICASE, message) > 0)
+    for (char *line = text, *end = NULL; *line != '\0'; line = end + (*end == '\n')) {
+        char *gap = NULL;
+
+        end = line + strcspn(line, "\n");
+        if (end - line <= LONGEST_LINE)
+            continue;
+        for (char *at = line; at < end; at++) {
+            if (*at == ' ')
+                gap = at;
+            if (at - line >= WRAP_AT && gap != NULL) {
+                *gap = '\n';
+                line = gap + 1;
+                gap = NULL;
+            }
+        }
+    }
+    return text;
+}
+
+static Text lowered(Text text, size_t length) {
+    char *lower = arena_alloc(length + 1);
+
+    for (size_t i = 0; i < length; i++)
+        lower[i] = (char)tolower((unsigned char)text[i]);
+    return lower;
+}
+
+Text agents_message(Conventions conventions, Text type, Text message) {
+    Text whole = without_trailers(message);
+    int first_line = (int)strcspn(whole, "\r\n");
+    Text subject = textf("%.*s", first_line, whole);
+    Text body = whole + first_line + strspn(whole + first_line, "\r\n");
+    int key = match_end(TICKET, 0, subject);
+    int typed = match_end(STANDARD_TYPE, REG_ICASE, subject + key);
+
+    /* "UTF-8" looks like a key too. */
+    if (key > 0 && (conventions.ticket != NULL || typed > 0)) {
+        conventions.ticket = textf("%.*s", key, subject);
+        subject += key;
+    }
+    if (conventions.has_types && typed > 0) {
+        size_t word = strcspn(subject, "(!:");
+
+        type = textf("%s%.*s", lowered(subject, word), typed - (int)word - 2, subject + word);
+        subject += typed;
+    }
+    if (blank(subject) || match_end(SKIPS_CI, REG_ICASE, whole) > 0)
         return NULL;
-    if (key > 0)
-        conventions.ticket = textf("%.*s", key, message);
-    conventions.has_types &= match_end(TYPED, 0, message + key) == 0;
     conventions.is_lower_case &= conventions.has_types;
-    return conventional_message(conventions, type, message + key);
+    subject = conventional_message(conventions, type, subject);
+    if (conventions.has_types) {
+        int length = (int)strlen(subject);
+
+        if (length > LONGEST_LINE)
+            return NULL;
+        subject = textf("%.*s", length - (subject[length - 1] == '.'), subject);
+    }
+    /* Wrapping can bring a trailer to the start of a line. */
+    return blank(body) ? subject : without_trailers(textf("%s\n\n%s", subject, wrapped(body)));
 }

@@ -19,7 +19,7 @@ Text conventional_message(Conventions conventions, Text type, Text subject);
 
 /*
  * An agent's message, with what the conventions need added, and without trailers that speak for
- * people. NULL if it is blank or would keep CI from running.
+ * people. NULL if it is blank, would keep CI from running, or is typed and has too long a subject.
  */
 Text agents_message(Conventions conventions, Text type, Text message);
 

@@ -2,6 +2,7 @@
 
 #define SPACES " \t\r\n"
 #define WORD "suggestion"
+#define MOST_INDENT 3
 
 static Text next_line(Text line) {
     Text end = strchr(line, '\n');
@@ -14,7 +15,9 @@ Text bare_suggestion(Text body) {
     size_t ticks = strspn(opening, "`");
     Text lines = opening + ticks;
 
-    if (ticks < 3 || strncmp(lines, WORD, strlen(WORD)) != 0)
+    /* An indented fence shifts its lines, or is no fence at all. */
+    if (ticks < 3 || (opening > body && opening[-1] != '\n') ||
+        strncmp(lines, WORD, strlen(WORD)) != 0)
         return NULL;
     lines += strlen(WORD) + strspn(lines + strlen(WORD), " \t\r");
     if (*lines++ != '\n')
@@ -23,7 +26,7 @@ Text bare_suggestion(Text body) {
         Text marker = line + strspn(line, " ");
         Text rest = marker + strspn(marker, "`");
 
-        if ((size_t)(rest - marker) >= ticks)
+        if ((size_t)(rest - marker) >= ticks && marker - line <= MOST_INDENT)
             return rest[strspn(rest, SPACES)] == '\0' ? textf("%.*s", (int)(line - lines), lines)
                                                       : NULL;
     }

@@ -10,6 +10,7 @@
 #include "store/records.h"
 
 #define SUBJECT_BYTES 200
+#define CHECK_NAMES_BYTES 40
 #define MESSAGE_BYTES 4000
 
 static Text taken_over(char *made) {
@@ -59,18 +60,22 @@ bool signs_off(const Session *session) {
 
 static Text own_subject(const Session *session) {
     const State *state = &session->state;
+    Text checks = texts_listed(state->round.mended);
 
     if (state->round.task == TASK_INSTRUCTION)
         return "Make the requested change";
-    if (state->round.mended.count > 0)
-        return psprintf("Fix %s", texts_listed(state->round.mended));
+    if (state->round.mended.count > 0 && strlen(checks) <= CHECK_NAMES_BYTES)
+        return psprintf("Fix %s", checks);
+    if (state->round.mended.count > 0 || state->round.task == TASK_FIX)
+        return "Fix the failing checks";
     if (state->round.task == TASK_RESOLVE)
         return psprintf("Adapt to %s", state->base_branch);
     if (state->on_head.rejected_by != ROLE_NONE)
         return state->on_head.rejected_by == ROLE_QA ? "Address QA's findings"
                                                      : "Address the reviewer's findings";
-    return state->unsent.count > 0 ? "Address review feedback"
-                                   : psprintf("Implement %s", session->ticket.ref);
+    if (state->round.task == TASK_BUILD)
+        return psprintf("Implement %s", session->ticket.ref);
+    return state->unsent.count > 0 ? "Address review feedback" : "Update generated files";
 }
 
 Text commit_message(const Session *session) {

@@ -198,7 +198,8 @@ static void read_thread(Listener *listener, Json node) {
         opens = false;
     }
     if (thread.remarks.count == 1 && json_count(comments) == 1 && json_integer(node, "line") != 0 &&
-        !json_flag(node, "isOutdated"))
+        !json_flag(node, "isOutdated") && !json_equals(node, "diffSide", "LEFT") &&
+        !json_equals(node, "startDiffSide", "LEFT"))
         thread.remarks.items[0].suggests =
             bare_suggestion(json_text(json_item(comments, 0), "body")) != NULL;
     *APPEND(listener->facts->threads) = thread;

@@ -73,7 +73,8 @@ function review(subject) {
 
 export function thread(subject) {
   const { id, path, line, resolved, comments, pr } = subject;
-  const fields = { id, path, line, isResolved: resolved, isOutdated: () => subject.outdated };
+  const sides = { diffSide: 'RIGHT', startDiffSide: subject.startLine && 'RIGHT' };
+  const fields = { id, path, line, ...sides, isResolved: resolved, isOutdated: () => subject.outdated };
   return {
     __typename: 'PullRequestReviewThread',
     ...fields,
