@@ -8,6 +8,7 @@
 #include "facts/digest.h"
 #include "facts/judge.h"
 #include "facts/read_log.h"
+#include "workflows/step_folder.h"
 
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define QUOTE_BYTES 400
@@ -49,14 +50,16 @@ static void sign(Reader *reader, Finding *finding, const LogReading *reading) {
 
 /* As a script that bash can run elsewhere. A variable that holds a path of CI's machine is left
  * out. */
-static Text script_of(const LogCommand *command) {
+static Text script_of(const LogCommand *command, Text folder) {
     StringInfoData script;
 
-    if (blank(command->script) ||
+    if (blank(command->script) || folder == NULL ||
         (!blank(command->shell) && strstr(command->shell, "bash") == NULL &&
          strstr(command->shell, "sh -e") == NULL))
         return NULL;
     initStringInfo(&script);
+    if (!blank(folder))
+        appendStringInfo(&script, "cd './%s'\n", folder);
     if (strstr(command->shell, "pipefail") != NULL)
         appendStringInfoString(&script, "set -o pipefail\n");
     for (Text line = command->env; *line != '\0';
@@ -73,7 +76,8 @@ static Text script_of(const LogCommand *command) {
 }
 
 static void keep_command(Reader *reader, Finding *finding, const LogReading *reading) {
-    Text script = reader->excerpts != NULL ? script_of(&reading->command) : NULL;
+    Text folder = step_folder(reader->workflow ?: "", finding->name, reading->command.script);
+    Text script = reader->excerpts != NULL ? script_of(&reading->command, folder) : NULL;
 
     finding->gist = reading->gist;
     if (script == NULL)
@@ -82,9 +86,13 @@ static void keep_command(Reader *reader, Finding *finding, const LogReading *rea
     *APPEND(*reader->excerpts) = (Artifact){"command", finding->command, script};
 }
 
+static bytea *decoded(Text base64) {
+    return DatumGetByteaPP(DirectFunctionCall2(binary_decode, CStringGetTextDatum(base64),
+                                               CStringGetTextDatum("base64")));
+}
+
 void sign_by_log(Reader *reader, Finding *finding, Text base64) {
-    bytea *log = DatumGetByteaPP(DirectFunctionCall2(binary_decode, CStringGetTextDatum(base64),
-                                                     CStringGetTextDatum("base64")));
+    bytea *log = decoded(base64);
     const LogReading *reading = read_log(VARDATA_ANY(log), VARSIZE_ANY_EXHDR(log));
 
     if (finding->concern != CONCERN_CODE && (blank(finding->words) || !blank(finding->job)))
@@ -157,10 +165,13 @@ static void read_job(Reader *reader, Json entry, Json job, Finding finding) {
     read_concern(&finding, json_get(entry, "run"), job, annotations);
     /* The runner reads only so many logs at once. The rest share the fate of those. */
     finding.relays |= json_flag(log, "skipped") && has_failed_job(&reader->ci, finding.run);
-    if (finding.judgement == JUDGED_FAILED && !blank(json_text(log, "")))
+    if (finding.judgement == JUDGED_FAILED && !blank(json_text(log, ""))) {
+        reader->workflow = text_to_cstring(decoded(json_text(entry, "workflow")));
         sign_by_log(reader, &finding, json_text(log, ""));
-    else if (finding.judgement != JUDGED_PENDING)
+        reader->workflow = NULL;
+    } else if (finding.judgement != JUDGED_PENDING) {
         sign_by_annotations(reader, &finding, job, annotations);
+    }
     *APPEND(reader->ci.findings) = finding;
 }
 

@@ -7,6 +7,7 @@
 typedef struct Reader {
     CiEvidence ci;
     Artifacts *excerpts;
+    Text workflow; /* the file of the run that is being read, if the runner sent it */
 } Reader;
 
 /* ci.c. Each gives the finding its cause and its signature, and keeps its excerpt and its link. */

@@ -62,6 +62,21 @@ static bool all_passed(const json_t *run, const json_t *check_runs) {
     return concluded(run, fine);
 }
 
+/* A log does not show where its step ran. The file is in base64, as GitHub gives it. */
+static bool add_workflow(Action *action, json_t *entry, const json_t *run) {
+    static const char folder[] = ".github/workflows/";
+    const char *path = json_text_at(run, "path");
+    if (json_object_size(json_at(entry, "logs")) == 0 || !g_str_has_prefix(path, folder))
+        return true;
+    g_autofree char *file = g_strndup(path, strcspn(path, "@"));
+    g_autofree char *name = github_escape(file + strlen(folder));
+    g_autofree char *sha = github_escape(json_text_at(run, "head_sha"));
+    json_auto_t *reply =
+        github_optional(action, github_get(action, "contents/%s%s?ref=%s", folder, name, sha));
+    return reply &&
+           json_object_set_new(entry, "workflow", json_string(json_text_at(reply, "content"))) == 0;
+}
+
 json_t *actions_describe(Action *action, json_t *run, const json_t *check_runs,
                          const json_t *known_jobs, int *logs_left) {
     if (all_passed(run, check_runs))
@@ -76,7 +91,7 @@ json_t *actions_describe(Action *action, json_t *run, const json_t *check_runs,
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!add_job_details(action, entry, json_array_get(jobs, i), known_jobs, logs_left))
             return NULL;
-    return json_incref(entry);
+    return add_workflow(action, entry, run) ? json_incref(entry) : NULL;
 }
 
 json_t *actions_rerun(Action *action) {

@@ -103,7 +103,8 @@ export async function realEnding(definition, { repo, tree, sha, attempt }, conte
       continue;
     }
     const script = run ?? (step.uses.startsWith('actions/checkout') ? checkout : '');
-    const { output, code } = await shell(script, folder, env);
+    const within = run && (step['working-directory'] ?? definition.defaults?.run?.['working-directory']);
+    const { output, code } = await shell(script, join(folder, within ?? ''), env);
     const counts = code && step['continue-on-error'] !== true;
     log += stepLog(run ?? step.uses, output, code, { ran: run !== undefined });
     steps.push([title, counts ? 'failure' : 'success']);
