@@ -38,7 +38,7 @@ SELECT play.stands(:'id'), play.arg(:'id', 'verify');
 SELECT play.answer(:'id', play.ran(1, :error), :red), play.arg(:'id', 'verify') IS NOT NULL;
 -- A wrong attempt goes straight back, on top of its edits, with its diff and the output.
 SELECT play.answer(:'id', play.ran(1, :error, play.edits(2)), :red), play.arg(:'id', 'head') = play.sha(2);
-SELECT play.arg(:'id', 'prompt') LIKE ALL (ARRAY['%make check%', '%failed in the sandbox, and was not pushed%+2%', '%after your last edits%assert 3 == 4%']);
+SELECT play.arg(:'id', 'prompt') LIKE ALL (ARRAY['%make check%', '%so it was sent back%+2%', '%printed after the last run%assert 3 == 4%']);
 SELECT play.answer(:'id', play.ran(0, '', play.edits(3, '{"commit_message": "Add the last term"}')), :red), play.arg(:'id', 'message');
 -- The commit that lands may be another, and a local pass is no proof.
 SELECT play.answer(:'id', jsonb_build_object('pushed', true, 'commit', play.sha(4)), play.probe('{}', head => 4));
@@ -66,6 +66,13 @@ SELECT play.trying(:current) AS id \gset
 SELECT play.answer(:'id', play.ran(1, :other), :red), play.arg(:'id', 'verify') IS NULL,
        play.arg(:'id', 'prompt') LIKE '%could not be reproduced%';
 SELECT notes FROM ship_intents WHERE id = :'id';
+
+-- A failure that passes here is re-run first. One that takes too long to try is not tried again.
+SELECT play.answer(play.trying(:current), play.ran(0, ''), :red, :red);
+SELECT play.trying(:current, 'verify: make all') AS id \gset
+SELECT play.answer(:'id', '{"outcome": "done", "verify": {"exit": 137, "timed_out": true}}', :red, play.edits(2), :red, '{"pushed": true}');
+\set still_red 'play.probe(ARRAY[play.job(''test'', ''FAILURE'', 2)], head => 2)'
+SELECT play.answer(:'id', :still_red, play.failure(2, play.step_log(:other)), :still_red, :current, :still_red), play.arg(:'id', 'verify') IS NULL;
 
 -- autofix needs no model, and the message follows the repository's conventions.
 SELECT play.trying(:current, E'autofix: make format\nverify: make all',
@@ -98,6 +105,7 @@ SELECT play.start() AS id \gset
 SELECT play.answer(:'id', :conflicting, '{}', :conflicting, '{"conflicts": ["web/package-lock.json"]}', :conflicting);
 SELECT play.answer(:'id', play.edits(2) - 'result' - 'cost_usd', :conflicting);
 SELECT play.answer(play.start(), :conflicting, '{}', :conflicting, '{"conflicts": ["lib"], "unresolvable": [{"path": "lib", "why": "both sides moved the submodule"}]}');
+SELECT play.answer(play.start(), :red, play.failure(1, :other), :red, '{"conflicts": ["lib"], "unresolvable": [{"path": "lib", "why": "both sides moved the submodule"}]}');
 
 -- A result without its summary is a failed run.
 SELECT play.start_failing('FAILED test_z') AS id \gset

@@ -48,7 +48,7 @@ static void write_base_changes(Writer *writer) {
     JSON_EACH (change, blank(stored) ? NULL : json_parse(stored)) {
         appendStringInfo(&log, "%s %s (%s)\n", short_sha(json_text(change, "commit")),
                          json_text(change, "subject"), json_text(change, "author"));
-        JSON_EACH (path, json_get(change, "conflicts"))
+        JSON_EACH (path, writer->state->order.merges ? json_get(change, "conflicts") : NULL)
             appendStringInfo(&log, "    touches %s, which conflicts\n", json_text(path, ""));
     }
     write_data(writer, "The base has been merged in. It gained these commits", log.data);
@@ -69,10 +69,12 @@ static Text trial_in_words(const Writer *writer, const Failure *failure) {
     EACH (trial, writer->state->round.trials) {
         if (!same(trial->command, command) || trial->result == TRIAL_UNCLEAR)
             continue;
-        return trial->result == TRIAL_REPRODUCED
-                   ? "It fails in the same way in your sandbox."
-                   : "It could not be reproduced in your sandbox, where the command passes. The "
-                     "test may be flaky, or depend on CI's machine.";
+        return trial->result == TRIAL_REPRODUCED ? "It fails in the same way in your sandbox."
+               : blank(writer->state->round.commit)
+                   ? "It could not be reproduced in your sandbox, where the command passes. The "
+                     "test may be flaky, or depend on CI's machine."
+                   : "The command passes in your sandbox, which holds changes that CI has not seen. "
+                     "They may have mended it. Or the test is flaky, or depends on CI's machine.";
     }
     return "It could not be reproduced in your sandbox, so work from the log.";
 }
@@ -80,6 +82,7 @@ static Text trial_in_words(const Writer *writer, const Failure *failure) {
 static void write_failure(Writer *writer, const Failure *failure, bool in_full) {
     const Session *session = writer->session;
     Text link = in_full ? artifact_body(session, "link", failure->signature) : NULL;
+    Text heading = "A failing check";
     StringInfoData words;
 
     initStringInfo(&words);
@@ -89,14 +92,14 @@ static void write_failure(Writer *writer, const Failure *failure, bool in_full) 
     if (in_full && !blank(failure->command))
         appendStringInfo(&words, "\nThe step that failed ran:\n%s",
                          script_named(session, failure->command));
-    if (in_full)
-        appendStringInfo(&words, "\n%s\n\n%s", trial_in_words(writer, failure),
-                         artifact_body(session, "excerpt", failure->signature));
-    write_data(writer,
-               failure->job == 0 ? "A failing check"
-                                 : psprintf("A failing check (whole log: /ship/logs/%lld.log)",
-                                            (long long)failure->job),
-               words.data);
+    if (failure->job != 0)
+        heading = psprintf("%s (whole log: /ship/logs/%lld.log)", heading, (long long)failure->job);
+    if (in_full) {
+        /* These are ship's own words, so they stay outside the data. */
+        heading = psprintf("%s\n\n%s", heading, trial_in_words(writer, failure));
+        appendStringInfo(&words, "\n%s", artifact_body(session, "excerpt", failure->signature));
+    }
+    write_data(writer, heading, words.data);
 }
 
 static void write_failures(Writer *writer) {
@@ -112,14 +115,19 @@ static void write_failures(Writer *writer) {
 }
 
 static Text fate_of(const EarlierRun *run) {
-    if (same(run->verdict, "diff_refused") || (same(run->verdict, "diff_held") && !run->was_pushed))
+    bool was_pushed = same(run->fate, "pushed");
+
+    if (same(run->verdict, "diff_refused") || (same(run->verdict, "diff_held") && !was_pushed))
         return "It was refused, because it weakens the checks. Its edits are gone.";
     if (blank(run->diff))
         return "It changed nothing.";
-    if (run->was_pushed)
-        return "It was pushed. Any failure above is what CI said afterwards.";
-    return same(run->verdict, "sent_back") ? "It failed in the sandbox, and was not pushed."
-                                           : "It has not been pushed.";
+    if (same(run->verdict, "sent_back"))
+        return "The commands failed after it in the sandbox, so it was sent back.";
+    if (same(run->fate, "merge_barred"))
+        return "It could not be pushed, through no fault of its own. Its edits are gone, so make "
+               "them again.";
+    return was_pushed ? "It was pushed. Any failure above is what CI said afterwards."
+                      : "It has not been pushed.";
 }
 
 static void write_attempts(Writer *writer) {
@@ -139,7 +147,7 @@ static void write_sandbox_failure(Writer *writer) {
 
     if (strlen(output) > OUTPUT_BYTES)
         output = strchr(output + strlen(output) - OUTPUT_BYTES, '\n') ?: "";
-    write_data(writer, "What the commands printed after your last edits", output);
+    write_data(writer, "What the commands printed after the last run", output);
 }
 
 static void write_conventions(Writer *writer) {

@@ -128,7 +128,7 @@ static Verification read_verification(Json verify) {
     bool finished = json_is_number(json_get(verify, "exit")) && !json_flag(verify, "timed_out");
 
     if (!finished || json_integer(verify, "exit") == 0)
-        return (Verification){finished, finished, NULL};
+        return (Verification){finished, finished, json_flag(verify, "timed_out"), NULL};
     return (Verification){.finished = json_integer(verify, "exit") != COMMAND_NOT_FOUND,
                           .gist = read_output(verify)->gist};
 }

@@ -198,6 +198,9 @@ void sort_failed(Sorter *sorter, Red *red) {
         same(turn->state->on_head.merged_base, turn->facts->base) &&
         try_rerun(sorter, red, FLAKE_RERUNS, "base_broken", "now passes on the base"))
         return;
+    if (texts_have(turn->state->on_head.passes_here, finding->signature) &&
+        try_rerun(sorter, red, ONE_RERUN, "flake", "passes in the sandbox"))
+        return;
     if (!sort_by_silence(sorter, red) && finding->specific &&
         remembered(turn->facts, MEMORY_LOOKING, finding)) {
         red->awaits = AWAIT_PEER;

@@ -99,6 +99,7 @@ static void take_insistence(Turn *turn) {
         silence_failures(turn);
         round->is_worth_pushing = has_other_work(turn->state);
     } else {
+        shun_commands(turn);
         settle_failures(turn);
     }
 }
@@ -130,6 +131,10 @@ static void take_no_change(Turn *turn) {
         state->on_head.rejected_by = ROLE_NONE;
 }
 
+static bool fails_here(const AgentRun *run) {
+    return run->verification.finished && !run->verification.passed;
+}
+
 static bool has_attempts_left(const Turn *turn) {
     int cap = turn->limits->fix_attempts_per_signature_cap;
 
@@ -142,15 +147,20 @@ static bool has_attempts_left(const Turn *turn) {
     return turn->state->round.sent_back + 1 < cap;
 }
 
-/* The same failure is never pushed. Another may be the sandbox's, so in the end CI judges it. */
+/*
+ * After the last attempt, the same failure is pushed only to deliver the round's other work.
+ * Another failure may be the sandbox's, so in the end CI judges it.
+ */
 static bool send_back(Turn *turn) {
     const AgentRun *run = &turn->event->run;
     Round *round = &turn->state->round;
 
-    if (!run->verification.finished || run->verification.passed)
+    if (run->verification.timed_out)
+        shun_commands(turn);
+    if (!fails_here(run))
         return false;
     round->fails_as_before = fails_as_in_ci(turn->finished.failures, run->verification);
-    if (!round->fails_as_before && !has_attempts_left(turn))
+    if (!has_attempts_left(turn) && (!round->fails_as_before || has_other_work(turn->state)))
         return false;
     round->is_sent_back = true;
     round->sent_back++;
@@ -194,7 +204,7 @@ static bool has_usable_edits(const Turn *turn) {
     if (run->opinion != OPINION_NEEDS_DECISION)
         return order->merges || run->opinion == OPINION_FORWARD;
     return (order->merges && has_other_parts) || run->fixed_threads.count > 0 ||
-           (order->failures.count > 0 && order->answers.count > 0 && run->verification.passed);
+           (order->failures.count > 0 && order->answers.count > 0 && !fails_here(run));
 }
 
 static void take_unresolved(Turn *turn) {

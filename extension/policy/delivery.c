@@ -37,6 +37,29 @@ static bool send_replies(Turn *turn) {
            act(turn, "review_feedback", (Order){.kind = ACTION_REPLY}, "Replying to the review.");
 }
 
+/* A merge that was only a convenience can be left out. The next agent is shown the edits. */
+bool take_barred_merge(Turn *turn) {
+    State *state = turn->state;
+    const Round *round = &state->round;
+    const Fault *fault = &turn->event->fault;
+    bool is_needed = round->purpose != MERGE_TO_TRY || state->on_head.broken_on_base.count > 0;
+
+    if (state->status != STATUS_ACTIVE || turn->finished.kind != ACTION_PUSH ||
+        fault->kind != FAULT_PERMISSION || strstr(fault->detail, "workflows=write") == NULL ||
+        blank(round->base) || is_needed)
+        return false;
+    EACH (file, round->guarded)
+        if (strstr(*file, ".github/workflows/") != NULL)
+            return false;
+    state->round = (Round){0};
+    state->unsent.count = state->history.spared.count = 0;
+    state->history.merge_is_barred = true;
+    return look_again(turn, "merge_barred",
+                      textf("The credential may not push the workflows that %s brings, so ship "
+                            "goes on without merging it.",
+                            state->base_branch));
+}
+
 bool deliver_round(Turn *turn) {
     const Round *round = &turn->state->round;
 

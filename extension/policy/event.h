@@ -49,7 +49,7 @@ typedef struct Usage {
 
 /* How the order's commands ended. */
 typedef struct Verification {
-    bool finished, passed;
+    bool finished, passed, timed_out;
     Text gist;
 } Verification;
 

@@ -77,12 +77,14 @@ bool held_by_rule(Turn *turn, Text verdict, bool merging) {
                                           merging ? "its base merged in" : "a commit", rule));
 }
 
-bool out_of_rounds(Turn *turn, Text verdict) {
-    const State *state = turn->state;
+static bool has_rounds_left(const Turn *turn) {
+    return turn->state->rounds - turn->state->rounds_forgiven < turn->limits->max_ship_iterations;
+}
 
-    return state->rounds - state->rounds_forgiven >= turn->limits->max_ship_iterations &&
+bool out_of_rounds(Turn *turn, Text verdict) {
+    return !has_rounds_left(turn) &&
            move(turn, verdict, REASON_ITERATION_CAP,
-                textf("%d working rounds did not make it ready.", state->rounds));
+                textf("%d working rounds did not make it ready.", turn->state->rounds));
 }
 
 bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail) {
@@ -130,14 +132,18 @@ bool is_retry(const State *state, Task task) {
            (task == TASK_BUILD && state->on_head.rejected_by != ROLE_NONE);
 }
 
+static bool is_out_of_retries(const Turn *turn, Task task) {
+    return is_retry(turn->state, task) && turn->limits->caps_retries &&
+           turn->state->history.retries >= turn->limits->max_retries;
+}
+
 static bool gives_up(Turn *turn, Text verdict, const Order *order) {
     const State *state = turn->state;
     Text repeated = repeated_failure(turn, order);
 
     if (repeated != NULL)
         return move(turn, verdict, REASON_FLAKE_CAP, repeated);
-    if (is_retry(state, order->task) && turn->limits->caps_retries &&
-        state->history.retries >= turn->limits->max_retries)
+    if (is_out_of_retries(turn, order->task))
         return move(turn, verdict, REASON_ITERATION_CAP,
                     textf("The work still fails after %d retries, which is the limit "
                           "retries.maxRetries.",
@@ -145,11 +151,23 @@ static bool gives_up(Turn *turn, Text verdict, const Order *order) {
     return out_of_rounds(turn, verdict);
 }
 
-/* The last run's cost stands for the next one's, and must fit under the ceiling. */
+/* The last run's cost stands for the next one's. */
+static Money expected_cost(const State *state) {
+    return greatest(SMALLEST_BUDGET, state->last_cost);
+}
+
+bool is_in_doubt(const Turn *turn, const Order *work) {
+    const State *state = turn->state;
+
+    return !has_rounds_left(turn) || is_out_of_retries(turn, work->task) ||
+           repeated_failure(turn, work) != NULL || state->history.agent_failures > 0 ||
+           state->spent + expected_cost(state) > turn->limits->max_spend_usd;
+}
+
 static bool reserve_budget(Turn *turn, Text verdict, Order *order) {
     const State *state = turn->state;
     Money ceiling = turn->limits->max_spend_usd;
-    Money needed = greatest(SMALLEST_BUDGET, state->last_cost);
+    Money needed = expected_cost(state);
 
     order->budget = ceiling - state->spent;
     if (order->budget >= needed)

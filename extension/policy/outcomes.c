@@ -15,7 +15,7 @@ static void take_merged_base(Turn *turn, const Done *done) {
         round->is_worth_pushing |= round->purpose != MERGE_TO_TRY;
         texts_add(&round->deeds, textf("merged %s", state->base_branch));
         look_again(turn, "merged_base", textf("Merged %s in.", state->base_branch));
-    } else if (done->unresolvable.count > 0 && turn->finished.purpose != MERGE_TO_TRY) {
+    } else if (done->unresolvable.count > 0) {
         move(turn, "conflicts", REASON_CONFLICT,
              textf("No agent can resolve these conflicts with %s: %s.", state->base_branch,
                    texts_listed(done->unresolvable)));

@@ -17,7 +17,8 @@ static void take_event(Turn *turn) {
         take_result(turn);
         break;
     case EVENT_FAULT:
-        take_fault(turn);
+        if (!take_barred_merge(turn))
+            take_fault(turn);
         break;
     case EVENT_LOST:
     case EVENT_INTERRUPTED:

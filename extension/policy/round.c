@@ -17,7 +17,8 @@ static bool must_resolve(const Turn *turn) {
     if (!blank(turn->state->round.base) || same(on_head->merged_base, facts->base))
         return false;
     return facts->merge_state == MERGE_CONFLICTING ||
-           (is_behind(facts) && same(on_head->conflicting_base, facts->base));
+           ((is_behind(facts) || facts->merge_state == MERGE_UNKNOWN) &&
+            same(on_head->conflicting_base, facts->base));
 }
 
 static Failures failures_to_mend(const Turn *turn, const Triage *sorted, bool on_request) {
@@ -72,8 +73,9 @@ static bool take_in_base(Turn *turn, const Order *work) {
     if (work->merges)
         return merge_base(turn, verdict_on(work), MERGE_TO_RESOLVE,
                           textf("Merging %s, which conflicts.", facts->base_branch));
-    return may_merge_base(turn) && merge_base(turn, verdict_on(work), MERGE_TO_TRY,
-                                              textf("Merging %s first.", facts->base_branch));
+    return may_merge_base(turn) && !state->history.merge_is_barred &&
+           merge_base(turn, verdict_on(work), MERGE_TO_TRY,
+                      textf("Merging %s first.", facts->base_branch));
 }
 
 Texts checks_of(Failures failures) {
@@ -147,21 +149,42 @@ static bool close_round(Turn *turn) {
     return deliver_round(turn);
 }
 
+static bool needs_agent_besides_failures(const Turn *turn, const Order *work) {
+    EACH (answer, work->answers)
+        if (!answer->is_suggestion)
+            return true;
+    return work->merges || work->task == TASK_INSTRUCTION || turn->state->round.is_sent_back;
+}
+
+/* What is finished must not be lost with a session that ends over the rest. */
+static bool delivers_first(const Turn *turn, const Order *work) {
+    const State *state = turn->state;
+    const Round *round = &state->round;
+    bool has_finished_work = round->is_worth_pushing || state->unsent.count > 0;
+
+    return !blank(state->question) ||
+           (round->is_open && has_finished_work && !round->is_sent_back && is_in_doubt(turn, work));
+}
+
 bool play_round(Turn *turn) {
     Triage sorted;
     Order work;
+    bool agent_comes = false;
 
     if (sort_failures(turn, &sorted) || look_up_voices(turn))
         return true;
-    spare_agent(turn, failures_to_mend(turn, &sorted, false));
     work = gather_work(turn, &sorted);
-    if (work.task == TASK_NONE || !blank(turn->state->question))
+    agent_comes = needs_agent_besides_failures(turn, &work);
+    spare_agent(turn, failures_to_mend(turn, &sorted, false), agent_comes);
+    work = gather_work(turn, &sorted);
+    if (work.task == TASK_NONE || delivers_first(turn, &work))
         return close_round(turn) || rerun_failure(turn, &sorted);
     expect_again(turn, failures_to_mend(turn, &sorted, false));
     if (builders_needs(turn) != 0)
         return inspect(turn, verdict_on(&work), (Order){.needs = builders_needs(turn)});
     return held_by_rule(turn, verdict_on(&work), work.merges) || take_in_base(turn, &work) ||
-           try_commands(turn, &work) || send_agent(turn, work);
+           try_commands(turn, &work) || (!agent_comes && suspect_flakes(turn, work.failures)) ||
+           send_agent(turn, work);
 }
 
 bool wait_out_stale_conflict(Turn *turn) {

@@ -37,6 +37,8 @@ void take_loss(Turn *turn);
 
 /* launch.c */
 bool launch(Turn *turn, Text verdict, Order order, Text detail);
+/* Whether a cap, the ceiling or the last run suggests that this work will not get done. */
+bool is_in_doubt(const Turn *turn, const Order *work);
 void spend(Turn *turn);
 bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail);
 void place_in_sandbox(const Turn *turn, Order *order);
@@ -74,7 +76,11 @@ Text verdict_on(const Order *work);
 bool try_commands(Turn *turn, const Order *work);
 void take_commands_run(Turn *turn);
 void give_up_on_commands(Turn *turn, Text why);
-void spare_agent(Turn *turn, Failures failures);
+/* `agent_comes` if other work needs one anyway. */
+void spare_agent(Turn *turn, Failures failures, bool agent_comes);
+/* If none of the failures shows in the sandbox, the triage gets to re-run them first. */
+bool suspect_flakes(Turn *turn, Failures failures);
+void shun_commands(Turn *turn);
 /* The commands that reproduced these failures. */
 Texts gate_of(const Turn *turn, Failures failures);
 Texts commands_after_agent(const Turn *turn);
@@ -82,6 +88,7 @@ bool fails_as_in_ci(Failures failures, Verification verification);
 
 /* delivery.c */
 bool deliver_round(Turn *turn);
+bool take_barred_merge(Turn *turn);
 
 /* head.c */
 bool follow_head(Turn *turn);

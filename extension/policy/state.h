@@ -208,6 +208,8 @@ typedef struct History {
     MANY(Silence) silences;
     Texts unproven; /* checks that failed, until they pass. Only these outlast an instruction. */
     Texts spared;   /* signatures that got a push with no agent, which is tried once for each */
+    Texts shunned;  /* commands that are too slow here, or fail for the sandbox's own reasons */
+    bool merge_is_barred; /* the base brings workflows that the credential may not push */
     Streak ci, review, qa;
     int retries, agent_failures, bot_rounds;
     Text agent_failure; /* why the last run failed, while agent_failures is above 0 */
@@ -235,6 +237,7 @@ typedef struct OnHead {
     Failures failed;
     MANY(Rerun) reruns;
     Texts broken_on_base; /* signatures */
+    Texts passes_here;    /* signatures whose own command passed in the sandbox */
     Text merged_base;     /* a base that the head is known to hold */
     Text conflicting_base;
     Texts conflicts;

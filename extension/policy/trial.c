@@ -41,9 +41,15 @@ Texts commands_after_agent(const Turn *turn) {
     EACH (trial, round->trials)
         if (trial->result == TRIAL_REPRODUCED)
             texts_add(&commands, trial->command);
-    if (turn->limits->verifies && !has_result(round, VERIFY_COMMAND, TRIAL_UNCLEAR))
+    if (turn->limits->verifies && !has_result(round, VERIFY_COMMAND, TRIAL_UNCLEAR) &&
+        !texts_have(turn->state->history.shunned, VERIFY_COMMAND))
         texts_add(&commands, VERIFY_COMMAND);
     return commands;
+}
+
+void shun_commands(Turn *turn) {
+    EACH (command, turn->finished.commands)
+        texts_add(&turn->state->history.shunned, *command);
 }
 
 static bool is_about_style(const Failure *failure) {
@@ -53,14 +59,15 @@ static bool is_about_style(const Failure *failure) {
     return texts_match((Texts){patterns, sizeof patterns / sizeof *patterns}, failure->check);
 }
 
-static bool is_likely_mended(const Turn *turn, const Failure *failure) {
+static bool is_likely_mended(const Turn *turn, const Failure *failure, bool agent_comes) {
     const State *state = turn->state;
     const Round *round = &state->round;
     Text command = command_for(turn, failure);
 
     if (!blank(round->base) && texts_have(state->on_head.broken_on_base, failure->signature))
         return true;
-    if (texts_have(state->history.spared, failure->signature))
+    /* That the merge alone has mended it is a guess, which an agent that comes anyway can check. */
+    if ((agent_comes && !round->has_edits) || texts_have(state->history.spared, failure->signature))
         return false;
     if (has_result(round, command, TRIAL_PASSED))
         return true;
@@ -69,14 +76,15 @@ static bool is_likely_mended(const Turn *turn, const Failure *failure) {
 }
 
 /* A failure that the base or a command seems to have mended goes to CI with no agent. */
-void spare_agent(Turn *turn, Failures failures) {
+void spare_agent(Turn *turn, Failures failures, bool agent_comes) {
     State *state = turn->state;
     Round *round = &state->round;
 
     if (blank(round->commit) || round->task != TASK_NONE)
         return;
     EACH (failure, failures)
-        if (!texts_have(round->settled, failure->signature) && is_likely_mended(turn, failure)) {
+        if (!texts_have(round->settled, failure->signature) &&
+            is_likely_mended(turn, failure, agent_comes)) {
             texts_add(&round->settled, failure->signature);
             texts_add(&round->mended, failure->check);
             texts_add(&state->history.spared, failure->signature);
@@ -84,6 +92,27 @@ void spare_agent(Turn *turn, Failures failures) {
                          textf("%s %s", state->head, failure->signature));
             round->is_worth_pushing = true;
         }
+}
+
+/* Only the step's own command counts, since `verify` may not cover what failed. */
+static bool seems_flaky(const Turn *turn, const Failure *failure) {
+    const State *state = turn->state;
+
+    return has_result(&state->round, failure->command, TRIAL_PASSED) &&
+           !texts_have(state->history.spared, failure->signature) &&
+           attempts_on(state, failure->signature) == NULL;
+}
+
+bool suspect_flakes(Turn *turn, Failures failures) {
+    Texts *known = &turn->state->on_head.passes_here;
+    int before = known->count;
+
+    EACH (failure, failures)
+        if (!seems_flaky(turn, failure))
+            return false;
+    EACH (failure, failures)
+        texts_add(known, failure->signature);
+    return known->count > before && look_again(turn, "failing_checks", NULL);
 }
 
 /* Only a guess by the name. The runner knows which it can regenerate, and says so. */
@@ -103,7 +132,7 @@ static Text untried_command(const Turn *turn, Failures failures) {
         Text command = command_for(turn, failure);
 
         if (!blank(command) && trial_of(round, command) == NULL &&
-            round->trials.count < MOST_TRIALS)
+            !texts_have(turn->state->history.shunned, command) && round->trials.count < MOST_TRIALS)
             return command;
     }
     return NULL;
@@ -138,7 +167,7 @@ bool fails_as_in_ci(Failures failures, Verification verification) {
     return false;
 }
 
-static void record_trial(Turn *turn, Verification verification) {
+static void record_trial(Turn *turn, Verification verification, bool keeps_edits) {
     Round *round = &turn->state->round;
     const Order *tried = &turn->finished;
     TrialResult result = verification.passed                             ? TRIAL_PASSED
@@ -148,14 +177,17 @@ static void record_trial(Turn *turn, Verification verification) {
     round->is_open = true;
     round->tried_lockfiles |= tried->merges;
     round->tried_fixers |= tried->runs_fixers;
-    round->tried_suggestions |= tried->answers.count > 0;
+    round->tried_suggestions |= turn->event->run.fixed_threads.count < tried->answers.count ||
+                                (tried->answers.count > 0 && !keeps_edits);
+    if (verification.timed_out)
+        shun_commands(turn);
     EACH (command, tried->commands)
         *APPEND(round->trials) = (Trial){*command, result};
 }
 
 /* Commands only ever save something, so a round goes on without those that cannot run. */
 void give_up_on_commands(Turn *turn, Text why) {
-    record_trial(turn, (Verification){0});
+    record_trial(turn, (Verification){0}, false);
     look_again(turn, "untried", textf("The sandbox could not run the commands: %s", why));
 }
 
@@ -190,17 +222,25 @@ void take_commands_run(Turn *turn) {
     } else if (run->ending == ENDED_CANCELLED) {
         look_again(turn, "interrupted", "The runner stopped the commands.");
     } else if (run->ending != ENDED_DONE) {
+        if (run->ending == ENDED_TIMEOUT)
+            shun_commands(turn);
         give_up_on_commands(turn, run->message);
+    } else if (turn->finished.merges && run->unresolved.count > 0) {
+        turn->state->round.tried_lockfiles = turn->state->round.is_open = true;
+        look_again(turn, "tried",
+                   textf("No command could regenerate %s.", texts_listed(run->unresolved)));
     } else if (!blank(run->weakening)) {
         turn->state->round.shuns_fixers = true;
         give_up_on_commands(turn, textf("their edits may weaken the checks. %s", run->weakening));
     } else {
-        record_trial(turn, verification);
+        record_trial(turn, verification, !blank(run->commit));
         if (!blank(run->commit))
             keep_commands_edits(turn);
         look_again(turn, "tried",
-                   !verification.finished ? "Ran commands in the sandbox."
-                   : verification.passed  ? "What failed in CI passes in the sandbox."
+                   verification.timed_out
+                       ? "What failed in CI takes too long to try in the sandbox."
+                   : !verification.finished ? "Ran commands in the sandbox."
+                   : verification.passed    ? "What failed in CI passes in the sandbox."
                    : fails_as_in_ci(turn->finished.failures, verification)
                        ? "Reproduced the failure in the sandbox."
                        : "The failure could not be reproduced in the sandbox.");

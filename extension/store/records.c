@@ -47,8 +47,9 @@ EarlierRuns earlier_builder_runs(const Session *session, int most) {
         "         WHERE intent_id = $1 AND kind = 'diff' AND key = a.key) AS diff,"
         "       (SELECT verdict_json->>'kind' FROM public.ship_iterations"
         "         WHERE intent_id = $1 AND iteration_n = a.iteration_n) AS verdict,"
-        "       EXISTS (SELECT FROM public.ship_iterations WHERE intent_id = $1"
-        "                  AND iteration_n > a.iteration_n AND verdict_json->>'kind' = 'pushed') AS was_pushed"
+        "       (SELECT verdict_json->>'kind' FROM public.ship_iterations WHERE intent_id = $1"
+        "           AND iteration_n > a.iteration_n AND verdict_json->>'kind' IN ('pushed', 'merge_barred')"
+        "         ORDER BY iteration_n LIMIT 1) AS fate"
         "  FROM (SELECT * FROM ship_internal.artifacts WHERE intent_id = $1 AND kind = 'builder'"
         "           AND iteration_n > 0 ORDER BY iteration_n DESC LIMIT $2) a"
         " ORDER BY a.iteration_n",
@@ -60,7 +61,7 @@ EarlierRuns earlier_builder_runs(const Session *session, int most) {
 
         *APPEND(runs) =
             (EarlierRun){json_parse(column_text(&row, "result")), column_text(&row, "diff"),
-                         column_text(&row, "verdict"), column_bool(&row, "was_pushed")};
+                         column_text(&row, "verdict"), column_text(&row, "fate")};
     }
     return runs;
 }

@@ -13,7 +13,7 @@ Json latest_result(const Session *session, Role role);
 typedef struct EarlierRun {
     Json result;
     Text diff, verdict;
-    bool was_pushed;
+    Text fate; /* the verdict that ended its round, if one has */
 } EarlierRun;
 
 typedef MANY(EarlierRun) EarlierRuns;

@@ -55,11 +55,11 @@ static const Field rerun_shape[] =
 #define OF OnHead
 static const Field on_head_shape[] =
     FIELDS(INT64(since), INT(check_count), ITEMS(failed, failure_shape), ITEMS(reruns, rerun_shape),
-           TEXTS(broken_on_base), TEXT(merged_base), TEXT(conflicting_base), TEXTS(conflicts),
-           FLAG(review_asked), FLAG(reviewed), FLAG(qa_passed), FLAG(queued), FLAG(in_queue),
-           FLAG(left_queue), FLAG(follows_retarget), FLAG(blocks_only_ship), FLAG(setup_is_broken),
-           TEXTS(left_out), TEXTS(absent), ENUM(rejected_by, role_names), INT64(undrafted_at),
-           INT64(bot_asked_at), INT64(dispatched_at), INT64(dispatch_tried_at),
+           TEXTS(broken_on_base), TEXTS(passes_here), TEXT(merged_base), TEXT(conflicting_base),
+           TEXTS(conflicts), FLAG(review_asked), FLAG(reviewed), FLAG(qa_passed), FLAG(queued),
+           FLAG(in_queue), FLAG(left_queue), FLAG(follows_retarget), FLAG(blocks_only_ship),
+           FLAG(setup_is_broken), TEXTS(left_out), TEXTS(absent), ENUM(rejected_by, role_names),
+           INT64(undrafted_at), INT64(bot_asked_at), INT64(dispatched_at), INT64(dispatch_tried_at),
            INT64(merge_sent_at), FLAG(draft), INT(runs_as_draft), ENUM(timer, timer_names),
            INT64(progress), INT64(waiting_since), TEXTS(notes));
 #undef OF
@@ -173,10 +173,11 @@ static const Field streak_shape[] = FIELDS(TEXT(failure), INT(count));
 #undef OF
 
 #define OF History
-static const Field history_shape[] = FIELDS(
-    ITEMS(ledger, attempts_shape), ITEMS(silences, silence_shape), TEXTS(unproven), TEXTS(spared),
-    STRUCT(ci, streak_shape), STRUCT(review, streak_shape), STRUCT(qa, streak_shape), INT(retries),
-    INT(agent_failures), INT(bot_rounds), TEXT(agent_failure), TEXT(refusal), INT(refusals));
+static const Field history_shape[] =
+    FIELDS(ITEMS(ledger, attempts_shape), ITEMS(silences, silence_shape), TEXTS(unproven),
+           TEXTS(spared), TEXTS(shunned), FLAG(merge_is_barred), STRUCT(ci, streak_shape),
+           STRUCT(review, streak_shape), STRUCT(qa, streak_shape), INT(retries),
+           INT(agent_failures), INT(bot_rounds), TEXT(agent_failure), TEXT(refusal), INT(refusals));
 #undef OF
 
 #define OF Mission
@@ -258,7 +259,8 @@ static const Field usage_shape[] = FIELDS(FLAG(priced), FLAG(counted), MONEY(cos
 #undef OF
 
 #define OF Verification
-static const Field verification_shape[] = FIELDS(FLAG(finished), FLAG(passed), TEXT(gist));
+static const Field verification_shape[] =
+    FIELDS(FLAG(finished), FLAG(passed), FLAG(timed_out), TEXT(gist));
 #undef OF
 
 #define OF AgentRun
