@@ -14,6 +14,7 @@ typedef struct Symptom {
 static const Symptom git_symptoms[] = {
     {"merge queue", FAULT_REJECTED},
     {"error: 429", FAULT_RATE_LIMIT},
+    {"temporarily limiting", FAULT_RATE_LIMIT},
     {"refusing to allow", FAULT_PERMISSION},
     {"GH006", FAULT_PERMISSION},
     {"GH013", FAULT_PERMISSION},
@@ -135,6 +136,12 @@ bool is_ci_outage(Json error) {
     return status == 0 || status == 408 || status == 429 || status >= 500;
 }
 
+static bool is_cache_trouble(Json error, Text message) {
+    return (json_equals(error, "source", "git") || json_equals(error, "source", "runner")) &&
+           (strstr(message, "The cache is full") == message ||
+            strstr(message, "The cache was damaged") == message);
+}
+
 Fault read_fault(Json error, Millis now) {
     Text message = json_clipped(error, "message", MESSAGE_BYTES);
     Fault fault = {.kind = FAULT_OTHER};
@@ -144,6 +151,8 @@ Fault read_fault(Json error, Millis now) {
                        .detail = message};
     if (json_equals(error, "source", "linear"))
         return read_linear_fault(error, message, now);
+    if (is_cache_trouble(error, message))
+        return (Fault){.kind = FAULT_OUTAGE, .gate_reason = REASON_RUNNER_CACHE, .detail = message};
     if (json_equals(error, "source", "released"))
         fault.kind = FAULT_RELEASED;
     else if (json_equals(error, "source", "github"))

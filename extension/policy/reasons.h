@@ -77,6 +77,8 @@ typedef enum Help {
       "Give every runner a valid credential for the ticket's source, and restart it.")                                                \
     X(AGENT_QUOTA, "agent-quota", NEEDS_NOBODY,                                                                                       \
       "Nothing: ship goes on when the model answers again.")                                                                          \
+    X(RUNNER_CACHE, "runner-cache", NEEDS_NOBODY,                                                                                     \
+      "Nothing: the runner clears its cache, and ship tries again. If this lasts, make room on the disk of SHIP_CACHE_DIR.")          \
     X(AGENT_LOGIN, "agent-login", NEEDS_PERSON,                                                                                       \
       "Give the runner a valid key or subscription token for the agent, and restart it.")                                             \
     X(AGENT_UNAVAILABLE, "agent-unavailable", NEEDS_PERSON,                                                                           \

@@ -128,8 +128,8 @@ static void work_with_agent(Run *run) {
         polish(run);
     changes_report(run, wanted);
     if (action->error && wanted)
-        outcome_set(run, "failed", "The agent's edits were not kept. %s",
-                    pick_text(action->error, "message"));
+        outcome_set(run, cache_was_full(action) ? "unavailable" : "failed",
+                    "The agent's edits were not kept. %s", pick_text(action->error, "message"));
     else if (wanted)
         checks_verify(run);
     g_clear_pointer(&action->error, json_decref);

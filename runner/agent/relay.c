@@ -20,6 +20,9 @@
 #define BLOCK_BYTES 32768
 /* A longer wait is left to the extension, where it holds no sandbox. */
 #define LONGEST_WAIT_S 60
+/* How long the model may keep failing. A run that has used no tokens has nothing to lose. */
+#define PATIENCE (10 * G_TIME_SPAN_MINUTE)
+#define UNPAID_PATIENCE (5 * G_TIME_SPAN_SECOND)
 
 struct Relay {
     struct MHD_Daemon *daemon;
@@ -32,6 +35,8 @@ struct Relay {
 
     GMutex lock;
     RelayTally tally;
+    gint64 failing_since; /* 0 if the last call went well */
+    bool out_of_patience;
 };
 
 typedef struct Call {
@@ -84,6 +89,14 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status
     return send_response(connection, status, text_response(body), NULL);
 }
 
+static void time_failures(Relay *relay, bool failed) {
+    gint64 now = g_get_monotonic_time();
+    if (!failed || !relay->failing_since)
+        relay->failing_since = failed ? now : 0;
+    relay->out_of_patience =
+        failed && now - relay->failing_since > (relay->tally.tokens ? PATIENCE : UNPAID_PATIENCE);
+}
+
 static void note_outcome(const Call *call, const char *failure) {
     const Upstream *upstream = call->upstream;
     RelayTally *tally = &call->relay->tally;
@@ -93,6 +106,7 @@ static void note_outcome(const Call *call, const char *failure) {
     g_strlcpy(tally->failure, failure, sizeof tally->failure);
     tally->status = upstream->result == CURLE_OK ? (int)upstream->status : 0;
     tally->retry_after = upstream_retry_after(upstream);
+    time_failures(call->relay, *failure);
 }
 
 static void count(Call *call, const char *bytes, size_t length) {
@@ -265,7 +279,7 @@ Relay *relay_start(Action *action, const Harness *harness, const char *folder, g
 bool relay_is_exhausted(Relay *relay) {
     g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&relay->lock);
     const RelayTally *tally = &relay->tally;
-    return tally->over_budget || tally->status == MHD_HTTP_UNAUTHORIZED ||
+    return tally->over_budget || relay->out_of_patience || tally->status == MHD_HTTP_UNAUTHORIZED ||
            (*tally->failure && tally->retry_after > LONGEST_WAIT_S);
 }
 

@@ -72,6 +72,20 @@ static bool skip_refused(Action *action, json_t *result) {
     return true;
 }
 
+/* Nor must one that is down, unless so many are that GitHub itself is. It is read again next time.
+ */
+static bool skip_failed(Action *action, const Feed *feed, json_t *result) {
+    json_int_t status = json_integer_at(action->error, "status");
+    json_int_t failed = json_integer_at(result, "failed") + 1;
+    if (!g_str_equal(json_text_at(action->error, "source"), "github") ||
+        (status > 0 && status < 500) || failed >= (json_int_t)G_N_ELEMENTS(feeds) ||
+        !github_forgive(action, status))
+        return false;
+    json_object_set_new(result, "failed", json_integer(failed));
+    json_object_del(json_object_get(result, "etags"), feed->name);
+    return true;
+}
+
 static bool read_feed(Action *action, const Feed *feed, json_t *items, json_t *result) {
     json_t *etags = json_object_get(result, "etags");
     const char *since = json_text_at(action->args, "since");
@@ -82,7 +96,7 @@ static bool read_feed(Action *action, const Feed *feed, json_t *items, json_t *r
         g_auto(GithubReply) reply = {0};
         GithubRequest request = {.path = path, .etags = page == 0 ? known : NULL};
         if (!github_send(action, &request, &reply))
-            return skip_refused(action, result);
+            return skip_failed(action, feed, result) || skip_refused(action, result);
         /* An ETag vouches for its own page only, so it is kept where news lands on that page. */
         if (page == 0 && !(feed->oldest_first && reply.next))
             json_object_set_new(etags, feed->name, json_string(reply.etags));

@@ -143,14 +143,26 @@ static bool was_too_large(Action *action, const json_t *reply) {
             github_forgive(action, 200));
 }
 
+/* One pull request can break any query that holds it. Clears that failure. */
+static bool broke_the_query(Action *action) {
+    return github_forgive(action, 500) ||
+           (strstr(json_text_at(action->error, "message"), "Something went wrong") &&
+            github_forgive(action, 200));
+}
+
 static void ask_in_batches(Probe **probes, size_t count) {
+    size_t most = LOOP_BATCH_MAX;
     while (count > 0) {
         size_t limit = batch_limit;
-        size_t size = MIN(count, limit);
+        size_t size = MIN(count, MIN(limit, most));
         Action *first = probes[0]->action;
         json_auto_t *reply = ask(probes, size);
         if (size > 1 && was_too_large(first, reply)) {
             batch_limit = size / 2;
+            continue;
+        }
+        if (size > 1 && broke_the_query(first)) {
+            most = 1;
             continue;
         }
         json_t *results[LOOP_BATCH_MAX];

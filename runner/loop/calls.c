@@ -215,6 +215,13 @@ PGresult *calls_locked(PGconn *connection, const GPtrArray *held, DbError *error
                    error);
 }
 
+PGresult *calls_embargoes(PGconn *connection, DbError *error) {
+    return checked(connection,
+                   PQexec(connection, "SELECT subject FROM ship_internal.embargoes"
+                                      " WHERE ends_at > now() AND subject NOT LIKE 'agent:%'"),
+                   error);
+}
+
 PGresult *calls_heartbeat(PGconn *connection, const GPtrArray *held, DbError *error) {
     char runner[NUMBER_SIZE];
     g_autofree char *ids = uuid_array(held, offsetof(Action, id));

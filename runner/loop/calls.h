@@ -27,6 +27,8 @@ PGresult *calls_locked(PGconn *connection, const GPtrArray *held, DbError *error
 /* Returns a row for each lease that is lost. */
 PGresult *calls_heartbeat(PGconn *connection, const GPtrArray *held, DbError *error);
 
+/* A row for each rate limit in force: github:OWNER or posts:OWNER. */
+PGresult *calls_embargoes(PGconn *connection, DbError *error);
 bool calls_budget(PGconn *connection, const json_t *budgets, DbError *error);
 
 #endif

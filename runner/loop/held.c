@@ -314,6 +314,11 @@ unsigned holdings_count(Holdings *holdings) {
     return g_hash_table_size(holdings->by_lease);
 }
 
+bool holdings_have(Holdings *holdings, const char *lease) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&holdings->lock);
+    return g_hash_table_contains(holdings->by_lease, lease);
+}
+
 int holdings_probes(Holdings *holdings) {
     return holdings->probes;
 }

@@ -52,6 +52,7 @@ void holdings_forget(Holdings *holdings, Held *held);
 /* Free it with g_ptr_array_unref. */
 GPtrArray *holdings_all(Holdings *holdings);
 unsigned holdings_count(Holdings *holdings);
+bool holdings_have(Holdings *holdings, const char *lease);
 /* Those that are queued or running. */
 int holdings_probes(Holdings *holdings);
 int holdings_heavy(Holdings *holdings);

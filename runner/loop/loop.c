@@ -35,6 +35,7 @@ struct Loop {
     int stops_seen;
     /* Whether the last look found reports locked out. While so, each batch gets a look first. */
     bool meets_locks;
+    bool heard_of_embargo;
 
     /* When each of these is due, on the monotonic clock. */
     gint64 connect_at;
@@ -263,14 +264,25 @@ static void share_budgets(Loop *loop) {
         complain(loop, "cannot share GitHub's rate limits", &error);
 }
 
+static void heed_embargoes(Loop *loop) {
+    DbError error;
+    g_autoptr(PGresult) subjects = calls_embargoes(loop->connection, &error);
+    loop->heard_of_embargo = false;
+    if (!subjects)
+        complain(loop, "cannot read the rate limits", &error);
+    for (int row = 0; row < PQntuples(subjects); row++)
+        holdings_embargo(loop->holdings, PQgetvalue(subjects, row, 0));
+}
+
+/* Any login can send a notification, so one only makes the runner ask the tables. */
 static void take_notifications(Loop *loop) {
     for (PGnotify *note; (note = PQnotifies(loop->connection)); PQfreemem(note)) {
-        if (g_str_equal(note->relname, "ship_cancel"))
-            holdings_cancel(loop->holdings, note->extra);
-        else if (g_str_equal(note->relname, "ship_gate"))
-            holdings_embargo(loop->holdings, note->extra);
-        else
+        if (g_str_equal(note->relname, "ship_work"))
             loop->claim_at = 0;
+        else if (g_str_equal(note->relname, "ship_gate"))
+            loop->heard_of_embargo = true;
+        else if (holdings_have(loop->holdings, note->extra))
+            loop->heartbeat_at = 0;
     }
     if (PQstatus(loop->connection) != CONNECTION_OK) {
         DbError error;
@@ -285,6 +297,8 @@ static void talk_to_database(Loop *loop) {
         reconnect(loop);
     if (loop->connection && now >= loop->heartbeat_at)
         heartbeat(loop);
+    if (loop->connection && loop->heard_of_embargo)
+        heed_embargoes(loop);
     if (loop->connection && loop->meets_locks)
         look_for_locks(loop);
     if (loop->connection)
@@ -302,6 +316,8 @@ static gint64 next_due(const Loop *loop) {
     due = MIN(due, loop->trim_at);
     if (!loop->connection)
         return MIN(due, loop->connect_at);
+    if (loop->heard_of_embargo)
+        return 0;
     for (unsigned i = 0; i < loop->unsent->len; i++)
         due = MIN(due, ((const Held *)loop->unsent->pdata[i])->send_at);
     due = MIN(due, loop->claim_at);

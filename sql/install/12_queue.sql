@@ -90,25 +90,21 @@ CREATE INDEX embargoes_by_end ON ship_internal.embargoes (ends_at);
 CREATE FUNCTION ship_internal.impose_embargo(scope text, name text, ends_at timestamptz, reason text, detail text)
 RETURNS void LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
-DECLARE
-    imposed text;
 BEGIN
-    FOR imposed IN
-        INSERT INTO ship_internal.embargoes AS e
-        SELECT scope || ':' || sharing.owner, ends_at, reason, detail
-        FROM (SELECT name
-              UNION
-              SELECT other.owner FROM ship_internal.credentials mine
-              JOIN ship_internal.credentials other USING (credential)
-              WHERE mine.owner = name AND scope <> 'agent') sharing (owner)
-        ORDER BY 1
-        ON CONFLICT (subject) DO UPDATE
-            SET ends_at = excluded.ends_at, reason = excluded.reason, detail = excluded.detail
-            WHERE e.ends_at < excluded.ends_at
-        RETURNING e.subject
-    LOOP
-        PERFORM pg_notify('ship_gate', imposed) WHERE scope <> 'agent';
-    END LOOP;
+    INSERT INTO ship_internal.embargoes AS e
+    SELECT scope || ':' || sharing.owner, ends_at, reason, detail
+    FROM (SELECT name
+          UNION
+          SELECT other.owner FROM ship_internal.credentials mine
+          JOIN ship_internal.credentials other USING (credential)
+          WHERE mine.owner = name AND scope <> 'agent') sharing (owner)
+    ORDER BY 1
+    ON CONFLICT (subject) DO UPDATE
+        SET ends_at = excluded.ends_at, reason = excluded.reason, detail = excluded.detail
+        WHERE e.ends_at < excluded.ends_at;
+    IF FOUND AND scope <> 'agent' THEN
+        NOTIFY ship_gate;
+    END IF;
 END $$;
 
 COMMENT ON FUNCTION ship_internal.impose_embargo IS 'Begins or extends an embargo. GitHub''s covers every owner on the same credential, and has runners give back what they hold.';

@@ -120,10 +120,8 @@ DECLARE
     ref text := ship_internal.short_ref(session);
     advice text := (ship_internal.advice(session)).next_step;
 BEGIN
-    -- A payload holds under 8,000 bytes, and a character may take six in JSON.
-    PERFORM pg_notify('ship_events', jsonb_build_object(
-        'id', session.id, 'ref', ref, 'status', session.status, 'reason', session.reason,
-        'hold_role', session.hold_role, 'detail', left(session.detail, 1000), 'next_step', advice)::text);
+    -- Any login can listen, with or without a role.
+    PERFORM pg_notify('ship_events', jsonb_build_object('id', session.id)::text);
     IF EXISTS (SELECT FROM ship_internal.runners r
                WHERE r.notifies AND coalesce(r.only_session, session.id) = session.id
                  AND coalesce(r.gone_at, now()) > now() - interval '1 day') THEN

@@ -161,6 +161,11 @@ BEGIN
     IF ship_internal.as_time(result#>>'{pulls,0,updated_at}') > began - interval '2 seconds' THEN
         tags := tags - 'pulls';
     END IF;
+    -- A list that failed must be read from the same place. Reviews are found through the pull requests.
+    IF result ? 'failed' THEN
+        newest := NULL;
+        tags := tags - 'pulls';
+    END IF;
     -- The cursor trails the newest item, since GitHub's lists can lag. Ids weed out what is read twice.
     UPDATE ship_internal.watches w
     SET since = greatest(w.since, least(newest, began, CASE WHEN newest IS NULL THEN w.since END)

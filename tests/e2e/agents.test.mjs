@@ -131,6 +131,8 @@ actionScenario('tells failures apart that share a status', NODE_20, async ({ act
   await serve(model.env);
   for (const [harness, step, outcome] of [
     ['claude-code', { status: 400, message: 'Your credit balance is too low.' }, 'quota'],
+    ['claude-code', { status: 400, message: "You're out of extra usage." }, 'quota'],
+    ['claude-code', { status: 529, message: 'Overloaded' }, 'quota'],
     ['claude-code', { status: 400, message: 'The prompt is malformed.' }, 'failed'],
     ['gemini', { status: 400, message: 'API key not valid. Please pass a valid API key.' }, 'login'],
     ['codex', { text: 'I am done, in prose.' }, 'failed'],
@@ -139,6 +141,14 @@ actionScenario('tells failures apart that share a status', NODE_20, async ({ act
     const result = await actions.agent('Work.', { harness, model: MODELS[harness], schema });
     assert.equal(result.outcome, outcome, result.message);
   }
+});
+
+actionScenario('a paid run outlasts trouble at the model', NODE_20, async ({ actions, serve, t }) => {
+  const model = await startModel(t);
+  await serve(model.env);
+  model.script({ sh: 'true' }, ...Array(5).fill({ status: 529, message: 'Overloaded' }), { result: RESULT });
+  const result = await actions.agent('Work.', { harness: 'claude-code', model: MODELS['claude-code'], schema });
+  assert.equal(result.outcome, 'done', result.message);
 });
 
 actionScenario('says which CLI or key is missing', async ({ actions, serve, dir, t }) => {

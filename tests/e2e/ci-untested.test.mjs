@@ -40,7 +40,7 @@ for (const fate of ['no_runner', 'lost_runner']) {
       await session.diagnosed('ci-untested', /runner is the problem/);
       await session.says(/CI untested/);
       await session.probed(3);
-      assert.equal(notices.filter((notice) => notice.includes('ci-untested')).length, 1);
+      assert.equal(notices.length, 1);
       assert.equal(await db.value('SELECT count(*)::int FROM ship_stuck'), 1);
       pr.runs[0].rerun('pass');
       assert.equal((await session.reaches(READY)).rounds, 0);

@@ -140,8 +140,7 @@ scenario('each cause is announced once, to SQL listeners and to Slack', async ({
     await session.reaches(READY);
     await settled(db);
 
-    assert.deepEqual(events.map(({ reason }) => reason), ['waiting-for-review', READY]);
-    assert.equal(events[0].ref, pr.ref);
+    assert.deepEqual(events, [{ id: session.id }, { id: session.id }]);
     assert.equal(posted.length, 2);
     assert.match(posted[1], /^Ready to merge: acme\/widgets#1 Tell &lt;!channel&gt; &amp; all/);
     assert.doesNotMatch(runner.log, /T0PSECRET/);

@@ -31,6 +31,17 @@ scenario('probes that are due together share a query, and keep their own errors'
   assert.equal(Math.max(...batches(github)), 10);
 });
 
+scenario('a pull request that breaks any query holds up no other', async (world) => {
+  const { github, repo, ship } = world;
+  const [broken, ...sessions] = await dueTogether(world, repo.openPrs(3));
+  const holdsFirst = (request) => batchSize(request) && Object.values(request.body.variables).includes(1);
+  github.fault(holdsFirst, { status: 500, times: Infinity });
+  await ship.serve();
+  for (const session of sessions) await session.reaches(READY);
+  await broken.diagnosed('github-down');
+  assert.deepEqual(batches(github).slice(0, 4), [3, 1, 1, 1]);
+});
+
 scenario('a batch that times out, or uses too much, is split', async (world) => {
   const { github, repo, ship } = world;
   const errors = [{ type: 'RESOURCE_LIMITS_EXCEEDED', message: 'Resource limits for this query exceeded.' }];

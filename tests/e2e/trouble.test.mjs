@@ -1,0 +1,28 @@
+// Trouble that must cost no session and no paid run.
+import assert from 'node:assert/strict';
+import { scenario, BROKEN, FIXED, READY } from './harness/index.mjs';
+
+scenario('a forged notification stops nothing', async ({ db, repo, agent, ship, until }) => {
+  agent.on('fix', { files: FIXED, hold: true });
+  const runner = await ship.serve();
+  const session = await ship.start(repo.openPr({ files: BROKEN }));
+  const run = await agent.launched(1);
+  const leaseEnd = () => db.value('SELECT lease_until::text FROM ship_continuations');
+  const before = await leaseEnd();
+  await db.rows(`SELECT pg_notify('ship_gate', 'github:acme'), pg_notify('ship_cancel', lease::text) FROM ship_continuations`);
+  await until('the lease is confirmed', async () => (await leaseEnd()) !== before);
+  run.release();
+  await session.reaches(READY);
+  assert.equal(agent.runs.length, 1);
+  assert.doesNotMatch(runner.log, /holds back/);
+});
+
+scenario('a list that is down hides no command in another', async ({ github, repo, ship }) => {
+  const pr = repo.openPr({ ci: 'hold' });
+  github.fault(({ path }) => path.includes('/widgets/pulls/comments'), { status: 502, times: Infinity });
+  await ship.serve();
+  const session = await ship.start(pr);
+  pr.comment('@ship stop');
+  await session.reaches('paused');
+  assert.ok(github.requests.some(({ status }) => status === 502));
+});
