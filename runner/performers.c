@@ -14,6 +14,8 @@ const ActionKind performers[] = {
     {"run", LANE_AGENT, perform_run, NULL},
     {"merge_base", LANE_GIT, perform_merge_base, NULL},
     {"push", LANE_GIT, perform_push, NULL},
+    {"patch", LANE_GIT, perform_patch, NULL},
+    {"offer", LANE_WRITE, perform_offer, NULL},
     {"rerun", LANE_WRITE, perform_rerun, NULL},
     {"reply", LANE_WRITE, perform_reply, NULL},
     {"request_review", LANE_WRITE, perform_request_review, NULL},

@@ -106,7 +106,6 @@ FROM unnest('{1, 31}'::int[]) ago;
 SET ship.check_grace = 0;
 
 -- Refusals.
-SELECT play.verdict(play.green('{"isCrossRepository": true}'));
 SELECT play.verdict(play.green('{"headRefName": "main", "baseRefName": "stable"}'));
 SET ship.forbidden_target_branches = 'release/*';
 SELECT play.verdict(play.green('{"baseRefName": "release/1.2"}'));

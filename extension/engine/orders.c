@@ -8,8 +8,16 @@
 #include "store/records.h"
 
 void put_branches(Document *args, const Session *session) {
+    const Stack *stack = &session->state.evidence.stack;
+
     put_text(args, "branch", branch_of(session));
     put_text(args, "base_branch", session->state.base_branch);
+    if (blank(stack->parent_landed))
+        return;
+    open_object(args, "squashed");
+    put_text(args, "head", stack->parent_head);
+    put_text(args, "commit", stack->parent_landed);
+    close_object(args);
 }
 
 void put_start(Document *args, const Session *session) {
@@ -20,6 +28,22 @@ void put_start(Document *args, const Session *session) {
     put_text(args, "base", state->order.base);
     if (same(state->order.head, state->round.commit))
         put_text(args, "bundle", artifact_body(session, "bundle", state->round.commit));
+}
+
+static void put_stack(Document *args, const State *state) {
+    if ((state->order.needs & NEEDS_WITH_STACK) && state->pr != 0 && blank(state->fork)) {
+        open_object(args, "stack");
+        put_integer(args, "pr", state->pr);
+        put_flag(args, "above", state->on_graphite);
+        put_text_if_any(args, "former_base", state->former_base);
+        close_object(args);
+    }
+    if (state->order.needs & NEED_LINEAGE) {
+        open_object(args, "lineage");
+        put_text(args, "head", state->order.head);
+        put_text(args, "base", state->order.base);
+        close_object(args);
+    }
 }
 
 static void put_inspection(Document *args, const Step *step) {
@@ -49,13 +73,14 @@ static void put_inspection(Document *args, const Step *step) {
         open_object(args, "pushes");
         put_text(args, "branch", state->branch);
         put_text(args, "since", state->head);
+        put_text_if_any(args, "trunk", step->event.facts.default_branch);
         put_text(args, "base", state->base_branch);
         close_object(args);
     }
     if (order->needs & NEED_RULES) {
         open_object(args, "rules");
         put_text(args, "base", state->base_branch);
-        put_text(args, "head", branch_of(step->session));
+        put_text(args, "head", blank(state->fork) ? branch_of(step->session) : "");
         close_object(args);
     }
     if (order->needs & NEED_SURVEY) {
@@ -67,7 +92,8 @@ static void put_inspection(Document *args, const Step *step) {
     }
     if (order->needs & NEED_HISTORY) {
         open_object(args, "history");
-        put_text(args, "sha", blank(order->head) ? step->event.facts.base : order->head);
+        put_text(args, "sha",
+                 blank(order->head) || !blank(state->fork) ? step->event.facts.base : order->head);
         close_object(args);
     }
     if (order->needs & NEED_LANDING) {
@@ -77,13 +103,19 @@ static void put_inspection(Document *args, const Step *step) {
     }
 }
 
+static void put_round(Document *args, const Session *session) {
+    Text commit = session->state.round.commit;
+
+    put_branches(args, session);
+    put_text(args, "commit", commit);
+    put_text(args, "bundle", artifact_body(session, "bundle", commit));
+}
+
 static void put_push(Document *args, const Session *session) {
     const Round *round = &session->state.round;
 
-    put_branches(args, session);
+    put_round(args, session);
     put_text(args, "expected", session->state.head);
-    put_text(args, "commit", round->commit);
-    put_text(args, "bundle", artifact_body(session, "bundle", round->commit));
     if (round->has_edits)
         put_text(args, "message", commit_message(session));
     put_flag(args, "sign", round->is_signed);
@@ -114,9 +146,12 @@ Jsonb *order_arguments(const Step *step) {
     const Order *order = &session->state.order;
     Document args = document_new();
 
+    /* Every action has it, so that none can take a fork's branch for the base repository's. */
+    put_text_if_any(&args, "fork", session->state.fork);
     switch (order->kind) {
     case ACTION_INSPECT:
         put_inspection(&args, step);
+        put_stack(&args, &session->state);
         break;
     case ACTION_AGENT:
         put_agent(&args, step);
@@ -133,6 +168,14 @@ Jsonb *order_arguments(const Step *step) {
         break;
     case ACTION_RERUN:
         put_rerun(&args, &session->state);
+        break;
+    case ACTION_PATCH:
+        put_round(&args, session);
+        put_text(&args, "head", order->head);
+        put_text(&args, "base", order->base);
+        break;
+    case ACTION_OFFER:
+        put_offer(&args, session);
         break;
     case ACTION_OPEN_PR:
         put_branches(&args, session);

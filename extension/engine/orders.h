@@ -15,6 +15,9 @@ void put_commands(Document *args, const Step *step);
 /* The script that a command's name stands for. */
 Text script_named(const Session *session, Text command);
 
+/* orders_offer.c */
+void put_offer(Document *args, const Session *session);
+
 /* orders_replies.c */
 void put_replies(Document *args, const Session *session);
 

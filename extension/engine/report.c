@@ -131,6 +131,8 @@ static void read_other_result(Step *step) {
     step->event.kind = EVENT_DONE;
     *done = (Done){.commit = json_text(step->result, "commit"),
                    .pushed = json_flag(step->result, "pushed"),
+                   .suggests = json_count(json_get(step->result, "suggestions")) > 0,
+                   .was_taken = json_flag(step->result, "taken"),
                    .was_empty = json_flag(step->result, "empty"),
                    .pr = (int)greatest(0, least(json_integer(step->result, "number"), INT_MAX)),
                    .merged = json_flag(step->result, "merged"),
@@ -143,6 +145,8 @@ static void read_other_result(Step *step) {
     if (json_count(json_get(step->result, "changes")) > 0)
         *APPEND(step->artifacts) =
             (Artifact){"base_changes", "", json_to_text(json_get(step->result, "changes"))};
+    if (kind == ACTION_PATCH)
+        *APPEND(step->artifacts) = (Artifact){"patch", "", json_to_text(step->result)};
     keep_bundle(step, done->commit);
     if (kind == ACTION_OPEN_PR && done->pr == 0)
         fail(step, "GitHub gave the pull request no number.");

@@ -12,6 +12,7 @@
 #define SUBJECT_BYTES 200
 #define CHECK_NAMES_BYTES 40
 #define MESSAGE_BYTES 4000
+#define COMMENT_BYTES 65536
 
 static Text taken_over(char *made) {
     Text copy = NULL;
@@ -26,6 +27,10 @@ static Text taken_over(char *made) {
 /* An agent's words could otherwise mention people, close issues or command bots. */
 static Text inert(Text text, size_t max_bytes) {
     return taken_over(inert_markdown_for(settings.trigger_phrase, text, max_bytes));
+}
+
+Text code_block(Text language, Text text) {
+    return taken_over(inert_code_block(language, text, COMMENT_BYTES));
 }
 
 /* A mission's own branch is named for its ticket and its session, so that it is always new. */

@@ -17,6 +17,9 @@ Text pull_request_body(const Session *session);
 /* The recent commit messages and the pull request template, as the runner read them. */
 Json repository_history(const Session *session);
 
+/* All of the text, as a block that must stand on lines of its own. */
+Text code_block(Text language, Text text);
+
 /* What a builder's result says to one thread. */
 Text reply_in(Json result, const Answer *answer);
 Text reply_body(const Session *session, const Answer *answer, size_t max_bytes);

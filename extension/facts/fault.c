@@ -22,6 +22,7 @@ static const Symptom git_symptoms[] = {
     {"error: 403", FAULT_PERMISSION},
     {"HTTP 403", FAULT_PERMISSION},
     {"Permission to", FAULT_PERMISSION},
+    {"(permission denied)", FAULT_PERMISSION},
     {"Authentication failed", FAULT_LOGIN},
     {"could not read Username", FAULT_LOGIN},
     {"error: 401", FAULT_LOGIN},

@@ -134,6 +134,20 @@ static Landing read_landing(Json refs) {
     return landing;
 }
 
+/* GitHub lists the newest first. */
+static Stack read_stack(Json read) {
+    Stack stack = {.is_native = json_flag(read, "native")};
+
+    JSON_EACH (pull, json_get(read, "above"))
+        texts_add(&stack.above, psprintf("#%lld", (long long)json_integer(pull, "number")));
+    JSON_EACH (pull, json_get(read, "former"))
+        if (json_flag(pull, "merged") && blank(stack.parent_head)) {
+            stack.parent_head = json_text(pull, "head");
+            stack.parent_landed = json_text(pull, "commit");
+        }
+    return stack;
+}
+
 void read_people(Json permissions, Texts logins, Evidence *evidence) {
     EACH (login, logins) {
         Text permission = json_text(json_member(permissions, *login), "");
@@ -162,7 +176,8 @@ Inspection read_inspection(Json result, const State *state) {
         *APPEND(evidence->pushes) =
             (Push){json_text(push, "before"),      json_text(push, "after"),
                    json_text(push, "actor.login"), json_equals(push, "actor.type", "Bot"),
-                   json_flag(push, "clean_merge"), json_time(push, "at")};
+                   json_flag(push, "clean_merge"), json_flag(push, "only_rebases"),
+                   json_time(push, "at")};
     evidence->base_rules = read_rules(json_get(result, "rules.base"));
     evidence->head_rules = read_rules(json_get(result, "rules.head"));
     evidence->merge_rules = read_merge_rules(json_get(result, "rules.base"));
@@ -170,6 +185,8 @@ Inspection read_inspection(Json result, const State *state) {
         *APPEND(inspection.artifacts) =
             (Artifact){"history", "", json_to_text(json_get(result, "history"))};
     evidence->landing = read_landing(json_get(result, "landing"));
+    evidence->stack = read_stack(json_get(result, "stack"));
+    evidence->holds_base = json_flag(result, "lineage.holds_base");
     if (asked->needs & NEED_SURVEY)
         evidence->survey = read_survey(json_get(result, "survey"), state, changed);
     return inspection;

@@ -38,9 +38,16 @@ static bool only_offers_rulesets(Json error) {
            strstr(json_text(error, "message"), "Upgrade to GitHub") != NULL;
 }
 
+/* ship's credential need have no rights in a fork. */
+static bool only_hides_fork(Json error, Json result) {
+    return json_flag(result, "pullRequest.isCrossRepository") &&
+           (is_about(error, "headRef") || is_about(error, "headRepository"));
+}
+
 Json probe_error(Json result) {
     JSON_EACH (error, json_get(result, "errors"))
-        if (!only_hides_app(error) && !only_offers_rulesets(error))
+        if (!only_hides_app(error) && !only_offers_rulesets(error) &&
+            !only_hides_fork(error, result))
             return error;
     return NULL;
 }
@@ -89,6 +96,7 @@ static PushRules read_push_rules(Json rule) {
 
 Requirements read_required_checks(Json ref) {
     Requirements required = {0};
+    Requirements kept = {0};
 
     JSON_EACH (name, json_get(ref, "refUpdateRule.requiredStatusCheckContexts"))
         *APPEND(required) = (Requirement){json_text(name, ""), 0};
@@ -96,7 +104,10 @@ Requirements read_required_checks(Json ref) {
         JSON_EACH (check, json_get(rule, "parameters.requiredStatusChecks"))
             *APPEND(required) =
                 (Requirement){json_text(check, "context"), json_integer(check, "integrationId")};
-    return required;
+    EACH (requirement, required)
+        if (!same(requirement->name, GRAPHITE_CHECK))
+            *APPEND(kept) = *requirement;
+    return kept;
 }
 
 /*
@@ -115,6 +126,28 @@ static void read_parent(Json base, Facts *facts) {
         facts->parent = (int)least(json_integer(pr, "number"), INT_MAX);
         facts->parent_is_open = is_open;
     }
+}
+
+/* Graphite lists a stack in a comment, which it writes in the author's name. */
+static void read_stack_signs(Json pr, Facts *facts) {
+    Json retarget = json_item(json_get(pr, "retargets.nodes"), 0);
+
+    facts->former_base = json_text(
+        retarget, json_absent(json_get(retarget, "oldBase")) ? "previousRefName" : "oldBase");
+    JSON_EACH (comment, json_get(pr, "comments.nodes"))
+        facts->on_graphite |=
+            json_equals(comment, "author.login", json_text(pr, "author.login")) &&
+            strstr(json_text(comment, "body"), "utm_source=stack-comment") != NULL;
+}
+
+static void read_fork(Json pr, Facts *facts) {
+    Text name = json_text(pr, "headRepository.nameWithOwner");
+
+    facts->fork = json_flag(pr, "isCrossRepository");
+    if (!facts->fork)
+        return;
+    facts->head_repository = blank(name) ? "an unknown fork" : name;
+    facts->fork_takes_edits = !blank(name) && json_flag(pr, "maintainerCanModify");
 }
 
 static Text read_hold(Json pr) {
@@ -167,7 +200,8 @@ static void read_pull_request(Json pr, const State *state, Facts *facts) {
     facts->head = json_text(pr, "headRefOid");
     facts->branch = json_text(pr, "headRefName");
     facts->base_branch = json_text(pr, "baseRefName");
-    facts->fork = json_flag(pr, "isCrossRepository");
+    read_fork(pr, facts);
+    read_stack_signs(pr, facts);
     facts->draft = json_flag(pr, "isDraft");
     facts->undrafted_at = json_time(json_item(json_get(pr, "timelineItems.nodes"), 0), "createdAt");
     facts->retargeted_at = json_time(json_item(json_get(pr, "retargets.nodes"), 0), "createdAt");

@@ -5,6 +5,9 @@
 #include "facts/json.h"
 #include "policy/policy.h"
 
+/* It passes only on the lowest layer of a stack, and tests nothing. */
+#define GRAPHITE_CHECK "Graphite / mergeability_check"
+
 Facts read_probe(Json result, const State *state);
 /* The first GraphQL error that leaves out something that ship needs, if any. */
 Json probe_error(Json result);

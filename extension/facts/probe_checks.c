@@ -151,10 +151,14 @@ static void read_check_run(Json node, Latests latests, Facts *facts) {
     /* GitHub's own features, such as code scanning and Copilot, run under the event "dynamic". */
     check.polices = json_equals(run, "event", "dynamic") ||
                     check_only_polices(check.name, json_text(suite, "app.slug"));
-    if (check.run != 0 && is_replaced(latests, run, check.run))
+    if (check.run == 0 && same(check.name, GRAPHITE_CHECK)) {
+        facts->on_graphite = true;
+        facts->graphite_holds |= check.colour == COLOUR_PENDING || check.colour == COLOUR_RED;
+    } else if (check.run != 0 && is_replaced(latests, run, check.run)) {
         facts->replaced_red |= check.colour == COLOUR_RED;
-    else
+    } else {
         keep_newest(facts, check);
+    }
 }
 
 static void read_status(Json node, Facts *facts, StringInfo red) {

@@ -36,7 +36,7 @@ static Text unsettled_request(const Turn *turn) {
 
 Text objection_to_merge(const Turn *turn) {
     const Facts *facts = turn->facts;
-    Text said = hold_on_merge(turn) ?: unsettled_request(turn);
+    Text said = hold_on_merge(turn) ?: unsettled_request(turn) ?: objection_of_stack(turn);
 
     if (said != NULL)
         return said;

@@ -65,5 +65,7 @@ bool deliver_round(Turn *turn) {
 
     if (round->is_open)
         return false;
-    return blank(round->commit) ? send_replies(turn) || ask_question(turn) : push_round(turn);
+    if (blank(round->commit))
+        return send_replies(turn) || ask_question(turn);
+    return offers_changes(turn) ? offer_round(turn) : push_round(turn);
 }

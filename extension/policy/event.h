@@ -78,7 +78,8 @@ typedef struct Done {
     Texts unresolvable; /* merge_base: conflicts that no edit can settle, each with the cause */
     Texts conflicts;    /* merge_base */
     bool pushed, was_empty;
-    int pr; /* open_pr */
+    bool suggests, was_taken; /* patch */
+    int pr;                   /* open_pr */
     bool merged, queued;
 } Done;
 

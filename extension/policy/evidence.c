@@ -79,6 +79,17 @@ void take_evidence(Turn *turn) {
     }
     if (asked->needs & NEED_LANDING)
         kept->landing = (Landing){turn->state->base_branch, turn->now, fresh->landing.required};
+    if (asked->needs & NEEDS_WITH_STACK) {
+        bool was_native = kept->stack.was_native || fresh->stack.is_native;
+
+        kept->stack = fresh->stack;
+        kept->stack.was_native = was_native;
+        kept->stack.is_known = true;
+    }
+    if ((asked->needs & NEED_LINEAGE) && fresh->holds_base)
+        turn->state->on_head.merged_base = asked->base;
+    else if (asked->needs & NEED_LINEAGE)
+        turn->state->on_head.lacked_base = asked->base;
     kept->has_history |= (asked->needs & NEED_HISTORY) != 0;
     look_again(turn, "inspected", NULL);
 }

@@ -19,8 +19,12 @@ typedef enum Need {
     /* 1 << 7 is in states that 0.1.0 stored, and asks for nothing. */
     NEED_SURVEY = 1 << 8,
     NEED_LANDING = 1 << 9,
+    NEED_LINEAGE = 1 << 16,
     NEED_HISTORY = 1 << 10
 } Need;
+
+/* Each of these also reads the pull request's place in a stack. */
+#define NEEDS_WITH_STACK (NEED_PUSHES | NEED_RULES | NEED_LANDING)
 
 #define SUBJECTS(X)                                                                                \
     X(SUBJECT_RUN, "run")                                                                          \
@@ -75,6 +79,7 @@ typedef struct Person {
 typedef struct Push {
     Text before, after, actor;
     bool by_bot, clean_merge;
+    bool only_rebases; /* the same changes, on a newer base */
     Millis at;
 } Push;
 
@@ -115,6 +120,14 @@ typedef struct Landing {
     Requirements required;
 } Landing;
 
+typedef struct Stack {
+    bool is_known;
+    bool is_native, was_native;
+    Texts above; /* the pull requests that are based on this one, as "#2" */
+    /* The pull request that was its base and has been merged: its last head, and what landed. */
+    Text parent_head, parent_landed;
+} Stack;
+
 typedef struct Evidence {
     Text config_error;
     Text config_head; /* ship.yml was read at this commit or a later one; blank at the start */
@@ -129,6 +142,8 @@ typedef struct Evidence {
     MergeRules merge_rules;
     Survey survey;
     Landing landing;
+    Stack stack;
+    bool holds_base; /* only in an event */
     bool has_history;
 } Evidence;
 

@@ -127,6 +127,8 @@ bool sort_failures(Turn *turn, Triage *sorted) {
     }
     state->on_head.notes = state->on_head.left_out = (Texts){0};
     note_ignored(turn, sorted);
+    note_stack(turn);
+    note_fork(turn);
     learn_flakes(turn);
     forget_recovered(turn);
     take_stock(turn, sorted);

@@ -35,6 +35,8 @@ void take_fault(Turn *turn) {
         wait_for(turn, (Wait){"paused", state->reason, AWAIT_PUSH, 0}, state->detail);
         return;
     }
+    if (take_forks_refusal(turn))
+        return;
     switch (fault->kind) {
     case FAULT_RELEASED:
         look_again(turn, "released", NULL);

@@ -40,6 +40,7 @@ void land_round(Turn *turn, Text commit) {
         texts_add(&state->guarded.files, *file);
     take_head(turn, commit);
     state->on_head.follows_retarget = landed.retargeted_at == state->retargeted_at;
+    state->on_head.is_own = true;
     state->prior_head = before;
     if (landed.task != TASK_NONE) {
         settle_builder_work(state, landed.instructions);
@@ -57,8 +58,8 @@ static bool hand_back(Turn *turn, Text who) {
                       short_sha(turn->facts->head), turn->facts->branch));
 }
 
-static bool takes_over(const Push *push) {
-    return !push->by_bot && !push->clean_merge;
+static bool takes_over(const Turn *turn, const Push *push) {
+    return !push->by_bot && !push->clean_merge && !is_restack(turn, push);
 }
 
 static Millis latest_push_time(const Turn *turn) {
@@ -74,7 +75,7 @@ static bool judge_late_pushes(Turn *turn) {
     if (!same(state->evidence.pushes_head, turn->facts->head))
         return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
     EACH (push, state->evidence.pushes)
-        if (push->at > state->adopts_until && takes_over(push))
+        if (push->at > state->adopts_until && takes_over(turn, push))
             return hand_back(turn, push->actor);
     return false;
 }
@@ -105,7 +106,7 @@ static bool judge_pushes(Turn *turn) {
     if (!same(state->evidence.pushes_head, turn->facts->head))
         return inspect(turn, "head_moved", (Order){.needs = NEED_PUSHES});
     EACH (push, chain)
-        if (takes_over(push))
+        if (takes_over(turn, push))
             return hand_back(turn, push->actor);
     if (chain.count > 0) {
         /* A push with a workflow's own token starts no workflow. */
@@ -150,6 +151,7 @@ static void follow_base(Turn *turn) {
     bool recorded = facts->retargeted_at > state->retargeted_at;
 
     if (recorded || (!blank(state->base_branch) && !same(state->base_branch, facts->base_branch))) {
+        state->former_base = recorded ? facts->former_base : state->base_branch;
         state->retargeted_at = recorded ? facts->retargeted_at : turn->now;
         state->on_head.reviewed = state->on_head.qa_passed = false;
         state->on_head.follows_retarget = false;
@@ -166,6 +168,8 @@ bool follow_head(Turn *turn) {
     if (state->pr == 0)
         return false;
     state->branch = facts->branch;
+    state->fork = facts->head_repository;
+    state->on_graphite |= facts->on_graphite;
     if (same(facts->head, state->round.commit))
         land_round(turn, facts->head);
     /*
@@ -183,6 +187,10 @@ bool follow_head(Turn *turn) {
                         (Wait){"pending_checks", REASON_WAITING, AWAIT_PUSH,
                                next_look(turn, state->on_head.since)},
                         textf("Waiting for GitHub to show %s.", short_sha(state->head)));
+    } else if (state->on_head.invites_push) {
+        if (look_for_offer(turn))
+            return true;
+        accept_foreign_head(turn);
     } else if (state->adopts_until != 0) {
         if (judge_late_pushes(turn))
             return true;

@@ -13,14 +13,18 @@
     follow_head, \
     respect_persons_queue, \
     deliver_round, \
+    heed_stack, \
     take_bearings
 
 /* Takes an open pull request to its end. */
 #define PULL_REQUEST_RULES \
     play_round, \
+    wait_for_author, \
     wait_out_stale_conflict, \
+    wait_for_parents_fix, \
     wait_on_failures, \
     wait_on_capped_feedback, \
+    wait_while_stranded, \
     wait_for_checks, \
     wait_for_parent, \
     update_branch, \
@@ -28,6 +32,7 @@
     leave_draft, \
     wait_for_mergeability, \
     wait_for_review, \
+    wait_for_graphite, \
     wait_while_blocked, \
     finish
 

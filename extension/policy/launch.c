@@ -53,7 +53,7 @@ static Text rule_against_push(const Turn *turn, bool merging) {
     bool linear_head = facts->head_rules.linear_history || rulesets->head_rules.linear_history;
     bool linear_base = facts->base_rules.linear_history || rulesets->base_rules.linear_history;
 
-    if (signatures_are_required(turn) && !facts->runner_signs)
+    if (signatures_are_required(turn) && !facts->runner_signs && !offers_changes(turn))
         return "the repository requires commit signatures, and the runner has no signing key";
     /* A squash leaves a merge commit behind, so the base's history stays linear. */
     if (merging &&
@@ -63,7 +63,7 @@ static Text rule_against_push(const Turn *turn, bool merging) {
 }
 
 bool may_merge_base(const Turn *turn) {
-    return rule_against_push(turn, true) == NULL;
+    return !leaves_base_to_others(turn) && rule_against_push(turn, true) == NULL;
 }
 
 bool held_by_rule(Turn *turn, Text verdict, bool merging) {
@@ -71,6 +71,8 @@ bool held_by_rule(Turn *turn, Text verdict, bool merging) {
 
     if (rules_are_stale(turn))
         return inspect(turn, verdict, (Order){.needs = builders_needs(turn)});
+    if (merging && wait_for_others_to_catch_up(turn, verdict))
+        return true;
     rule = rule_against_push(turn, merging);
     return rule != NULL && wait_for(turn, (Wait){verdict, REASON_RULE_BLOCKS_PUSH, AWAIT_PUSH, 0},
                                     textf("The branch needs %s, but %s.",

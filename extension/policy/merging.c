@@ -94,5 +94,5 @@ bool finish(Turn *turn) {
         stale.needs |= NEED_RULES;
     if (stale.needs != 0)
         return inspect(turn, "ready", stale);
-    return wait_for_approval_of_guarded(turn) || merge(turn);
+    return wait_for_approval_of_fork(turn) || wait_for_approval_of_guarded(turn) || merge(turn);
 }

@@ -6,6 +6,8 @@ static void inherit_pull_request(State *state, const State *earlier) {
     state->head = earlier->head;
     state->base_branch = earlier->base_branch;
     state->retargeted_at = earlier->retargeted_at;
+    state->former_base = earlier->former_base;
+    state->on_graphite = earlier->on_graphite;
     state->owed = earlier->owed;
     state->guarded = earlier->guarded;
     state->heard = earlier->heard;
@@ -124,7 +126,9 @@ static bool wait_for_preview(Turn *turn) {
 
     if (blank(limits->preview) || (facts->deployed && facts->deployment == COLOUR_GREEN))
         return false;
-    if (limits->dispatches_preview && !facts->deployed && turn->state->on_head.dispatched_at == 0)
+    /* A dispatch names a branch of the base repository, and runs with its secrets. */
+    if (limits->dispatches_preview && !facts->fork && !facts->deployed &&
+        turn->state->on_head.dispatched_at == 0)
         return dispatch_preview(turn);
     what = textf("deployment of %s to %s", short_sha(facts->head), limits->preview);
     since = waiting_since(turn, TIMER_PREVIEW);

@@ -128,6 +128,12 @@ void take_result(Turn *turn) {
         record_rerun(turn, NULL);
         look_again(turn, "rerun", "Asked for the re-run.");
         break;
+    case ACTION_PATCH:
+        take_patch(turn);
+        break;
+    case ACTION_OFFER:
+        take_offer(turn);
+        break;
     case ACTION_REPLY:
         record_answers(state);
         look_again(turn, "replied", "Replied to the review.");

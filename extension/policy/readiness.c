@@ -120,7 +120,7 @@ static bool instability_is_explained(const Facts *facts) {
     EACH (check, facts->checks)
         if (check->colour == COLOUR_RED || check->colour == COLOUR_PENDING)
             return true;
-    return facts->replaced_red || facts->runs.count > 0;
+    return facts->replaced_red || facts->graphite_holds || facts->runs.count > 0;
 }
 
 /*

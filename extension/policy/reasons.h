@@ -22,6 +22,14 @@ typedef enum Help {
       "Read the diff. Resume to push it, or send an instruction to have it done another way.")                                        \
     X(PARENT, "waiting-for-parent", NEEDS_PERSON,                                                                                     \
       "Merge the pull request that this one is stacked on.")                                                                          \
+    X(PARENT_BROKEN, "parent-broken", NEEDS_PERSON,                                                                                   \
+      "Have ship or a person fix the pull request that this one is stacked on.")                                                      \
+    X(RESTACK, "restack-needed", NEEDS_PERSON,                                                                                        \
+      "Restack the branch and push it. ship then goes on by itself.")                                                                 \
+    X(FORK_PATCH, "fork-patch-offered", NEEDS_PERSON,                                                                                 \
+      "The author must apply the change that ship posted, and push. ship then goes on by itself.")                                    \
+    X(FORK_UPDATE, "fork-update-needed", NEEDS_PERSON,                                                                                \
+      "The author must merge the base, or rebase on it, and push. ship then goes on by itself.")                                      \
     X(REVIEW, "waiting-for-review", NEEDS_PERSON,                                                                                     \
       "Review the pull request. ship answers what you write.")                                                                        \
     X(CI_UNTESTED, "ci-untested", NEEDS_PERSON,                                                                                       \

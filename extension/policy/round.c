@@ -182,9 +182,10 @@ bool play_round(Turn *turn) {
     expect_again(turn, failures_to_mend(turn, &sorted, false));
     if (builders_needs(turn) != 0)
         return inspect(turn, verdict_on(&work), (Order){.needs = builders_needs(turn)});
-    return held_by_rule(turn, verdict_on(&work), work.merges) || take_in_base(turn, &work) ||
-           try_commands(turn, &work) || (!agent_comes && suspect_flakes(turn, work.failures)) ||
-           send_agent(turn, work);
+    return held_by_rule(turn, verdict_on(&work),
+                        work.merges || failure_may_be_the_bases(turn, &work)) ||
+           take_in_base(turn, &work) || try_commands(turn, &work) ||
+           (!agent_comes && suspect_flakes(turn, work.failures)) || send_agent(turn, work);
 }
 
 bool wait_out_stale_conflict(Turn *turn) {

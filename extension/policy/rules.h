@@ -102,6 +102,36 @@ bool wait_on_failures(Turn *turn);
 /* bearings.c */
 bool take_bearings(Turn *turn);
 
+/* stack.c */
+bool is_layer(const Turn *turn);
+bool is_restack(const Turn *turn, const Push *push);
+bool heed_stack(Turn *turn);
+bool wait_for_restack(Turn *turn, Text verdict);
+bool wait_while_stranded(Turn *turn);
+bool wait_for_parents_fix(Turn *turn);
+bool wait_for_graphite(Turn *turn);
+void note_stack(Turn *turn);
+Text objection_of_stack(const Turn *turn);
+
+/* fork.c */
+bool offers_changes(const Turn *turn);
+/* False once it is posted, so that more work can join the round. */
+bool offer_round(Turn *turn);
+bool look_for_offer(Turn *turn);
+void take_patch(Turn *turn);
+void take_offer(Turn *turn);
+bool take_forks_refusal(Turn *turn);
+bool wait_for_author(Turn *turn);
+bool wait_for_fork_update(Turn *turn, Text verdict);
+bool wait_for_approval_of_fork(Turn *turn);
+void note_fork(Turn *turn);
+
+/* catch_up.c */
+bool leaves_base_to_others(const Turn *turn);
+bool look_at_lineage(Turn *turn, Text verdict);
+bool failure_may_be_the_bases(const Turn *turn, const Order *work);
+bool wait_for_others_to_catch_up(Turn *turn, Text verdict);
+
 /* voices.c */
 bool is_by_author(const Turn *turn, const Remark *remark);
 Texts unknown_voices(const Turn *turn);

@@ -52,6 +52,8 @@ NAMED_ENUM(Stage, stage_names, STAGES);
     X(ACTION_OPEN_PR, "open_pr")                                                                   \
     X(ACTION_DISPATCH, "dispatch")                                                                 \
     X(ACTION_MERGE, "merge")                                                                       \
+    X(ACTION_PATCH, "patch")                                                                       \
+    X(ACTION_OFFER, "offer")                                                                       \
     X(ACTION_DEQUEUE, "dequeue")                                                                   \
     X(ACTION_RUN, "run")
 NAMED_ENUM(ActionKind, action_names, ACTION_KINDS);
@@ -72,6 +74,7 @@ NAMED_ENUM(MergePurpose, purpose_names, MERGE_PURPOSES);
     X(TIMER_BRANCH_MOVE, "branch_move")                                                            \
     X(TIMER_CHECKS_START, "checks_start")                                                          \
     X(TIMER_CHECKS_END, "checks_end")                                                              \
+    X(TIMER_RESTACK, "restack")                                                                    \
     X(TIMER_PREVIEW, "preview")                                                                    \
     X(TIMER_MERGEABILITY, "mergeability")                                                          \
     X(TIMER_BLOCK, "block")
@@ -144,6 +147,12 @@ typedef struct Trial {
     TrialResult result;
 } Trial;
 
+/* A round's change, put to the author of a fork that ship cannot push to. */
+typedef struct Offer {
+    Text commit; /* of the round, when its patch was written */
+    bool suggests, is_posted;
+} Offer;
+
 /* A round: all that ship does between two pushes, and what the push will settle. */
 typedef struct Round {
     Text commit;  /* the newest of its commits, none of which GitHub has */
@@ -158,6 +167,7 @@ typedef struct Round {
     Millis retargeted_at; /* as known when the push was ordered */
     Texts deeds;          /* in words, for the log of rounds */
     Texts mended;         /* checks */
+    Offer offer;
 
     Texts settled; /* signatures of the failures that it has dealt with */
     MANY(Trial) trials;
@@ -240,6 +250,10 @@ typedef struct OnHead {
     Texts passes_here;    /* signatures whose own command passed in the sandbox */
     Text merged_base;     /* a base that the head is known to hold */
     Text conflicting_base;
+    Text lacked_base;  /* one that it is known not to hold */
+    bool is_own;       /* it ends a round of ship's */
+    bool invites_push; /* ship has asked a person for one, so that is no take-over */
+    Text push_refusal; /* by the fork */
     Texts conflicts;
     bool review_asked, reviewed, qa_passed;
     bool queued;           /* it joined the merge queue, and ship has not taken it out */
@@ -284,7 +298,10 @@ typedef struct State {
     bool was_undrafted; /* this session has seen it open for review */
     int prior_check_count;
     Text head, branch, base_branch;
-    Text prior_head; /* the head before ship's own push, which GitHub may still show */
+    Text fork; /* where the branch is, unless that is the base's own repository */
+    Text former_base;
+    bool on_graphite; /* kept, since its check takes a moment to show on a new head */
+    Text prior_head;  /* the head before ship's own push, which GitHub may still show */
     Millis retargeted_at;
     OnHead on_head;
     Owed owed;

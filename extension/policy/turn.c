@@ -105,7 +105,10 @@ void note(Turn *turn, Text note) {
     texts_add(&turn->state->on_head.notes, note);
 }
 
+/* A stranger can make CI say anything, so other pull requests learn nothing from a fork's. */
 void teach(Turn *turn, MemoryKind kind, const Failure *failure, bool forget) {
+    if (!blank(turn->state->fork))
+        return;
     *APPEND(turn->decision.lessons) = (Lesson){{kind, failure->signature, failure->check}, forget};
 }
 

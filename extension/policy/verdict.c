@@ -44,12 +44,11 @@ bool refuse(Turn *turn) {
     Texts forbidden = turn->limits->forbidden_target_branches;
     Text why = NULL;
 
-    if (facts->fork)
-        why = "The pull request comes from a fork, and ship pushes only to its own repository.";
-    else if (texts_match(forbidden, facts->base_branch))
+    if (texts_match(forbidden, facts->base_branch))
         why = textf("The base branch %s is forbidden by ship.forbidden_target_branches.",
                     facts->base_branch);
-    else if (same(facts->branch, facts->default_branch) || texts_match(forbidden, facts->branch))
+    else if (!facts->fork &&
+             (same(facts->branch, facts->default_branch) || texts_match(forbidden, facts->branch)))
         why = textf("The pull request's own branch is %s, and ship never pushes to the "
                     "default branch or a forbidden one.",
                     facts->branch);

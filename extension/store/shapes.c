@@ -56,6 +56,7 @@ static const Field rerun_shape[] =
 static const Field on_head_shape[] =
     FIELDS(INT64(since), INT(check_count), ITEMS(failed, failure_shape), ITEMS(reruns, rerun_shape),
            TEXTS(broken_on_base), TEXTS(passes_here), TEXT(merged_base), TEXT(conflicting_base),
+           TEXT(lacked_base), FLAG(is_own), FLAG(invites_push), TEXT(push_refusal),
            TEXTS(conflicts), FLAG(review_asked), FLAG(reviewed), FLAG(qa_passed), FLAG(queued),
            FLAG(in_queue), FLAG(left_queue), FLAG(follows_retarget), FLAG(blocks_only_ship),
            FLAG(setup_is_broken), TEXTS(left_out), TEXTS(absent), ENUM(rejected_by, role_names),
@@ -92,8 +93,8 @@ static const Field person_shape[] = FIELDS(TEXT(login), FLAG(can_write), INT64(a
 #undef OF
 
 #define OF Push
-static const Field push_shape[] =
-    FIELDS(TEXT(before), TEXT(after), TEXT(actor), FLAG(by_bot), FLAG(clean_merge), INT64(at));
+static const Field push_shape[] = FIELDS(TEXT(before), TEXT(after), TEXT(actor), FLAG(by_bot),
+                                         FLAG(clean_merge), FLAG(only_rebases), INT64(at));
 #undef OF
 
 #define OF PushRules
@@ -131,6 +132,11 @@ static const Field landing_shape[] =
     FIELDS(TEXT(from), INT64(at), ITEMS(required, requirement_shape));
 #undef OF
 
+#define OF Stack
+static const Field stack_shape[] = FIELDS(FLAG(is_known), FLAG(is_native), FLAG(was_native),
+                                          TEXTS(above), TEXT(parent_head), TEXT(parent_landed));
+#undef OF
+
 #define OF Evidence
 static const Field evidence_shape[] =
     FIELDS(TEXT(config_error), TEXT(config_head), STRUCT(ci, ci_evidence_shape),
@@ -138,7 +144,12 @@ static const Field evidence_shape[] =
            ITEMS(people, person_shape), TEXT(pushes_head), ITEMS(pushes, push_shape),
            INT64(rules_at), STRUCT(base_rules, push_rules_shape),
            STRUCT(head_rules, push_rules_shape), STRUCT(merge_rules, merge_rules_shape),
-           STRUCT(survey, survey_shape), STRUCT(landing, landing_shape), FLAG(has_history));
+           STRUCT(survey, survey_shape), STRUCT(landing, landing_shape), STRUCT(stack, stack_shape),
+           FLAG(holds_base), FLAG(has_history));
+#undef OF
+
+#define OF Offer
+static const Field offer_shape[] = FIELDS(TEXT(commit), FLAG(suggests), FLAG(is_posted));
 #undef OF
 
 #define OF Trial
@@ -146,12 +157,13 @@ static const Field trial_shape[] = FIELDS(TEXT(command), ENUM(result, trial_resu
 #undef OF
 
 #define OF Round
-static const Field round_shape[] = FIELDS(
-    TEXT(commit), FLAG(is_open), FLAG(is_worth_pushing), FLAG(is_sent), FLAG(is_signed), TEXT(base),
-    ENUM(purpose, purpose_names), ENUM(task, task_names), FLAG(has_edits), INT(instructions),
-    TEXTS(guarded), INT64(retargeted_at), TEXTS(deeds), TEXTS(mended), TEXTS(settled),
-    ITEMS(trials, trial_shape), FLAG(tried_suggestions), FLAG(tried_fixers), FLAG(tried_lockfiles),
-    FLAG(shuns_fixers), FLAG(is_sent_back), FLAG(fails_as_before), INT(sent_back));
+static const Field round_shape[] =
+    FIELDS(TEXT(commit), FLAG(is_open), FLAG(is_worth_pushing), FLAG(is_sent), FLAG(is_signed),
+           TEXT(base), ENUM(purpose, purpose_names), ENUM(task, task_names), FLAG(has_edits),
+           INT(instructions), TEXTS(guarded), INT64(retargeted_at), TEXTS(deeds), TEXTS(mended),
+           STRUCT(offer, offer_shape), TEXTS(settled), ITEMS(trials, trial_shape),
+           FLAG(tried_suggestions), FLAG(tried_fixers), FLAG(tried_lockfiles), FLAG(shuns_fixers),
+           FLAG(is_sent_back), FLAG(fails_as_before), INT(sent_back));
 #undef OF
 
 #define OF Conversation
@@ -189,16 +201,16 @@ static const Field mission_shape[] = FIELDS(FLAG(planned), FLAG(built), TEXT(tic
 const Field state_shape[] = FIELDS(
     ENUM(reason, reason_codes), TEXT(detail), ENUM(stage, stage_names), STRUCT(order, order_shape),
     INT64(adopts_until), FLAG(configured), FLAG(restarted), FLAG(by_mention), FLAG(was_undrafted),
-    INT(prior_check_count), TEXT(head), TEXT(branch), TEXT(base_branch), TEXT(prior_head),
-    INT64(retargeted_at), STRUCT(on_head, on_head_shape), STRUCT(owed, owed_shape),
-    STRUCT(guarded, guarded_shape), INT64(heard), STRUCT(evidence, evidence_shape),
-    STRUCT(round, round_shape), TEXT(question), ITEMS(unsent, answer_shape),
-    ITEMS(conversations, conversation_shape), STRUCT(history, history_shape),
-    STRUCT(mission, mission_shape), INT(rounds), INT(rounds_forgiven), INT(updates_in_a_row),
-    INT(review_requests), FLAG(looking), FLAG(granted), MONEY(last_cost), TEXTS(refused_hosts),
-    INT(instructions_given), INT(instructions_done), ENUM(instructed_role, role_names),
-    ENUM(held_role, role_names), INT64(held_at), ENUM(faltering, action_names), INT(setbacks),
-    INT(errors), INT(losses), INT(second_looks));
+    INT(prior_check_count), TEXT(head), TEXT(branch), TEXT(base_branch), TEXT(fork),
+    TEXT(former_base), FLAG(on_graphite), TEXT(prior_head), INT64(retargeted_at),
+    STRUCT(on_head, on_head_shape), STRUCT(owed, owed_shape), STRUCT(guarded, guarded_shape),
+    INT64(heard), STRUCT(evidence, evidence_shape), STRUCT(round, round_shape), TEXT(question),
+    ITEMS(unsent, answer_shape), ITEMS(conversations, conversation_shape),
+    STRUCT(history, history_shape), STRUCT(mission, mission_shape), INT(rounds),
+    INT(rounds_forgiven), INT(updates_in_a_row), INT(review_requests), FLAG(looking), FLAG(granted),
+    MONEY(last_cost), TEXTS(refused_hosts), INT(instructions_given), INT(instructions_done),
+    ENUM(instructed_role, role_names), ENUM(held_role, role_names), INT64(held_at),
+    ENUM(faltering, action_names), INT(setbacks), INT(errors), INT(losses), INT(second_looks));
 #undef OF
 
 #define OF Origin
@@ -243,15 +255,16 @@ static const Field facts_shape[] = FIELDS(
     TEXT(base_branch), TEXT(default_branch), TEXT(default_head), TEXT(ticket_digest),
     FLAG(ticket_closed), FLAG(fork), FLAG(draft), FLAG(has_queue), FLAG(in_queue),
     ENUM(merge_state, merge_state_names), INT64(pushed_at), INT64(undrafted_at),
-    INT64(retargeted_at), INT(parent), FLAG(parent_is_open), TEXT(hold), ITEMS(checks, check_shape),
-    ITEMS(runs, run_shape), ITEMS(required, requirement_shape), INT(run_count), FLAG(replaced_red),
-    TEXT(red_digest), FLAG(base_has_checks), ENUM(base_colour, colour_names),
-    ITEMS(memories, memory_shape), TEXT(author), ITEMS(threads, thread_shape),
-    ITEMS(asides, remark_shape), TEXTS(bystanders), ITEMS(bots, bot_shape), FLAG(approval_missing),
-    FLAG(needs_code_owner), FLAG(needs_resolved_threads), TEXTS(objectors), TEXTS(stale_reviewers),
-    TEXTS(approved_commits), STRUCT(base_rules, push_rules_shape),
-    STRUCT(head_rules, push_rules_shape), INT(methods), FLAG(barred_from_base), FLAG(runner_signs),
-    FLAG(deployed), ENUM(deployment, colour_names));
+    INT64(retargeted_at), INT(parent), FLAG(parent_is_open), TEXT(former_base), FLAG(on_graphite),
+    FLAG(graphite_holds), TEXT(head_repository), FLAG(fork_takes_edits), TEXT(hold),
+    ITEMS(checks, check_shape), ITEMS(runs, run_shape), ITEMS(required, requirement_shape),
+    INT(run_count), FLAG(replaced_red), TEXT(red_digest), FLAG(base_has_checks),
+    ENUM(base_colour, colour_names), ITEMS(memories, memory_shape), TEXT(author),
+    ITEMS(threads, thread_shape), ITEMS(asides, remark_shape), TEXTS(bystanders),
+    ITEMS(bots, bot_shape), FLAG(approval_missing), FLAG(needs_code_owner),
+    FLAG(needs_resolved_threads), TEXTS(objectors), TEXTS(stale_reviewers), TEXTS(approved_commits),
+    STRUCT(base_rules, push_rules_shape), STRUCT(head_rules, push_rules_shape), INT(methods),
+    FLAG(barred_from_base), FLAG(runner_signs), FLAG(deployed), ENUM(deployment, colour_names));
 #undef OF
 
 #define OF Usage
@@ -275,7 +288,7 @@ static const Field agent_run_shape[] =
 #define OF Done
 static const Field done_shape[] =
     FIELDS(TEXT(commit), TEXTS(unresolvable), TEXTS(conflicts), FLAG(pushed), FLAG(was_empty),
-           INT(pr), FLAG(merged), FLAG(queued));
+           FLAG(suggests), FLAG(was_taken), INT(pr), FLAG(merged), FLAG(queued));
 #undef OF
 
 #define OF Fault

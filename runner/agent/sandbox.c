@@ -138,7 +138,7 @@ static char **passed_variables(void) {
     return g_strsplit_set(text_from_environment("SHIP_AGENT_ENV", ""), ", \t\r\n", -1);
 }
 
-char **sandbox_environment(void) {
+char **sandbox_environment(bool for_stranger) {
     static const char home[] = "HOME=" SANDBOX_HOME;
     g_auto(Toolchains) toolchains;
     toolchains_find(&toolchains);
@@ -152,7 +152,8 @@ char **sandbox_environment(void) {
     words_add(builder, (const char *const *)toolchains.variables);
     char **environment = g_strv_builder_end(builder);
     g_auto(GStrv) passed = passed_variables();
-    return environment_inherit(environment, (const char *const *)passed);
+    return for_stranger ? environment
+                        : environment_inherit(environment, (const char *const *)passed);
 }
 
 char *sandbox_try(const Program *program, const char *argument) {
@@ -162,7 +163,7 @@ char *sandbox_try(const Program *program, const char *argument) {
     program_add_words(program, builder);
     words_add(builder, WORDS(argument));
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_auto(GStrv) environment = sandbox_environment();
+    g_auto(GStrv) environment = sandbox_environment(false);
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) err = g_string_new(NULL);
     if (process_run(&(Invocation){.argv = (const char *const *)argv,

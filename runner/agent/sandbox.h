@@ -17,7 +17,8 @@
  */
 GStrvBuilder *sandbox_command(const Program *program, const char *tmp, const char *const *options);
 
-char **sandbox_environment(void);
+/* A stranger's code does not get the operator's variables, which may hold secrets. */
+char **sandbox_environment(bool for_stranger);
 
 /* Runs a program in a bare sandbox. NULL if it succeeds, else what it printed. */
 char *sandbox_try(const Program *program, const char *argument);

@@ -7,6 +7,7 @@
 #include "agent/run.h"
 #include "ci/ci.h"
 #include "git/checkout.h"
+#include "git/fork.h"
 #include "git/view.h"
 #include "text/embed.h"
 
@@ -175,8 +176,8 @@ static char **command_line(const Run *run, const char *const *words, const char 
 }
 
 static char **environment_for(const Run *run, Reach reach, bool offline) {
-    char **environment =
-        registries_add_environment(&run->registries, sandbox_environment(), offline);
+    char **environment = registries_add_environment(
+        &run->registries, sandbox_environment(is_from_fork(run->action)), offline);
     environment = proxy_add_environment(&run->proxy, environment);
     const char *preview = argument_text(run->action, "preview_url");
     if (*preview)

@@ -152,7 +152,9 @@ bool cache_evict(const char *repository) {
 }
 
 bool desk_take(Desk *desk, Action *action, const char *pool) {
-    g_autofree char *name = g_strconcat(action->owner, "@", action->repo, NULL);
+    const char *fork = json_text_at(action->args, "fork");
+    g_autofree char *name =
+        g_strconcat(action->owner, "@", action->repo, *fork ? "@" : "", fork, NULL);
     g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), "/", '_');
     *desk = (Desk){.repository_lock = -1, .lock = -1};
     desk->repository = g_build_filename(cache_folder(), "repos", key, NULL);

@@ -5,6 +5,7 @@
  *   repos/OWNER@REPO/mirror.git  commits fetched from GitHub, and nothing else
  *   repos/OWNER@REPO/packages    a dependency cache for each recent session
  *   repos/OWNER@REPO/POOL-N      a desk: one action's place to work, kept for the next
+ *   repos/OWNER@REPO@FORK        all the same for each fork, since a sandbox can read its mirror
  *   trash                        what is waiting to be deleted
  */
 #ifndef SHIP_GIT_CACHE_H

@@ -6,6 +6,7 @@
 
 json_t *perform_merge_base(Action *action);
 json_t *perform_push(Action *action);
+json_t *perform_patch(Action *action);
 
 /*
  * Whether `after` is exactly git's own merge of `before` with a commit of `base_branch`. If that
@@ -13,6 +14,13 @@ json_t *perform_push(Action *action);
  */
 bool git_is_clean_merge(Action *action, const char *branch, const char *before, const char *after,
                         const char *base_branch);
+
+/* Whether `after` only makes the changes of `before` again, on a newer commit of these branches. */
+bool git_only_rebases(Action *action, const char *before, const char *after,
+                      const char *const *bases);
+
+/* The part `lineage` of an inspection. */
+json_t *git_inspect_lineage(Action *action, const json_t *argument);
 
 /* Whether the push from `before` to `after` was that of `own`, which is {commit, bundle}. */
 bool git_is_own_push(Action *action, const json_t *own, const char *before, const char *after);

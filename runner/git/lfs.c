@@ -35,12 +35,12 @@ char **lfs_cleaning_environment(const Repository *repository) {
     return repository->without_lfs ? git_environment() : with_filter(git_environment());
 }
 
-static char **transfer_environment(const Repository *repository) {
+static char **transfer_environment(const Repository *repository, const Remote *fork) {
     g_autofree char *storage = g_build_filename(repository->mirror, "lfs", NULL);
     char **environment = git_environment_configure(git_environment(), "lfs.storage", storage);
     environment = git_environment_configure(environment, "lfs.locksverify", "false");
     environment = git_environment_configure(environment, "lfs.transfer.maxretries", "2");
-    return remote_lfs_environment(with_filter(environment), repository->action);
+    return remote_lfs_environment(with_filter(environment), repository->action, fork);
 }
 
 /* Words an outage as git itself does, so that the extension knows it for one. */
@@ -55,7 +55,7 @@ static bool is_outage(Action *action) {
 
 bool lfs_check_out(Repository *repository, GitOptions options, const char *const *words,
                    bool *is_whole) {
-    g_auto(GStrv) environment = transfer_environment(repository);
+    g_auto(GStrv) environment = transfer_environment(repository, NULL);
     options.environment = (const char *const *)environment;
     if (!environment || git_run(repository, options, words))
         return environment != NULL;
@@ -72,7 +72,7 @@ bool lfs_check_out(Repository *repository, GitOptions options, const char *const
 
 bool lfs_fetch(Repository *repository, const char *blob) {
     int code;
-    g_auto(GStrv) environment = transfer_environment(repository);
+    g_auto(GStrv) environment = transfer_environment(repository, NULL);
     g_autoptr(GString) pointer =
         environment ? git_output(repository, (GitOptions){0}, WORDS("cat-file", "blob", blob))
                     : NULL;
@@ -155,7 +155,7 @@ bool lfs_upload(Repository *repository, const GString *content) {
     words_add(builder, WORDS("lfs", "push", "--object-id", "origin"));
     words_add(builder, hashes);
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    g_auto(GStrv) environment = transfer_environment(repository);
+    g_auto(GStrv) environment = transfer_environment(repository, repository->fork);
     if (!environment || !action_confirm(action))
         return false;
     if (!git_run(repository, (GitOptions){.environment = (const char *const *)environment},

@@ -5,6 +5,7 @@
 #include "git/bundle.h"
 #include "git/commit.h"
 #include "git/conflicts.h"
+#include "git/environment.h"
 #include "git/git.h"
 #include "git/history.h"
 #include "json_text.h"
@@ -68,12 +69,43 @@ static void list_conflicts(Merge *merge) {
     merge->clean = !*merge->conflicts;
 }
 
+/* A commit that was pushed over may be gone from GitHub, which is an answer and not a failure. */
+static bool fetch_if_there(Repository *repository, const char *commit) {
+    if (repository_fetch(repository, WORDS(commit)))
+        return true;
+    repository_forgive_missing(repository);
+    return false;
+}
+
+/*
+ * A squash hides from git that the base has the commits of the pull request below. For the merge
+ * alone, the squash gets that one's last head as a parent. No commit is changed.
+ */
+static void graft_squash(Repository *repository, GitOptions options) {
+    const char *head = json_text_at(repository->action->args, "squashed.head");
+    const char *squash = json_text_at(repository->action->args, "squashed.commit");
+    if (!*squash || !fetch_if_there(repository, head) || !fetch_if_there(repository, squash) ||
+        repository_is_ancestor(repository, head, squash) || repository->action->error)
+        return;
+    g_autofree char *parent =
+        git_line(repository, (GitOptions){0}, WORDS("log", "-1", "--format=%P", squash));
+    if (parent && is_commit_id(parent))
+        git_run(repository, options, WORDS("replace", "--force", "--graft", squash, parent, head));
+}
+
 bool merge_commits(Repository *repository, const char *ours, const char *theirs, Merge *merge) {
     int code;
     *merge = (Merge){.sides = g_array_new(FALSE, FALSE, sizeof(Sides)),
                      .notes = g_array_new(FALSE, FALSE, sizeof(Note))};
-    merge->output = git_output(repository, (GitOptions){.code = &code},
-                               WORDS("merge-tree", "--write-tree", "-z", ours, theirs));
+    g_auto(GStrv) environment =
+        g_environ_setenv(git_environment(), "GIT_REPLACE_REF_BASE", "refs/ship/grafts/", TRUE);
+    GitOptions options = {.environment = (const char *const *)environment};
+    graft_squash(repository, options);
+    if (repository->action->error)
+        return false;
+    options.code = &code;
+    merge->output =
+        git_output(repository, options, WORDS("merge-tree", "--write-tree", "-z", ours, theirs));
     if (!merge->output)
         return false;
     if (code < 0 || !is_commit_id(merge->output->str))
@@ -116,6 +148,13 @@ static void add_path(json_t *paths, const char *path) {
     json_array_append_new(paths, json_string_from_bytes(path, strlen(path)));
 }
 
+json_t *merge_conflicts(const Merge *merge) {
+    json_t *conflicts = json_array();
+    for (char **path = merge->conflicts; *path; path++)
+        add_path(conflicts, *path);
+    return conflicts;
+}
+
 json_t *merge_unresolved(Repository *repository, const Merge *merge, const char *tree) {
     g_autoptr(GHashTable) open = conflicts_left(repository, merge, tree);
     if (!open)
@@ -156,26 +195,15 @@ json_t *perform_merge_base(Action *action) {
         return NULL;
     if (merge.clean)
         return commit_into(result, repository, merge.tree, true) ? json_incref(result) : NULL;
-    json_t *conflicts = json_array();
-    for (char **path = merge.conflicts; *path; path++)
-        add_path(conflicts, *path);
-    json_object_set_new(result, "conflicts", conflicts);
+    json_object_set_new(result, "conflicts", merge_conflicts(&merge));
     json_object_set_new(result, "unresolvable", unresolvable(&merge));
     return json_incref(result);
 }
 
 static bool is_on_branch(Repository *repository, const char *commit, const char *branch) {
-    g_autofree char *tip = repository_remote_tip(repository, branch);
+    g_autofree char *tip = repository_remote_tip(repository, NULL, branch);
     return tip && *tip && repository_fetch(repository, WORDS(tip)) &&
            repository_is_ancestor(repository, commit, tip);
-}
-
-/* A commit that was pushed over may be gone from GitHub, which is an answer and not a failure. */
-static bool fetch_if_there(Repository *repository, const char *commit) {
-    if (repository_fetch(repository, WORDS(commit)))
-        return true;
-    repository_forgive_missing(repository);
-    return false;
 }
 
 bool git_is_clean_merge(Action *action, const char *branch G_GNUC_UNUSED, const char *before,

@@ -53,6 +53,8 @@ bool merge_fetch_sides(Repository *repository);
 /* Merges those two. */
 bool merge_base_in(Repository *repository, Merge *merge);
 
+json_t *merge_conflicts(const Merge *merge);
+
 /* The paths in which `tree` leaves open what the merge did. */
 json_t *merge_unresolved(Repository *repository, const Merge *merge, const char *tree);
 

@@ -3,6 +3,7 @@
 
 #include "git/attest.h"
 #include "git/bundle.h"
+#include "git/fork.h"
 #include "git/git.h"
 #include "git/round.h"
 #include "github/access.h"
@@ -21,12 +22,16 @@ static json_t *moved(void) {
 
 /* The result, if the branch is no longer where the push expects it. Otherwise NULL. */
 static json_t *settled(Round *round) {
-    const Action *action = round->repository->action;
+    Repository *repository = round->repository;
+    const Action *action = repository->action;
     g_autofree char *tip =
-        repository_remote_tip(round->repository, argument_text(action, "branch"));
+        repository_remote_tip(repository, repository->fork, argument_text(action, "branch"));
     if (!tip || g_str_equal(tip, argument_text(action, "expected")))
         return NULL;
-    g_autofree char *landed = *tip && round->root ? round_landed(round, tip) : NULL;
+    g_autofree char *landed =
+        *tip && round->root && repository_fetch_from(repository, repository->fork, WORDS(tip))
+            ? round_landed(round, tip)
+            : NULL;
     if (action->error)
         return NULL;
     return landed ? pushed(landed) : moved();
@@ -90,7 +95,7 @@ static json_t *push(Round *round, const char *commit) {
     g_autofree char *refspec = g_strdup_printf("%s:refs/heads/%s", commit, branch);
     if (!bundle_upload_lfs(round->repository, commit) || !action_confirm(action))
         return NULL;
-    if (git_run(round->repository, (GitOptions){.remote = true},
+    if (git_run(round->repository, (GitOptions){.remote = true, .other = round->repository->fork},
                 WORDS("push", "--quiet", lease, "origin", refspec)))
         return pushed(commit);
 
@@ -105,7 +110,8 @@ static json_t *push(Round *round, const char *commit) {
 
 json_t *perform_push(Action *action) {
     const char *expected = argument_text(action, "expected");
-    if (g_str_equal(argument_text(action, "branch"), argument_text(action, "base_branch")))
+    if (!is_from_fork(action) &&
+        g_str_equal(argument_text(action, "branch"), argument_text(action, "base_branch")))
         return action_fail(action, "runner", "Refused to push to the base branch.");
     if (!is_commit_id(argument_text(action, "commit")) || (*expected && !is_commit_id(expected)))
         return action_fail(action, "runner", "A push needs full commit ids.");
@@ -114,6 +120,9 @@ json_t *perform_push(Action *action) {
     g_autoptr(Repository) repository = repository_open(action, "git");
     if (!repository)
         return NULL;
+    if (is_from_fork(action) && !repository->fork)
+        return action_fail(action, "runner",
+                           "Refused to push, since the fork is not named in full.");
     g_auto(Round) round = {0};
     json_t *result = read_first(&round, repository);
     if (result || action->error || !only_adds(&round))

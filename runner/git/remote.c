@@ -13,7 +13,7 @@
 
 /* An App's tokens are for one repository each. It may not be installed on the other one. */
 static bool find_credential(Action *action, const Remote *other, Credential *credential) {
-    if (!other)
+    if (!other || other->is_fork)
         return auth_for_repository(action, credential);
     if (other->anonymous)
         return true;
@@ -69,13 +69,13 @@ char **remote_environment(char **environment, Action *action, const Remote *othe
 
 /* git-lfs logs each variable with GIT_ in its name when it fails, so here a helper has the token.
  */
-char **remote_lfs_environment(char **environment, Action *action) {
+char **remote_lfs_environment(char **environment, Action *action, const Remote *fork) {
     g_autofree char *token = github_token(action);
     if (!token) {
         g_strfreev(environment);
         return NULL;
     }
-    g_autofree char *url = github_clone_url(action);
+    g_autofree char *url = fork ? remote_url(fork) : github_clone_url(action);
     g_autofree char *endpoint = g_strconcat(url, "/info/lfs", NULL);
     g_autofree char *access = g_strdup_printf("lfs.%s.access", endpoint);
     g_autofree char *helper = g_strdup_printf("credential.%s.helper", github_web_url());

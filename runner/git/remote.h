@@ -9,6 +9,7 @@ typedef struct Remote {
     char *owner;
     char *repo;
     bool anonymous;
+    bool is_fork; /* GitHub admits the credential of the action's own repository */
 } Remote;
 
 /* The name of GitHub's host, without a port. */
@@ -21,7 +22,7 @@ char *remote_url(const Remote *remote);
  * NULL after a failure. Without `other`, the remote is the action's repository.
  */
 char **remote_environment(char **environment, Action *action, const Remote *other);
-char **remote_lfs_environment(char **environment, Action *action);
+char **remote_lfs_environment(char **environment, Action *action, const Remote *fork);
 
 /* Milliseconds to wait if git's complaint may only mean that the token is too new, or else 0. */
 int remote_retry_wait(Action *action, const Remote *other, const char *complaint);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "git/environment.h"
+#include "git/fork.h"
 #include "json_text.h"
 
 #define DEFAULT_SECONDS 1800
@@ -141,6 +142,7 @@ static void submodule_clear(void *pointer) {
 Repository *repository_open(Action *action, const char *pool) {
     g_autoptr(Repository) repository = g_new0(Repository, 1);
     repository->action = action;
+    repository->fork = fork_new(action);
     repository->published = g_string_new(NULL);
     repository->submodules = g_array_new(FALSE, FALSE, sizeof(Submodule));
     g_array_set_clear_func(repository->submodules, submodule_clear);
@@ -161,6 +163,7 @@ void repository_close(Repository *repository) {
     desk_leave(&repository->desk, cache_was_full(repository->action));
     g_array_unref(repository->submodules);
     g_ptr_array_unref(repository->lacking);
+    g_clear_pointer(&repository->fork, fork_free);
     g_free(repository->mirror);
     g_free(repository->git_dir);
     g_string_free(repository->published, TRUE);
@@ -285,9 +288,9 @@ GString *repository_unpublished(const Repository *repository, const char *revisi
     return range;
 }
 
-char *repository_remote_tip(Repository *repository, const char *branch) {
+char *repository_remote_tip(Repository *repository, const Remote *other, const char *branch) {
     g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
-    g_autoptr(GString) refs = git_output(repository, (GitOptions){.remote = true},
+    g_autoptr(GString) refs = git_output(repository, (GitOptions){.remote = true, .other = other},
                                          WORDS("ls-remote", "--heads", "origin", ref));
     if (!refs)
         return NULL;

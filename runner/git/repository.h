@@ -20,6 +20,7 @@ typedef struct Repository {
     Desk desk;
     char *mirror;
     char *git_dir;
+    Remote *fork;         /* see fork_new */
     GString *published;   /* "^ID" on a line for each commit that GitHub is known to have */
     bool has_lfs_objects; /* whether a bundle brought any */
     /* A checkout sets these. */
@@ -78,7 +79,7 @@ void repository_note_published(Repository *repository, const char *commit);
 GString *repository_unpublished(const Repository *repository, const char *revision);
 
 /* The commit that a branch has on GitHub now, or "" if there is no such branch. */
-char *repository_remote_tip(Repository *repository, const char *branch);
+char *repository_remote_tip(Repository *repository, const Remote *other, const char *branch);
 
 /*
  * A file of a commit or tree, cut somewhere after `bytes`. Links are followed within the tree only.

@@ -70,13 +70,18 @@ static const char *merged_tree(Round *round, const char *base, const char *final
     return keep(round, tree);
 }
 
-static GArray *fold(Round *round) {
-    g_autoptr(GArray) folded = g_array_new(FALSE, FALSE, sizeof(Draft));
-    Draft edits = g_array_index(round->made, Draft, round->made->len - 1);
+Draft round_merge(const Round *round) {
     Draft merge = {0};
     for (guint i = 0; i < round->made->len; i++)
         if (g_array_index(round->made, Draft, i).merged)
             merge = g_array_index(round->made, Draft, i);
+    return merge;
+}
+
+static GArray *fold(Round *round) {
+    g_autoptr(GArray) folded = g_array_new(FALSE, FALSE, sizeof(Draft));
+    Draft edits = g_array_index(round->made, Draft, round->made->len - 1);
+    Draft merge = round_merge(round);
     g_autofree char *before = NULL;
     if (merge.merged) {
         merge.tree = merged_tree(round, merge.merged, edits.tree);

@@ -19,6 +19,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
 /* Takes the bundle, and reads the commits that lead up to `commit`. */
 bool round_read(Round *round, Repository *repository, const char *commit, const char *bundle);
 
+/* The round's merge of the base. Its `merged` is NULL if there was none. */
+Draft round_merge(const Round *round);
+
 /* `folded`, in which the edits get `message`. NULL after a failure. */
 const GArray *round_fold(Round *round, const char *message);
 

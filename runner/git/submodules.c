@@ -1,11 +1,13 @@
 /*
  * The credential may read far more than a pull request should. So it is used only for a repository
- * that the base names as a submodule, and any other is fetched as the public would.
+ * that the base names as a submodule, and never for a fork. Any other is fetched as the public
+ * would.
  */
 #include "git/submodules.h"
 
 #include <string.h>
 
+#include "git/fork.h"
 #include "git/tree.h"
 
 #define MAX_SUBMODULES 200
@@ -51,7 +53,8 @@ static void read_address(Remote *remote, const char *url, const Remote *parent) 
         "(\\w[\\w-]*)/(?!\\.\\.?(?:\\.git)?/?$)([\\w.-]+?)(?:\\.git)?/?$",
         address, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
     if (g_strv_length(parts) >= 4 && !remote->owner && g_ascii_strcasecmp(parts[1], host) == 0)
-        *remote = (Remote){g_ascii_strdown(parts[2], -1), g_ascii_strdown(parts[3], -1), true};
+        *remote = (Remote){g_ascii_strdown(parts[2], -1), g_ascii_strdown(parts[3], -1),
+                           .anonymous = true};
 }
 
 /* A record is "submodule.NAME.KEY\nVALUE". */
@@ -111,6 +114,8 @@ static const char *fetch(Repository *repository, const Entry *entry, const char 
     if (repository_forgive_missing(repository))
         return "this submodule's repository lacks the commit";
     repository_forgive(repository, "' not found|error: (403|30)|read Username");
+    if (is_from_fork(repository->action))
+        return "this submodule is not public, and the pull request comes from a fork";
     return entry->remote.anonymous
                ? "this submodule is not public, and the base branch does not have it"
                : "ship's credential cannot read this submodule";
@@ -139,7 +144,7 @@ static void add_files(GString *files, Repository *repository, const Parent *pare
     g_autofree char *whole_path = g_strconcat(parent->prefix, path, NULL);
     const Entry *known = entry ? g_hash_table_find(vetted, is_from, &entry->remote) : NULL;
     if (known)
-        entry->remote.anonymous = false;
+        entry->remote.anonymous = is_from_fork(repository->action);
     bool too_many = parent->depth == MAX_DEPTH ||
                     repository->submodules->len + repository->lacking->len >= MAX_SUBMODULES;
     const char *why = too_many ? "there are too many submodules, or they nest too deep"
@@ -202,7 +207,7 @@ const char *submodules_newer(Repository *repository, const char *path, const cha
         read_entries(repository, argument_text(repository->action, "base"), &own);
     Entry *entry = g_hash_table_find(entries, is_at, (char *)path);
     if (entry)
-        entry->remote.anonymous = false;
+        entry->remote.anonymous = is_from_fork(repository->action);
     *why = fetch(repository, entry, WORDS(one, other));
     if (*why || repository->action->error)
         return NULL;

@@ -13,6 +13,7 @@ json_t *perform_inspect(Action *action);
 json_t *inspect_people(Action *action, const json_t *argument);
 
 json_t *perform_reply(Action *action);
+json_t *perform_offer(Action *action);
 json_t *perform_request_review(Action *action);
 json_t *perform_mark_ready(Action *action);
 json_t *perform_dequeue(Action *action);

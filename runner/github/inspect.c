@@ -5,9 +5,12 @@
 #include "github/actions.h"
 #include "github/client.h"
 #include "github/fragments.h"
+#include "github/stack.h"
 #include "github/survey.h"
 #include "json_text.h"
+#include "process.h"
 
+#define ACTIVITY "activity?ref=%s&per_page=100"
 #define MAX_ACTIVITY_PAGES 10
 #define MAX_MERGES_CHECKED 20
 #define ID "%" JSON_INTEGER_FORMAT
@@ -84,7 +87,9 @@ json_t *inspect_people(Action *action, const json_t *argument) {
 static json_t *activity_since(Action *action, const char *branch, const char *since) {
     g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
     g_autofree char *escaped = github_escape(ref);
-    g_autofree char *next = g_strdup_printf("activity?ref=%s&per_page=100", escaped);
+    g_autofree char *fork = g_uri_escape_string(json_text_at(action->args, "fork"), "/", FALSE);
+    g_autofree char *next = *fork ? g_strdup_printf("/repos/%s/" ACTIVITY, fork, escaped)
+                                  : g_strdup_printf(ACTIVITY, escaped);
     json_auto_t *activity = json_array();
     for (int pages = 0; next && pages < MAX_ACTIVITY_PAGES; pages++) {
         g_auto(GithubReply) page = {0};
@@ -120,13 +125,19 @@ static json_t *inspect_pushes(Action *action, const json_t *argument) {
             !action->error && index < MAX_MERGES_CHECKED &&
             g_str_equal(json_text_at(item, "activity_type"), "push") &&
             git_is_clean_merge(action, branch, before, after, json_text_at(argument, "base"));
+        bool rebases = !action->error && index < MAX_MERGES_CHECKED &&
+                       g_str_equal(json_text_at(item, "activity_type"), "force_push") &&
+                       git_only_rebases(
+                           action, before, after,
+                           WORDS(json_text_at(argument, "base"), json_text_at(argument, "trunk")));
         if (action->error)
             return NULL;
         json_array_append_new(
-            pushes, json_pack("{s:s, s:s, s:s, s:{s:s, s:s}, s:b, s:b}", "before", before, "after",
-                              after, "at", json_text_at(item, "timestamp"), "actor", "login",
-                              json_text_at(item, "actor.login"), "type",
-                              json_text_at(item, "actor.type"), "clean_merge", clean, "own", own));
+            pushes, json_pack("{s:s, s:s, s:s, s:{s:s, s:s}, s:b, s:b, s:o*}", "before", before,
+                              "after", after, "at", json_text_at(item, "timestamp"), "actor",
+                              "login", json_text_at(item, "actor.login"), "type",
+                              json_text_at(item, "actor.type"), "clean_merge", clean, "own", own,
+                              "only_rebases", rebases ? json_true() : NULL));
     }
     return json_incref(pushes);
 }
@@ -154,6 +165,7 @@ static const struct {
     {"people", inspect_people},   {"pushes", inspect_pushes},
     {"rules", inspect_rules},     {"history", git_inspect_history},
     {"survey", inspect_survey},   {"landing", inspect_landing},
+    {"stack", inspect_stack},     {"lineage", git_inspect_lineage},
 };
 
 json_t *perform_inspect(Action *action) {

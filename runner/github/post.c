@@ -15,10 +15,10 @@ static json_t *marked(const char *body, const char *marker) {
                                           : json_sprintf("%s\n\n%s", body, marker);
 }
 
-/* The comment of ship's that ends with the marker. NULL if there is none, or on failure. */
-static json_t *find_comment(Action *action, json_int_t number, const char *marker) {
+/* The post of ship's that ends with the marker. NULL if there is none, or on failure. */
+static json_t *find_post(Action *action, const char *list, const char *marker) {
     const char *login = github_login(action);
-    json_auto_t *comments = login ? github_list(action, NULL, COMMENTS, number) : NULL;
+    json_auto_t *comments = login ? github_list(action, NULL, "%s", list) : NULL;
     size_t index;
     json_t *comment;
     json_array_foreach (comments, index, comment)
@@ -26,6 +26,11 @@ static json_t *find_comment(Action *action, json_int_t number, const char *marke
             ends_with_marker(json_text_at(comment, "body"), marker))
             return json_incref(comment);
     return NULL;
+}
+
+static json_t *find_comment(Action *action, json_int_t number, const char *marker) {
+    g_autofree char *list = g_strdup_printf(COMMENTS, number);
+    return find_post(action, list, marker);
 }
 
 static json_t *rest_id_of(const json_t *comment) {
@@ -43,6 +48,19 @@ json_t *post_comment(Action *action, json_int_t number, const char *body, const 
     json_auto_t *found = find_comment(action, number, marker);
     return found || action->error ? rest_id_of(found)
                                   : create_comment(action, number, body, marker);
+}
+
+json_t *post_review(Action *action, json_int_t number, json_t *review, const char *marker) {
+    g_autofree char *list = g_strdup_printf("pulls/%" JSON_INTEGER_FORMAT "/reviews", number);
+    json_auto_t *found = find_post(action, list, marker);
+    if (!found && !action->error)
+        found = find_comment(action, number, marker);
+    if (found || action->error)
+        return rest_id_of(found);
+    if (json_array_size(json_at(review, "comments")) == 0)
+        return create_comment(action, number, json_text_at(review, "body"), marker);
+    json_auto_t *posted = github_write(action, "POST", json_incref(review), "%s", list);
+    return rest_id_of(posted);
 }
 
 json_t *post_edit(Action *action, json_int_t id, const char *body) {

@@ -17,4 +17,7 @@ json_t *post_edit(Action *action, json_int_t id, const char *body);
 json_t *post_in_thread(Action *action, const char *thread, const char *body, const char *marker,
                        bool resolve);
 
+/* Unless a review or a comment has the marker. One with no `comments` is posted as a comment. */
+json_t *post_review(Action *action, json_int_t number, json_t *review, const char *marker);
+
 #endif

@@ -37,6 +37,28 @@ json_t *perform_reply(Action *action) {
     return json_pack("{s:O}", "ids", ids);
 }
 
+/* GitHub refuses a range that begins where it ends. */
+static json_t *review_comment(const json_t *suggestion) {
+    json_int_t from = json_integer_at(suggestion, "from_line");
+    json_int_t to = json_integer_at(suggestion, "to_line");
+    return json_pack("{s:s, s:s, s:s, s:I, s:s*, s:o*}", "path", json_text_at(suggestion, "path"),
+                     "body", json_text_at(suggestion, "body"), "side", "RIGHT", "line", to,
+                     "start_side", from < to ? "RIGHT" : NULL, "start_line",
+                     from < to ? json_integer(from) : NULL);
+}
+
+json_t *perform_offer(Action *action) {
+    json_auto_t *review = json_pack("{s:s, s:s, s:s, s:[]}", "event", "COMMENT", "commit_id",
+                                    json_text_at(action->args, "head"), "body",
+                                    json_text_at(action->args, "body"), "comments");
+    size_t index;
+    json_t *suggestion;
+    json_array_foreach (json_at(action->args, "suggestions"), index, suggestion)
+        json_array_append_new(json_at(review, "comments"), review_comment(suggestion));
+    return done(post_review(action, json_integer_at(action->args, "pr"), review,
+                            json_text_at(action->args, "marker")));
+}
+
 static bool has_login(const json_t *users, const char *login) {
     for (size_t i = 0; i < json_array_size(users); i++)
         if (g_ascii_strcasecmp(json_text_at(json_array_get(users, i), "login"), login) == 0)

@@ -80,6 +80,8 @@ RETURN CASE action
     WHEN 'merge_base' THEN 'merging the base branch'
     WHEN 'run' THEN 'running commands in the sandbox'
     WHEN 'push' THEN 'pushing a commit'
+    WHEN 'patch' THEN 'comparing the change with the fork'
+    WHEN 'offer' THEN 'posting the change for the author'
     WHEN 'rerun' THEN 're-running failed jobs'
     WHEN 'reply' THEN 'replying to review feedback'
     WHEN 'request_review' THEN 'asking for review'

@@ -20,7 +20,7 @@ BEGIN
         RETURN false;
     END IF;
     DELETE FROM ship_internal.artifacts
-    WHERE intent_id = ANY (ids) AND kind IN ('excerpt', 'link', 'bundle', 'output', 'diff', 'command', 'verification', 'base_changes');
+    WHERE intent_id = ANY (ids) AND kind IN ('excerpt', 'link', 'bundle', 'patch', 'output', 'diff', 'command', 'verification', 'base_changes');
     UPDATE public.ship_iterations SET inputs = NULL
     WHERE intent_id = ANY (ids) AND inputs IS NOT NULL;
     INSERT INTO ship_internal.pruned (through) VALUES (done)

@@ -50,7 +50,7 @@ export class Stage {
 
   /** No two runs of a play cost the same, so each charge can be traced to its run. */
   async #act({ task, args }) {
-    const play = this.plays.find(({ repo }) => repo.head() === args.base);
+    const play = this.plays.find(({ repo }) => repo.activity.some(({ after }) => after === args.base));
     const cost = (play.costs.length + 1) / 1000;
     play.costs.push(cost);
     await sleep(new Random(this.seed, play.repo.name, cost).below(LONGEST_AGENT_RUN_MS));

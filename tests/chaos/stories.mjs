@@ -121,6 +121,48 @@ export const STORIES = {
     },
   },
 
+  chain: {
+    ends: READY,
+    writes: { push: 1 },
+    async play({ repo, start, diagnosed }) {
+      const parent = repo.openPr({ files: BROKEN });
+      await start(repo.openPr({ base: parent.branch }));
+      await diagnosed('parent-broken');
+      parent.push(FIXED);
+    },
+  },
+
+  stack: {
+    ends: READY,
+    writes: {},
+    async play({ repo, start, diagnosed }) {
+      const lower = repo.openPr();
+      const upper = repo.openPr({ base: lower.branch });
+      repo.stack(lower, upper);
+      lower.push({ 'more.txt': 'More.\n' });
+      await start(upper);
+      await diagnosed('restack-needed');
+      upper.restack();
+    },
+  },
+
+  fork: {
+    ends: READY,
+    writes: { push: 1 },
+    play: ({ repo, start }) => start(repo.openPr({ files: BROKEN, branch: 'main', fork: true })),
+  },
+
+  offer: {
+    ends: READY,
+    writes: { suggestions: 1 },
+    async play({ repo, start, diagnosed }) {
+      const pr = repo.openPr({ files: BROKEN, fork: { organization: true } });
+      await start(pr);
+      await diagnosed('fork-patch-offered');
+      pr.applySuggestions();
+    },
+  },
+
   queue: {
     files: { 'ship.yml': 'autoMerge: true\n' },
     ends: 'auto_merged',

@@ -9,6 +9,7 @@ const KINDS = {
   'pulls/request-reviewers': 'review request',
   markPullRequestReadyForReview: 'mark ready',
   'pulls/create': 'open PR',
+  'pulls/create-review': 'suggestions',
   'actions/create-workflow-dispatch': 'dispatch',
   'pulls/merge': 'merge',
   enqueuePullRequest: 'enqueue',
@@ -29,7 +30,7 @@ export function kindOf({ operation, body }) {
 export function isAbout(repo, { path, body }) {
   const node = body?.variables?.id;
   if (node) return repo.pulls.some((pr) => pr.nodeId === node || pr.threads.some(({ id }) => id === node));
-  return [`/${repo.fullName}/`, `/${repo.fullName}.git/`].some((part) => path.includes(part));
+  return [repo, ...repo.forks].some(({ fullName }) => path.includes(`/${fullName}/`) || path.includes(`/${fullName}.git/`));
 }
 
 export const writesTo = (repo) => repo.github.writes.filter((request) => isAbout(repo, request));

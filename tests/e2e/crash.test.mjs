@@ -12,6 +12,7 @@ const CRASHES = {
   rerun: ['comment edit', 're-run'],
   review: ['reply', 'resolve', 'review request'],
   commands: ['label removal', 'post'],
+  offer: ['suggestions'],
   queue: ['enqueue', 'dequeue'],
   mission: ['open PR', 'dispatch', 'mark ready', 'merge'],
 };

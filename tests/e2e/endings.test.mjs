@@ -199,14 +199,12 @@ scenario(
 );
 
 scenario(
-  'unrecoverable-error: forks and forbidden bases are refused',
+  'unrecoverable-error: a forbidden base is refused',
   { settings: { forbidden_target_branches: 'release/*' } },
   async ({ repo, ship }) => {
     repo.push('release/1', { 'version.txt': '1\n' });
     await ship.serve();
-    const fork = await ship.start(repo.openPr({ files: BROKEN, fork: true }));
     const forbidden = await ship.start(repo.openPr({ files: BROKEN, base: 'release/1' }));
-    await handsOver(fork, 'unrecoverable-error', /comes from a fork/);
     await handsOver(forbidden, 'unrecoverable-error', /release\/1 is forbidden/);
   },
 );

@@ -36,18 +36,6 @@ series('proof', { settings: { stall_after: '500ms' } }, (scenario) => {
     assert.deepEqual([(await session.row()).status, agent.tasks], ['active', []]);
   });
 
-  scenario("a stacked pull request waits for its parent's fix, and is tested with it", async ({ repo, agent, ship }) => {
-    repo.protect({ checks: ['test'] });
-    const parent = repo.openPr({ files: BROKEN });
-    const child = repo.openPr({ base: parent.branch });
-    const session = await ship.start(child);
-    await session.diagnosed('base-broken');
-    const fix = parent.push(FIXED);
-    await session.reaches(READY);
-    assert.ok(repo.bare.isAncestor(fix, child.head));
-    assert.deepEqual([child.runs.map((run) => run.conclusion), agent.tasks], [['failure', 'success'], []]);
-  });
-
   scenario('a CLA, a review bot, a scanner and a labeller are no tests', { files: LABELLER }, async ({ repo, agent, ship }) => {
     repo.ci.script(({ workflow }) => (workflow === 'CI' ? 'none' : undefined));
     const pr = repo.openPr({ files: BROKEN });

@@ -48,7 +48,7 @@ scenario('ship run exits 0 on a merge, 4 on a hand-over, and 5 on any other end'
   closed.close();
   const runs = [
     [merged.ref],
-    [repo.openPr({ fork: true }).ref],
+    [`${repo.fullName}#999`],
     [closed.ref],
     ['--deadline', '1s', late.ref],
   ];

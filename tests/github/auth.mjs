@@ -36,6 +36,7 @@ class Caller {
   }
 
   sees(repo) {
+    if (repo.upstream) return this.sees(repo.upstream);
     if (!this.isApp) return this.isJwt || repo.permissions.has(this.login);
     return repo.owner === this.owner && (!this.repos || this.repos.includes(repo.id));
   }

@@ -26,7 +26,8 @@ function pushRules(repo, { branch, caller }) {
   return [
     ...['locked', 'approvals', 'linear', 'signatures'].filter((name) => rules.some((rule) => rule[name])),
     ...(repo.pulls.some((pr) => pr.queued && pr.branch === branch) ? ['queued'] : []),
-    ...(caller.may('workflows=write') ? [] : ['workflows']),
+    // In a fork, an App's permission does not count.
+    ...(caller.may('workflows=write') && !(repo.upstream && caller.isApp) ? [] : ['workflows']),
   ];
 }
 
@@ -104,10 +105,7 @@ export function prepareGit(github, request) {
     const { caller } = request;
     const repo = findRepo(github, fullName, caller);
     if (!repo) return refuse(404, 'Repository not found.');
-    if (
-      !caller.may(`contents=${pushing ? 'write' : 'read'}`) ||
-      (pushing && !caller.isApp && !repo.canWrite(caller.login))
-    ) {
+    if (!caller.may(`contents=${pushing ? 'write' : 'read'}`) || (pushing && !repo.admitsPush(caller, request.branch))) {
       return refuse(403, `Permission to ${repo.fullName}.git denied to ${caller.login}.`);
     }
     if (caller.isJwt) throw new Refusal(401, 'Bad credentials');

@@ -232,7 +232,8 @@ export function issue(subject) {
 
 function timeline(pr, { itemTypes, ...page }) {
   const events = pr.repo.events.filter(({ issue, event }) => issue === pr && itemTypes.includes(upper(`${event}_event`)));
-  return connection(events, ({ event, at }) => ({ __typename: camelCase(`_${event}_event`), createdAt: at }), page);
+  const shape = ({ event, at, from }) => ({ __typename: camelCase(`_${event}_event`), createdAt: at, previousRefName: from, oldBase: from });
+  return connection(events, shape, page);
 }
 
 export function pullRequest(pr) {
@@ -245,7 +246,9 @@ export function pullRequest(pr) {
     state: pr.merged ? 'MERGED' : upper(pr.state),
     merged: pr.merged,
     isDraft: pr.draft,
-    isCrossRepository: pr.fork,
+    isCrossRepository: Boolean(pr.fork),
+    maintainerCanModify: Boolean(pr.fork) && pr.allowsEdits,
+    headRepository: () => repository(pr.headRepo),
     isInMergeQueue: pr.queued,
     headRefName: pr.branch,
     headRefOid: pr.head,
@@ -253,7 +256,7 @@ export function pullRequest(pr) {
     baseRefOid: pr.baseAtPush,
     isMergeQueueEnabled: pr.hasQueue,
     mergeQueueEntry: pr.queued ? { id: `MQE_${pr.id}`, state: 'AWAITING_CHECKS' } : null,
-    headRef: () => (pr.fork ? null : ref(repo, pr.branch)),
+    headRef: () => ref(pr.headRepo, pr.branch),
     baseRef: () => ref(repo, pr.base),
     latestOpinionatedReviews: (args) => connection(opinions(pr, args.writersOnly), review, args),
     timelineItems: (args) => timeline(pr, args),

@@ -61,7 +61,8 @@ export class Ci {
     this.#expected.set(branch, [...(this.#expected.get(branch) ?? []), ...outcomes]);
   }
 
-  outcomeFor({ workflow, event, sha, branch, attempt = 1 }) {
+  outcomeFor({ workflow, event, sha, branch, pr, attempt = 1 }) {
+    if (pr?.fork?.held && event === 'pull_request' && attempt === 1) return 'needs_approval';
     const next = this.#expected.get(branch)?.shift();
     return next ?? this.#script({ workflow: workflow.name, event, sha, branch, attempt }) ?? 'real';
   }

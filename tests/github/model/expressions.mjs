@@ -93,7 +93,7 @@ export function githubContext(repo, { event, action, sha, branch, by, pr }) {
     labels: pr.labels.map((name) => ({ name })),
     user: { login: pr.by },
     base: { ref: pr.base },
-    head: { ref: branch, sha, repo: { fork: pr.fork, full_name: pr.fork ? `outsider/${repo.name}` : repo.fullName } },
+    head: { ref: branch, sha, repo: { fork: Boolean(pr.fork), full_name: (pr.fork || repo).fullName } },
   };
   return {
     event_name: event,

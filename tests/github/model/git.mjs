@@ -70,6 +70,13 @@ export class BareRepository {
     return this.run(['commit-tree', tree, ...parents.flatMap((sha) => ['-p', sha]), '-m', message]);
   }
 
+  /** The tree that a patch makes of a commit. */
+  patched(commit, patch) {
+    this.run(['read-tree', commit]);
+    this.run(['apply', '--cached'], patch);
+    return this.run(['write-tree']);
+  }
+
   setRefs(pairs) {
     this.run(['update-ref', '--stdin'], pairs.map(([ref, sha]) => `update ${ref} ${sha}\n`).join(''));
   }

@@ -55,8 +55,8 @@ export class Issue extends Words {
   }
 
   /** `action` is the webhook's name for the event. */
-  record(event, by, { label, action = event } = {}) {
-    this.repo.events.push({ id: nextId(), issue: this, event, by, label, at: timestamp() });
+  record(event, by, { label, from, action = event } = {}) {
+    this.repo.events.push({ id: nextId(), issue: this, event, by, label, from, at: timestamp() });
     this.announce(action, by, { label });
   }
 

@@ -18,8 +18,18 @@ export class PullRequest extends Issue {
 
   constructor(repo, { title = 'Improve the widgets', body = 'Please take a look.', by, ...fields }) {
     super(repo, { title, body, by });
-    const { branch, head, base, draft = false, fork = false } = fields;
-    Object.assign(this, { branch, head, base, draft, fork, baseAtPush: repo.head(base) });
+    const { branch, head, base, draft = false, fork = false, allowsEdits = true } = fields;
+    Object.assign(this, { branch, head, base, draft, fork, allowsEdits, baseAtPush: repo.head(base) });
+    this.footing = this.baseAtPush;
+  }
+
+  get headRepo() {
+    return this.fork || this.repo;
+  }
+
+  /** An organisation's fork refuses maintainers' pushes, even where the flag says otherwise. */
+  get takesEdits() {
+    return this.allowsEdits && !this.fork.organization;
   }
 
   get isPull() {
@@ -54,7 +64,7 @@ export class PullRequest extends Issue {
   }
 
   get runs() {
-    return this.repo.ci.runs.filter((run) => run.branch === this.branch);
+    return this.repo.ci.runs.filter((run) => (this.fork ? run.pr === this : run.branch === this.branch && !run.pr?.fork));
   }
 
   ci(...outcomes) {
@@ -80,6 +90,7 @@ export class PullRequest extends Issue {
     const before = this.head;
     this.head = after;
     this.baseAtPush = this.repo.head(this.base);
+    if (this.fork) this.repo.take(this.fork, after);
     this.repo.bare.setRefs([[`refs/pull/${this.number}/head`, after]]);
     if (this.rules.some((rule) => rule.dismissStale)) {
       for (const review of this.reviews.filter(({ state }) => state === 'APPROVED'))
@@ -89,7 +100,37 @@ export class PullRequest extends Issue {
   }
 
   push(files, options) {
-    return this.repo.push(this.branch, files, options);
+    return this.headRepo.push(this.branch, files, { by: this.fork ? this.by : undefined, ...options });
+  }
+
+  /** The author runs `git apply` and pushes. */
+  applyPatch(patch) {
+    const { bare } = this.headRepo;
+    const sha = bare.commitTree(bare.patched(this.head, patch), [this.head], 'Apply the patch');
+    this.headRepo.moveBranch(this.branch, sha, this.by);
+  }
+
+  /** The author commits every open suggestion as one batch, which resolves their threads. */
+  applySuggestions() {
+    const files = {};
+    for (const thread of this.threads.filter((one) => !one.resolved && one.comments[0].body.startsWith('```suggestion')).sort((a, b) => b.line - a.line)) {
+      const [, text] = /^```suggestion\n(.*?)^```$/ms.exec(thread.comments[0].body);
+      const lines = (files[thread.path] ?? this.repo.read(this.head, thread.path)).split(/(?<=\n)/);
+      const first = (thread.startLine ?? thread.line) - 1;
+      files[thread.path] = lines.toSpliced(first, thread.line - first, text).join('');
+      thread.resolve({ by: this.by });
+    }
+    this.push(files, { message: 'Apply suggestions from code review' });
+  }
+
+  /** Rebases its own commits on its base, as GitHub and Graphite do, and force-pushes. */
+  restack({ by = 'alice' } = {}) {
+    const { bare } = this.repo;
+    const commits = bare.run(['rev-list', '--reverse', `${this.footing}..${this.head}`]).split('\n');
+    this.footing = this.repo.head(this.base);
+    const replay = (onto, sha) =>
+      bare.commitTree(bare.patched(onto, bare.attempt(['diff-tree', '-p', sha])), [onto], bare.message(sha));
+    this.repo.moveBranch(this.branch, commits.reduce(replay, this.footing), by, 'force_push');
   }
 
   /** The "Update branch" button. */
@@ -98,14 +139,16 @@ export class PullRequest extends Issue {
     if (!tree) throw new Refusal(422, 'merge conflict between base and head');
     const message = `Merge branch '${this.base}' into ${this.branch}`;
     const sha = this.repo.bare.commitTree(tree, [this.head, this.repo.head(this.base)], message);
-    this.repo.moveBranch(this.branch, sha, by);
+    if (this.fork) this.fork.take(this.repo, sha);
+    this.headRepo.moveBranch(this.branch, sha, by);
     return sha;
   }
 
   /** The head and its checks stay as they are. `automatic` is GitHub's own change, when the base has gone. */
   retarget(base, { by = 'alice', automatic = false } = {}) {
+    const from = this.base;
     Object.assign(this, { base, baseAtPush: this.repo.head(base) });
-    this.record(automatic ? 'automatic_base_change_succeeded' : 'base_ref_changed', by, { action: 'edited' });
+    this.record(automatic ? 'automatic_base_change_succeeded' : 'base_ref_changed', by, { action: 'edited', from });
   }
 
   markReady({ by = 'alice' } = {}) {
@@ -178,7 +221,9 @@ export class PullRequest extends Issue {
     Object.assign(this, { merged: true, mergedBy: by, mergeMethod: method, queued: false, baseAtPush: base });
     this.close({ by });
     this.repo.moveBranch(this.base, this.mergeCommit, by, 'pr_merge');
-    this.stack?.layers.find((layer) => layer.base === this.branch)?.retarget(this.base, { by, automatic: true });
+    const above = this.stack?.layers.slice(this.stack.layers.indexOf(this) + 1) ?? [];
+    above[0]?.retarget(this.base, { by, automatic: true });
+    for (const layer of above) layer.restack({ by });
   }
 
   enqueue({ by = 'alice' } = {}) {

@@ -20,12 +20,20 @@ export class Repository {
   deployments = [];
   protections = [];
   rulesets = [];
+  forks = [];
 
-  constructor(github, fullName, files) {
-    this.github = github;
+  /** A fork has no `files`, but begins with the default branch of `upstream`. */
+  constructor(github, fullName, files, upstream) {
+    Object.assign(this, { github, upstream });
     [this.owner, this.name] = fullName.split('/');
     this.bare = new BareRepository(join(github.dir, `${this.id}.git`));
     this.ci = new Ci(this);
+    if (upstream) {
+      this.permissions = new Map([[this.owner, 'admin']]);
+      this.take(upstream, upstream.head(), `refs/heads/${this.defaultBranch}`);
+      this.branches.set(this.defaultBranch, upstream.head());
+      return;
+    }
     this.permissions.set(github.login, 'write');
     this.push(this.defaultBranch, files, { message: 'Start the project' });
   }
@@ -54,6 +62,29 @@ export class Repository {
     return this.bare.run(args);
   }
 
+  /** Fetches a commit from another repository. */
+  take(other, sha, ref = 'refs/taken') {
+    this.git('fetch', '-q', '--upload-pack=git -c uploadpack.allowAnySHA1InWant=true upload-pack', other.bare.path, `+${sha}:${ref}`);
+  }
+
+  /** The runs of a `held` fork's pull requests wait for approval. */
+  fork({ owner = 'outsider', organization = false, held = false } = {}) {
+    let fork = this.forks.find((one) => one.owner === owner);
+    if (!fork) {
+      fork = new Repository(this.github, `${owner}/${this.name}`, null, this);
+      this.forks.push(fork);
+      this.github.repos.push(fork);
+    }
+    return Object.assign(fork, { organization, held });
+  }
+
+  /** Whoever may push to the upstream may push to a fork's branch, if its pull request allows edits. */
+  admitsPush(caller, branch) {
+    if (!this.upstream) return caller.isApp || this.canWrite(caller.login);
+    const allows = (pr) => pr.fork === this && pr.state === 'open' && pr.takesEdits && pr.branch === (branch ?? pr.branch);
+    return this.upstream.admitsPush(caller) && this.upstream.pulls.some(allows);
+  }
+
   head(branch = this.defaultBranch) {
     return this.branches.get(branch);
   }
@@ -69,7 +100,7 @@ export class Repository {
   }
 
   emit(event, action, by, subject) {
-    this.github.webhooks.announce({ repo: this, event, action, by, subject });
+    if (!this.upstream) this.github.webhooks.announce({ repo: this, event, action, by, subject });
   }
 
   grant(login, permission) {
@@ -157,9 +188,11 @@ export class Repository {
     this.branches.set(branch, after);
     this.pushedAt = push.at;
     this.emit('push', undefined, by, this.activity.at(-1));
-    for (const pr of this.pulls) {
-      if (pr.branch === branch && pr.state === 'open' && !pr.fork) pr.headMoved(after, by);
+    for (const pr of (this.upstream ?? this).pulls) {
+      if (pr.branch === branch && pr.state === 'open' && pr.headRepo === this) pr.headMoved(after, by);
     }
+    // Actions are off in a fork until its owner turns them on.
+    if (this.upstream) return;
     this.ci.trigger({ event: 'push', before: before === NO_COMMIT ? undefined : before, sha: after, branch, by });
   }
 
@@ -171,16 +204,20 @@ export class Repository {
 
   /** Opens a pull request, first pushing `files` unless its branch exists. */
   openPr({ files, branch = `change-${this.issues.length + 1}`, ...fields } = {}) {
-    const { by = 'alice', base = this.defaultBranch, fork = false, ci = [] } = fields;
+    const fork = fields.fork ? this.fork(fields.fork === true ? {} : fields.fork) : false;
+    const { by = fork ? fork.owner : 'alice', base = this.defaultBranch, ci = [] } = fields;
     const ref = `refs/pull/${this.issues.length + 1}/head`;
     this.ci.expect(branch, [ci].flat());
-    let head = fork ? undefined : this.head(branch);
-    if (!head) {
-      const changes = files ?? { [`${branch}.txt`]: 'A change.\n' };
+    const changes = files ?? { [`${branch}.txt`]: 'A change.\n' };
+    let head = this.head(branch);
+    if (fork) {
+      head = fork.push(branch, changes, { by, message: `Work on ${branch}` });
+      this.take(fork, head, ref);
+    } else if (!head) {
       [head] = this.bare.commit([
         { ref, parent: this.head(base), files: changes, by, message: `Work on ${branch}` },
       ]);
-      if (!fork) this.moveBranch(branch, head, by);
+      this.moveBranch(branch, head, by);
     } else {
       this.bare.setRefs([[ref, head]]);
     }

@@ -114,7 +114,7 @@ export default [
     accessToken,
   ),
   route('apps/list-repos-accessible-to-installation', 'GET /installation/repositories', null, (call) => {
-    const repos = call.github.repos.filter((repo) => call.caller.sees(repo));
+    const repos = call.github.repos.filter((repo) => !repo.upstream && call.caller.sees(repo));
     return paged(call, repos, shapes.repository, { key: 'repositories' });
   }),
   route(

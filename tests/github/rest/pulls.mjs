@@ -22,7 +22,7 @@ function list(call) {
       admits(state, pr.state, 'all') &&
       admits(base, pr.base) &&
       admits(branch, pr.branch) &&
-      admits(owner?.toLowerCase(), pr.fork ? 'outsider' : call.repo.owner.toLowerCase()),
+      admits(owner?.toLowerCase(), pr.headRepo.owner.toLowerCase()),
   );
   return paged(call, chronological(pulls, call.query, 'desc'), shapes.pullSummary);
 }
@@ -65,6 +65,24 @@ function updateBranch(call) {
   return new Reply(202, { message: 'Updating pull request branch.', url: pr.url });
 }
 
+/** Both ends of a comment must be in one hunk of the pull request's diff. */
+function isInDiff({ repo, base, head }, { path, line, start_line: start }) {
+  const hunks = repo.git('diff', `${repo.head(base)}...${head}`, '--', path).matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm);
+  const holds = ([, first, count = 1]) => (start ?? line) >= Number(first) && line < Number(first) + Number(count);
+  return !(start >= line) && [...hunks].some(holds);
+}
+
+function createReview(call) {
+  const pr = pullOf(call);
+  const { body, comments = [] } = call.body;
+  if (call.body.event !== 'COMMENT') throw new Error('the stand-in takes only reviews that comment');
+  if (!comments.every((comment) => isInDiff(pr, comment))) throw new Refusal(422, 'Line could not be resolved');
+  const by = call.caller.login;
+  const review = pr.review('COMMENTED', { by, body });
+  for (const { path, line, start_line: startLine, body: text } of comments) pr.thread(text, { by, path, line, startLine, review });
+  return shapes.review(review);
+}
+
 export default [
   route('pulls/list', 'GET ~/pulls', READ, list),
   route('pulls/create', 'POST ~/pulls', WRITE, create),
@@ -82,6 +100,7 @@ export default [
   route('pulls/list-reviews', 'GET ~/pulls/{pull_number}/reviews', READ, (call) =>
     paged(call, pullOf(call).reviews, shapes.review),
   ),
+  route('pulls/create-review', 'POST ~/pulls/{pull_number}/reviews', WRITE, createReview),
   route('pulls/list-review-comments', 'GET ~/pulls/{pull_number}/comments', READ, (call) =>
     paged(call, chronological(reviewComments([pullOf(call)]), call.query), shapes.reviewComment),
   ),

@@ -136,16 +136,9 @@ export function issue(subject) {
   };
 }
 
-function side(repo, ref, sha, fork = false) {
-  const owner = fork ? 'outsider' : repo.owner;
-  const forked = fork && { id: repo.id + 50_000_000, full_name: `${owner}/${repo.name}`, fork };
-  return {
-    label: `${owner}:${ref}`,
-    ref,
-    sha,
-    user: user(repo.github, owner),
-    repo: { ...repository(repo), ...forked },
-  };
+function side(repo, ref, sha) {
+  const shown = { ...repository(repo), fork: Boolean(repo.upstream) };
+  return { label: `${repo.owner}:${ref}`, ref, sha, user: user(repo.github, repo.owner), repo: shown };
 }
 
 function stack(pr) {
@@ -162,7 +155,7 @@ export function pullSummary(pr) {
     _links: filled('self html issue comments commits statuses review_comments review_comment', { href: url }),
     url,
     draft: pr.draft,
-    head: side(repo, pr.branch, pr.head, pr.fork),
+    head: side(pr.headRepo, pr.branch, pr.head),
     base: side(repo, pr.base, pr.baseAtPush),
     requested_reviewers: pr.requestedReviewers.map((login) => user(repo.github, login)),
     merge_commit_sha: pr.mergeCommit,
