@@ -175,6 +175,48 @@ paths:
   /v1/missions/{issueId}/instructions: { parameters: *issueId, post: *instruct }
   /v1/missions/{issueId}/agents-override: { parameters: *issueId, put: *override }
 
+  /v1/follows:
+    get:
+      summary: The followed pull requests, and the follows that ended in the last day, by ref
+      parameters:
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
+        - { name: cursor, in: query, description: The last page's `next_cursor`., schema: { type: string } }
+      responses:
+        "200":
+          description: A page of follows.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [items, next_cursor]
+                properties:
+                  items: { type: array, items: { $ref: "#/components/schemas/Follow" } }
+                  next_cursor: { type: [string, "null"] }
+        default: *error
+  /v1/follows/{ref}:
+    parameters:
+      - { name: ref, in: path, required: true, description: "A pull request, URL-encoded: owner%2Frepo%2312.", schema: { type: string } }
+    put:
+      summary: Keep ship on a pull request until it is merged or closed
+      responses: &followed
+        "200":
+          description: What was done.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [outcome, message, follow]
+                properties:
+                  outcome: { enum: [followed, unfollowed, unchanged] }
+                  message: { type: string }
+                  follow: { oneOf: [$ref: "#/components/schemas/Follow", type: "null"] }
+        default: *error
+    delete:
+      summary: Stop following, and end a session that the follow started
+      responses: *followed
+
   /v1/board:
     get:
       summary: Sessions in four lanes, the latest change first
@@ -454,6 +496,27 @@ components:
             additionalProperties: false
             required: [kind, key]
             properties: { kind: { type: string }, key: { type: string } }
+    Follow:
+      type: object
+      additionalProperties: false
+      required: [ref, standing, diagnosis, needs_person, detail, next_step, intent_id]
+      properties:
+        ref: { type: string }
+        title: { type: string }
+        standing: { enum: [working, watching, waiting-for-quiet, held, merged, closed, unfollowed, unmatched] }
+        diagnosis: { type: string }
+        needs_person: { type: boolean }
+        detail: { type: string }
+        next_step: { type: string }
+        intent_id: { type: string, description: The newest session. }
+        sessions: { type: integer }
+        spent_usd: { type: number, description: By all of them. }
+        owner: { type: string }
+        repo: { type: string }
+        pr_number: { type: integer }
+        created_by_user: { type: string, description: "Who asked, or ship.yml for a rule." }
+        created_at: { type: string }
+        ended_at: { type: [string, "null"] }
     Insights:
       type: object
       additionalProperties: false

@@ -13,6 +13,8 @@ static const Command commands[] = {
     {"resume", "REF", "Go on after a pause or a hold", cli_control},
     {"abort", "REF", "End a session, leaving its branch and pull request", cli_control},
     {"instruct", "REF TEXT", "Tell the agent what to do, or what to change at a hold", cli_control},
+    {"follow", "REF", "Keep ship on a pull request until it is merged or closed", cli_follow},
+    {"unfollow", "REF", "Take ship off a pull request that it follows", cli_follow},
     {"console", "", "Print a link that signs you in to the web console", cli_console},
     {"doctor", "[REPO...]", "Check the set-up, and give the cure for each fault", cli_doctor},
     {"config", "FILE", "Check a ship.yml, and print its effective settings", cli_config},

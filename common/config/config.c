@@ -64,6 +64,14 @@ static bool gather_pair(ConfigReader *reader, const ConfigSetting *section,
         return config_fail(&reader->result, line,
                            "this line is indented with no-break spaces; YAML needs plain spaces");
     const ConfigKey *key = config_key_named(section->key, span_trim(name));
+    /* A rule without one of its keys would match more than was meant. */
+    if (!key && section->key->type == CONFIG_RULES) {
+        ConfigExcerpt shown = config_excerpt(name);
+        return config_fail(
+            &reader->result, line,
+            "a rule under %s has no key \"%s\"; use author, label, base, draft or requested",
+            section->path, shown.text);
+    }
     if (!key) {
         warn_unknown(reader, section, pair);
         return true;
@@ -146,6 +154,54 @@ static bool drop(ConfigReader *reader, const ConfigSetting *setting) {
 }
 
 static bool write_section(ConfigReader *reader, const ConfigSetting *section);
+static bool write_members(ConfigReader *reader, const ConfigSetting *section, const Values *values);
+
+static bool is_empty(const yaml_node_t *node) {
+    return config_node_is_null(node) ||
+           (node->type == YAML_SEQUENCE_NODE &&
+            node->data.sequence.items.start == node->data.sequence.items.top);
+}
+
+static bool write_rule(ConfigReader *reader, const ConfigSetting *rule) {
+    Values values = {0};
+    size_t given = 0;
+    if (rule->node->type != YAML_MAPPING_NODE)
+        return config_reject_value(reader, rule, "a list of rules, such as \"- author: writers\"");
+    if (!gather(reader, rule, rule->node, &values))
+        return false;
+    for (size_t i = 0; rule->key->keys[i].name; i++) {
+        given += values.of[i] != NULL;
+        if (values.of[i] && is_empty(values.of[i]))
+            return config_fail(&reader->result, config_node_line(values.of[i]),
+                               "%s.%s is empty; give it a value, or remove it", rule->path,
+                               rule->key->keys[i].name);
+    }
+    return given > 0 ? write_members(reader, rule, &values)
+                     : config_fail(&reader->result, config_node_line(rule->node),
+                                   "a rule under %s is empty", rule->path);
+}
+
+/* One rule stands for a list of one. */
+static bool write_rules(ConfigReader *reader, const ConfigSetting *rules) {
+    const yaml_node_t *list = rules->node;
+    bool valid = true;
+    if (config_node_is_null(list))
+        return config_write_value(reader, rules);
+    buffer_add_char(&reader->json, '[');
+    if (list->type == YAML_SEQUENCE_NODE) {
+        ConfigSetting rule = *rules;
+        for (const yaml_node_item_t *at = list->data.sequence.items.start;
+             valid && at < list->data.sequence.items.top; at++) {
+            buffer_add_text(&reader->json, at > list->data.sequence.items.start ? "," : "");
+            rule.node = node_at(reader, *at);
+            valid = write_rule(reader, &rule);
+        }
+    } else {
+        valid = write_rule(reader, rules);
+    }
+    buffer_add_char(&reader->json, ']');
+    return valid;
+}
 
 static bool write_member(ConfigReader *reader, const ConfigSetting *member) {
     if (member->key->dropped)
@@ -156,6 +212,8 @@ static bool write_member(ConfigReader *reader, const ConfigSetting *member) {
         buffer_add_char(&reader->json, ',');
     buffer_add_json(&reader->json, span_of(member->key->name));
     buffer_add_char(&reader->json, ':');
+    if (member->key->type == CONFIG_RULES)
+        return write_rules(reader, member);
     return member->key->keys ? write_section(reader, member) : config_write_value(reader, member);
 }
 
@@ -175,9 +233,15 @@ static bool write_section(ConfigReader *reader, const ConfigSetting *section) {
     }
     if (keys[0].required && is_blank(values.of[0]))
         return write_absent_section(reader, section, &values);
+    return write_members(reader, section, &values);
+}
+
+static bool write_members(ConfigReader *reader, const ConfigSetting *section,
+                          const Values *values) {
+    const ConfigKey *keys = section->key->keys;
     buffer_add_char(&reader->json, '{');
     for (size_t i = 0; keys[i].name; i++) {
-        ConfigSetting member = {.key = &keys[i], .node = values.of[i]};
+        ConfigSetting member = {.key = &keys[i], .node = values->of[i]};
         (void)snprintf(member.path, sizeof member.path, "%.32s%s%.30s", section->path,
                        dot_after(section), keys[i].name);
         if (!write_member(reader, &member))

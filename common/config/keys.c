@@ -71,6 +71,17 @@ static const ConfigKey deployments_keys[] = {
     {.name = "preview", .keys = preview_keys, .about = "A deployment for QA to test. Empty means none."},
     {0}};
 
+static const ConfigKey follow_keys[] = {
+    {.name = "author", .type = CONFIG_LIST, .most = 255,
+     .about = "Logins, such as dependabot[bot]. \"writers\" is anyone with write access."},
+    {.name = "label", .type = CONFIG_LIST, .most = 255,
+     .about = "Labels, of which someone with write access has added one."},
+    {.name = "base", .type = CONFIG_LIST, .most = 255, .about = "Patterns for the base branch."},
+    {.name = "draft", .type = CONFIG_FLAG, .about = "Whether it is a draft."},
+    {.name = "requested", .type = CONFIG_FLAG,
+     .about = "Whether someone has started ship on it, or a mission opened it."},
+    {0}};
+
 static const ConfigKey root_keys[] = {
     {.name = "version", .type = CONFIG_VERSION, .fallback = "1", .about = "The version of this format."},
     {.name = "agents", .keys = agents_keys, .about = "Settings for each role."},
@@ -79,6 +90,8 @@ static const ConfigKey root_keys[] = {
     {.name = "deployments", .keys = deployments_keys, .about = "Deployments that missions use."},
     {.name = "autoMerge", .type = CONFIG_FLAG, .fallback = "false",
      .about = "Merge the commit that passed every gate."},
+    {.name = "follow", .type = CONFIG_RULES, .keys = follow_keys, .fallback = "[]",
+     .about = "Rules for the pull requests that ship follows unasked. Any rule may match, and all of its keys must."},
     {.name = "ignoredChecks", .type = CONFIG_LIST, .most = 255, .fallback = "[]",
      .about = "Patterns for the names of optional checks that may stay red."},
     {.name = "reviewBots", .type = CONFIG_LIST, .most = 255, .fallback = "[]",

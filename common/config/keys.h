@@ -14,7 +14,8 @@ typedef enum ConfigType {
     CONFIG_DOLLARS,
     CONFIG_TOKEN, /* a name that goes on a command line or into a URL */
     CONFIG_TEXT,
-    CONFIG_LIST
+    CONFIG_LIST,
+    CONFIG_RULES /* a list of sections */
 } ConfigType;
 
 typedef struct ConfigKey {

@@ -28,10 +28,11 @@ static void add_pattern(Buffer *out, const ConfigKey *key) {
 
 static void add_constraints(Buffer *out, const ConfigKey *key) {
     static const char *const types[] = {
-        [CONFIG_SECTION] = "\"object\"", [CONFIG_VERSION] = "\"integer\"",
-        [CONFIG_FLAG] = "\"boolean\"",   [CONFIG_COUNT] = "\"integer\"",
-        [CONFIG_DOLLARS] = "\"number\"", [CONFIG_TOKEN] = "\"string\"",
-        [CONFIG_TEXT] = "\"string\"",    [CONFIG_LIST] = "\"array\",\"string\""};
+        [CONFIG_SECTION] = "\"object\"",        [CONFIG_VERSION] = "\"integer\"",
+        [CONFIG_FLAG] = "\"boolean\"",          [CONFIG_COUNT] = "\"integer\"",
+        [CONFIG_DOLLARS] = "\"number\"",        [CONFIG_TOKEN] = "\"string\"",
+        [CONFIG_TEXT] = "\"string\"",           [CONFIG_LIST] = "\"array\",\"string\"",
+        [CONFIG_RULES] = "\"array\",\"object\""};
     buffer_add_text(out, ",\"type\":[");
     buffer_add_text(out, types[key->type]);
     buffer_add_text(out, ",\"null\"]");
@@ -64,7 +65,7 @@ static void add_dependencies(Buffer *out, const ConfigKey *keys) {
     buffer_add_char(out, '}');
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the table */
+/* NOLINTBEGIN(misc-no-recursion): as deep as the table */
 static void add_key(Buffer *out, const ConfigKey *key) {
     buffer_add_text(out, "\"description\":");
     buffer_add_json(out, span_of(key->about));
@@ -77,6 +78,11 @@ static void add_key(Buffer *out, const ConfigKey *key) {
         buffer_add_text(out, ",\"deprecated\":true");
     if (!key->keys)
         return;
+    if (key->type == CONFIG_RULES) {
+        buffer_add_text(out, ",\"items\":{\"minProperties\":1,");
+        add_key(out, &(ConfigKey){.about = "One rule.", .keys = key->keys});
+        buffer_add_char(out, '}');
+    }
     if (key->keys[0].required)
         add_dependencies(out, key->keys);
     buffer_add_text(
@@ -91,6 +97,7 @@ static void add_key(Buffer *out, const ConfigKey *key) {
     }
     buffer_add_char(out, '}');
 }
+/* NOLINTEND(misc-no-recursion) */
 
 char *config_schema(void) {
     Buffer out = {0};

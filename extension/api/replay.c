@@ -104,8 +104,11 @@ static Text decide_again(Json inputs, WhatIf other, Millis started) {
     limits.caps_retries |= !json_absent(json_get(other.limits, "max_retries"));
     if (other.wall_clock != 0)
         state.deadline = started + other.wall_clock;
-    if (!status_is_live(state.status))
-        return "nothing";
+    if (!status_is_live(state.status)) {
+        Sequel sequel = policy_follow(&state, &event.facts, &limits, json_integer(inputs, "now"));
+
+        return in_brief(describe_sequel(&state, sequel));
+    }
     decision = policy_step(&state, &event, &limits, json_integer(inputs, "now"));
     return decision.verdict == NULL ? "nothing" : in_brief(describe_decision(&state, &decision));
 }

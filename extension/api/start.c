@@ -10,6 +10,7 @@
 #include "engine/settings.h"
 #include "engine/step.h"
 #include "engine/ticket.h"
+#include "store/follows.h"
 #include "store/records.h"
 #include "store/shape.h"
 #include "worker/wake.h"
@@ -77,10 +78,12 @@ static void keep_options(Session *session, const Earlier *earlier) {
 static void launch_session(Session *session, const Earlier *earlier, Event start) {
     Step step = step_begin(session, EVENT_START);
 
-    if (earlier->state.status == STATUS_READY)
-        session_supersede(earlier->id);
+    if (earlier->id != NULL)
+        session_succeed(session, earlier->id);
     if (session->state.restarted)
         artifacts_inherit(session, earlier->id);
+    if (!blank(start.cause))
+        policy_carry_on(&session->state, &earlier->state);
     session->blob = shape_encode(state_shape, &session->state);
     session->schedule.quiet_until = DT_NOBEGIN;
     step.event = start;
@@ -106,6 +109,8 @@ static const pg_uuid_t *begin_session(Session session, const Ref *ref, Event sta
         session_set_subject(&session, ref, true);
     inherit(&session, &earlier);
     keep_options(&session, &earlier);
+    if (earlier.id != NULL)
+        follow_lock(&session);
     if (!session_insert(&session, start.actor))
         return NULL;
     launch_session(&session, &earlier, start);
@@ -118,7 +123,8 @@ ENTRY_POINT(ship_begin_session) {
     const Interval *deadline = PG_ARGISNULL(2) ? NULL : PG_GETARG_INTERVAL_P(2);
     Event start = {.kind = EVENT_START,
                    .actor = text_argument(fcinfo, 4, "actor"),
-                   .by_mention = PG_GETARG_BOOL(5)};
+                   .by_mention = PG_GETARG_BOOL(5),
+                   .cause = PG_ARGISNULL(6) ? NULL : text_argument(fcinfo, 6, "cause")};
     Session session = {.owner = ref.owner, .repo = ref.repo};
     const pg_uuid_t *id = NULL;
     Datum result = 0;

@@ -51,7 +51,8 @@ static ChatCommand with_deadline(const char *verb, Span text) {
 
 /* A verb and its options, with nothing else on the line. */
 static ChatCommand read_verb(Span text, bool is_prefixed) {
-    static const char *const verbs[] = {"ship", "stop", "pause", "resume", "abort", NULL};
+    static const char *const verbs[] = {"ship",  "stop",   "pause",    "resume",
+                                        "abort", "follow", "unfollow", NULL};
     Span word = span_take_while(&text, in_word);
     Words verb = verbs;
     if (span_is(word, "abort-ship"))

@@ -8,7 +8,7 @@
 
 /* All zero if the text holds no command. */
 typedef struct ChatCommand {
-    const char *verb;    /* ship, stop, pause, resume, abort or instruct; NULL with a problem */
+    const char *verb;    /* instruct, or a word such as ship or pause; NULL with a problem */
     char *instruction;   /* the caller frees it */
     const char *problem; /* why a recognisable command cannot be taken */
     int64_t deadline_ms; /* 0 if none */

@@ -55,6 +55,7 @@ Limits operator_limits(void) {
         .stall_after = settings.stall_after,
         .retry_delay = settings.retry_delay,
         .review_bot_wait = settings.review_bot_wait,
+        .push_quiet_period = settings.push_quiet_period,
         .no_change_memory = settings.no_change_memory_seconds * SECOND,
     };
 }
@@ -120,6 +121,7 @@ Limits session_limits(const Session *session) {
     Json layers = settings_of(session);
 
     limits.caps_retries = kind_of(&session->state)->always_gated;
+    limits.is_followed = session->is_followed;
     if (json_key(layers, 0) != NULL)
         apply_settings(layers, &limits);
     return limits;

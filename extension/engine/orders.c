@@ -46,6 +46,20 @@ static void put_stack(Document *args, const State *state) {
     }
 }
 
+static void put_own_commits(Document *args, const State *state) {
+    open_object(args, "undone");
+    put_text(args, "head", state->order.head);
+    open_array(args, "pushes");
+    EACH (own, state->follow.commits) {
+        open_object(args, NULL);
+        put_text(args, "before", own->before);
+        put_text(args, "commit", own->commit);
+        close_object(args);
+    }
+    close_array(args);
+    close_object(args);
+}
+
 static void put_inspection(Document *args, const Step *step) {
     const State *state = &step->session->state;
     const Order *order = &state->order;
@@ -77,6 +91,8 @@ static void put_inspection(Document *args, const Step *step) {
         put_text(args, "base", state->base_branch);
         close_object(args);
     }
+    if (order->needs & NEED_UNDONE)
+        put_own_commits(args, state);
     if (order->needs & NEED_RULES) {
         open_object(args, "rules");
         put_text(args, "base", state->base_branch);

@@ -4,6 +4,7 @@
 #include "engine/orders.h"
 #include "engine/prompt_writer.h"
 #include "engine/voice.h"
+#include "store/follows.h"
 #include "store/records.h"
 #include "text/embed.h"
 
@@ -141,6 +142,24 @@ static void write_attempts(Writer *writer) {
                                                            : ""));
 }
 
+static void write_following(Writer *writer) {
+    Texts diffs = writer->step->limits.is_followed
+                      ? follow_interrupted_work(writer->session, MOST_ATTEMPTS)
+                      : (Texts){0};
+    Text reverted = "";
+
+    EACH (diff, diffs)
+        write_data(writer,
+                   "Work that a push interrupted. It is not on the branch, and was made for an "
+                   "earlier commit. Use what still helps",
+                   clipped(*diff, DIFF_BYTES));
+    EACH (own, writer->state->follow.commits)
+        if (!blank(own->reverted_by))
+            reverted = psprintf("%s%s..%s\n", reverted, own->before, own->commit);
+    write_data(writer, "A person took out these commits of yours. Do not make their changes again",
+               reverted);
+}
+
 /* A failure shows at the end of its output. */
 static void write_sandbox_failure(Writer *writer) {
     Text output = artifact_body(writer->session, "verification", "");
@@ -186,6 +205,7 @@ void write_builder_evidence(Writer *writer) {
     write_failures(writer);
     write_threads(writer);
     write_attempts(writer);
+    write_following(writer);
     if (state->round.is_sent_back)
         write_sandbox_failure(writer);
     write_data(

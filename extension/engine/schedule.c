@@ -9,6 +9,7 @@
 #include "engine/ticket.h"
 #include "store/document.h"
 #include "store/fleet.h"
+#include "store/follows.h"
 #include "store/queue.h"
 #include "worker/wake.h"
 
@@ -176,7 +177,8 @@ static void schedule_wait(Step *step) {
         next->recheck_at = least(timer, polls_from(step->now, POLLED_RECHECK));
         next->wake_at = least(next->recheck_at, next_glance(session, step->now));
     } else {
-        next->recheck_at = polls_from(step->now, WEBHOOK_RECHECK);
+        next->recheck_at = session->is_followed ? follow_next_safety_look()
+                                                : polls_from(step->now, WEBHOOK_RECHECK);
         next->wake_at = least(next->recheck_at, timer);
     }
     for (size_t i = 0; i < lengthof(events); i++)
@@ -223,6 +225,8 @@ void schedule_next(Step *step) {
     hurry_if_dirty(next, step->now);
     next->probe_args = probe_arguments(step, waits && polls(session));
     next->args = order->kind == ACTION_PROBE ? NULL : order_arguments(step);
+    if (next->heavy && session->is_followed)
+        follow_watch_head(session);
 }
 
 void schedule_next_glance(Session *session, TimestampTz now) {

@@ -37,6 +37,8 @@ static const struct {
      "How long routine changes gather before the tracking comment is edited."},
     {"ship.review_bot_wait", &settings.review_bot_wait, 20 * MS_PER_MINUTE, 0, GUC_UNIT_MS,
      "How long after a push a listed review bot gets to review it."},
+    {"ship.push_quiet_period", &settings.push_quiet_period, 5 * MS_PER_MINUTE, 0, GUC_UNIT_MS,
+     "How long a followed branch must go without a push before ship takes it up again."},
     {"ship.agent_timeout", &settings.agent_timeout_seconds, 45 * 60, 1, GUC_UNIT_S,
      "The longest that one agent run may take."},
     {"ship.flake_memory", &settings.flake_memory_seconds, 14 * SECONDS_PER_DAY, 0, GUC_UNIT_S,

@@ -8,6 +8,7 @@ typedef struct Settings {
     char *forbidden_target_branches, *trigger_phrase, *review_bots, *ignored_checks;
     int poll_interval, check_grace, stall_after, retry_delay, lease_duration, comment_delay;
     int review_bot_wait, agent_timeout_seconds, flake_memory_seconds, no_change_memory_seconds;
+    int push_quiet_period;
     int evidence_retention_seconds, history_retention_seconds;
     bool suspended;
 } Settings;

@@ -39,8 +39,16 @@ Json describe_decision(const State *state, const Decision *decision) {
     return document_json(&verdict);
 }
 
-/* `standing` is a copy of the state from before the step; only its plain fields are read. */
-static Json describe_inputs(const Step *step, Json blob, const State *standing) {
+Json describe_sequel(const State *state, Sequel sequel) {
+    State ended = {.status = state->status,
+                   .reason = state->reason,
+                   .detail = sequel.detail,
+                   .head = state->follow.head};
+
+    return describe_decision(&ended, &(Decision){.verdict = course_names[sequel.course]});
+}
+
+Json describe_inputs(const Step *step, Json blob, const State *standing) {
     Document inputs = document_new();
 
     put_format(&inputs);

@@ -3,6 +3,7 @@
 #define SHIP_ENGINE_STEP_H
 
 #include "facts/inspection.h"
+#include "policy/follow.h"
 #include "store/sessions.h"
 
 typedef struct Step {
@@ -49,5 +50,8 @@ Jsonb *order_arguments(const Step *step);
 
 /* verdict_json: what was decided, as people and replay read it. */
 Json describe_decision(const State *state, const Decision *decision);
+Json describe_sequel(const State *state, Sequel sequel);
+/* `standing` is a copy of the state from before the step; only its plain fields are read. */
+Json describe_inputs(const Step *step, Json blob, const State *standing);
 
 #endif

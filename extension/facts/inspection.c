@@ -157,6 +157,18 @@ void read_people(Json permissions, Texts logins, Evidence *evidence) {
     }
 }
 
+Pushes read_pushes(Json listed) {
+    Pushes pushes = {0};
+
+    JSON_EACH (push, listed)
+        *APPEND(pushes) =
+            (Push){json_text(push, "before"),      json_text(push, "after"),
+                   json_text(push, "actor.login"), json_equals(push, "actor.type", "Bot"),
+                   json_flag(push, "clean_merge"), json_flag(push, "only_rebases"),
+                   json_time(push, "at")};
+    return pushes;
+}
+
 Inspection read_inspection(Json result, const State *state) {
     const Order *asked = &state->order;
     Inspection inspection = {0};
@@ -172,12 +184,9 @@ Inspection read_inspection(Json result, const State *state) {
     EACH (path, changed)
         if (strncmp(*path, WORKFLOWS_FOLDER, strlen(WORKFLOWS_FOLDER)) == 0)
             texts_add(&evidence->changed_workflows, *path);
-    JSON_EACH (push, json_get(result, "pushes"))
-        *APPEND(evidence->pushes) =
-            (Push){json_text(push, "before"),      json_text(push, "after"),
-                   json_text(push, "actor.login"), json_equals(push, "actor.type", "Bot"),
-                   json_flag(push, "clean_merge"), json_flag(push, "only_rebases"),
-                   json_time(push, "at")};
+    evidence->pushes = read_pushes(json_get(result, "pushes"));
+    JSON_EACH (commit, json_get(result, "undone"))
+        texts_add(&evidence->undone, json_text(commit, ""));
     evidence->base_rules = read_rules(json_get(result, "rules.base"));
     evidence->head_rules = read_rules(json_get(result, "rules.head"));
     evidence->merge_rules = read_merge_rules(json_get(result, "rules.base"));

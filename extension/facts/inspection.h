@@ -33,6 +33,8 @@ Text read_settings(Text text, Text source, Texts *warnings, Text *error);
 /* Adds each login, with whether the runner's `people` gives it write access. */
 void read_people(Json permissions, Texts logins, Evidence *evidence);
 
+Pushes read_pushes(Json listed);
+
 /* survey.c */
 Survey read_survey(Json survey, const State *state, Texts changed_files);
 

@@ -205,6 +205,7 @@ static void read_pull_request(Json pr, const State *state, Facts *facts) {
     facts->draft = json_flag(pr, "isDraft");
     facts->undrafted_at = json_time(json_item(json_get(pr, "timelineItems.nodes"), 0), "createdAt");
     facts->retargeted_at = json_time(json_item(json_get(pr, "retargets.nodes"), 0), "createdAt");
+    facts->commit_count = (int)least(json_integer(pr, "commits.totalCount"), INT_MAX);
     facts->hold = read_hold(pr);
     facts->has_queue = json_flag(pr, "isMergeQueueEnabled");
     facts->in_queue = !json_absent(json_get(pr, "mergeQueueEntry"));

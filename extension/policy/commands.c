@@ -12,13 +12,15 @@ void take_start(Turn *turn) {
     State *state = turn->state;
 
     adopt_branch(turn);
-    state->by_mention = turn->event->by_mention;
+    state->by_mention |= turn->event->by_mention;
     if (kind_of(state)->plans && !state->mission.planned)
         state->stage = STAGE_PLAN;
     act(turn, "started", (Order){.kind = ACTION_INSPECT, .needs = NEED_CONFIG},
         "Reading the repository's settings.");
     state->reason = REASON_STARTING;
-    turn->decision.summary = textf("Started by %s.", turn->event->actor);
+    turn->decision.summary = blank(turn->event->cause)
+                                 ? textf("Started by %s.", turn->event->actor)
+                                 : textf("Took it up again. %s", turn->event->cause);
 }
 
 static void halt(Turn *turn, Text verdict, Reason reason, Text done) {
@@ -67,6 +69,8 @@ static void clear_failure_history(Turn *turn) {
         conversation->replies = 0;
     state->history = (History){.unproven = state->history.unproven};
     state->rounds_forgiven = state->rounds;
+    state->follow.rounds = 0;
+    state->follow.commits = (OwnCommits){0};
     state->updates_in_a_row = 0;
     state->on_head.queued = false;
 }

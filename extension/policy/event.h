@@ -109,6 +109,7 @@ typedef struct Event {
     Text actor;
     Millis issued_at;
     bool by_mention; /* start */
+    Text cause;      /* start: why a follow did */
     bool overtaken;  /* GitHub announced a change while the probe ran */
     Facts facts;
     Evidence evidence;

@@ -66,6 +66,10 @@ void take_evidence(Turn *turn) {
         kept->pushes_head = asked->head;
         kept->pushes = fresh->pushes;
     }
+    if (asked->needs & NEED_UNDONE) {
+        kept->undone_head = asked->head;
+        kept->undone = fresh->undone;
+    }
     if (asked->needs & NEED_RULES) {
         kept->rules_at = turn->now;
         kept->base_rules = fresh->base_rules;

@@ -19,8 +19,9 @@ typedef enum Need {
     /* 1 << 7 is in states that 0.1.0 stored, and asks for nothing. */
     NEED_SURVEY = 1 << 8,
     NEED_LANDING = 1 << 9,
-    NEED_LINEAGE = 1 << 16,
-    NEED_HISTORY = 1 << 10
+    NEED_HISTORY = 1 << 10,
+    NEED_UNDONE = 1 << 13,
+    NEED_LINEAGE = 1 << 16
 } Need;
 
 /* Each of these also reads the pull request's place in a stack. */
@@ -137,6 +138,8 @@ typedef struct Evidence {
     MANY(Person) people;
     Text pushes_head;
     Pushes pushes;
+    Text undone_head;
+    Texts undone; /* ship's commits whose changes that head lacks */
     Millis rules_at;
     PushRules base_rules, head_rules;
     MergeRules merge_rules;

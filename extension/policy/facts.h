@@ -138,6 +138,7 @@ typedef struct Facts {
     bool ticket_closed;
     bool fork, draft, has_queue, in_queue;
     MergeState merge_state;
+    int commit_count;
     Millis pushed_at;    /* when CI first heard of the head in this pull request; 0 if it has not */
     Millis undrafted_at; /* when it was last marked ready for review; 0 if never */
     Millis retargeted_at; /* when it was last given another base branch; 0 if never */

@@ -42,6 +42,7 @@ void land_round(Turn *turn, Text commit) {
     state->on_head.follows_retarget = landed.retargeted_at == state->retargeted_at;
     state->on_head.is_own = true;
     state->prior_head = before;
+    remember_commit(state, &landed, before);
     if (landed.task != TASK_NONE) {
         settle_builder_work(state, landed.instructions);
         state->mission.unreleased |= ROLE_BIT(ROLE_BUILDER);
@@ -109,6 +110,8 @@ static bool judge_pushes(Turn *turn) {
         if (takes_over(turn, push))
             return hand_back(turn, push->actor);
     if (chain.count > 0) {
+        if (look_for_reverts(turn))
+            return true;
         /* A push with a workflow's own token starts no workflow. */
         EACH (failure, state->on_head.failed)
             if (failure->job != 0 && !texts_have(state->on_head.left_out, failure->check))
@@ -192,7 +195,7 @@ bool follow_head(Turn *turn) {
             return true;
         accept_foreign_head(turn);
     } else if (state->adopts_until != 0) {
-        if (judge_late_pushes(turn))
+        if (judge_late_pushes(turn) || look_for_reverts(turn))
             return true;
         accept_foreign_head(turn);
         state->on_head.since = latest_push_time(turn);

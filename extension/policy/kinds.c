@@ -22,6 +22,7 @@
     wait_for_author, \
     wait_out_stale_conflict, \
     wait_for_parents_fix, \
+    wait_on_reverted_fix, \
     wait_on_failures, \
     wait_on_capped_feedback, \
     wait_while_stranded, \

@@ -79,14 +79,24 @@ bool held_by_rule(Turn *turn, Text verdict, bool merging) {
                                           merging ? "its base merged in" : "a commit", rule));
 }
 
+/* These two count a follow's earlier sessions too. */
+static int rounds_so_far(const State *state) {
+    return state->follow.rounds + state->rounds;
+}
+
+static Money spent_so_far(const State *state) {
+    return state->follow.spent + state->spent;
+}
+
 static bool has_rounds_left(const Turn *turn) {
-    return turn->state->rounds - turn->state->rounds_forgiven < turn->limits->max_ship_iterations;
+    return rounds_so_far(turn->state) - turn->state->rounds_forgiven <
+           turn->limits->max_ship_iterations;
 }
 
 bool out_of_rounds(Turn *turn, Text verdict) {
     return !has_rounds_left(turn) &&
            move(turn, verdict, REASON_ITERATION_CAP,
-                textf("%d working rounds did not make it ready.", turn->state->rounds));
+                textf("%d working rounds did not make it ready.", rounds_so_far(turn->state)));
 }
 
 bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail) {
@@ -95,8 +105,8 @@ bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail) {
                    .head = turn->state->round.commit,
                    .base = turn->facts->base};
 
-    return out_of_rounds(turn, verdict) || held_by_rule(turn, verdict, true) ||
-           act(turn, verdict, order, detail);
+    return wait_for_rebase(turn, verdict) || out_of_rounds(turn, verdict) ||
+           held_by_rule(turn, verdict, true) || act(turn, verdict, order, detail);
 }
 
 static bool oscillates(int in_a_row, int limit) {
@@ -169,9 +179,10 @@ bool is_in_doubt(const Turn *turn, const Order *work) {
 static bool reserve_budget(Turn *turn, Text verdict, Order *order) {
     const State *state = turn->state;
     Money ceiling = turn->limits->max_spend_usd;
+    Money spent = spent_so_far(state);
     Money needed = expected_cost(state);
 
-    order->budget = ceiling - state->spent;
+    order->budget = ceiling - spent;
     if (order->budget >= needed)
         return true;
     order->budget = greatest(needed, ceiling / GRANTS_PER_CEILING);
@@ -180,7 +191,7 @@ static bool reserve_budget(Turn *turn, Text verdict, Order *order) {
     move(turn, verdict, REASON_SPEND_CEILING,
          textf("Holding at the spend ceiling: %s of %s is spent, and the %s's next run "
                "would need about %s.",
-               dollars(state->spent), dollars(ceiling), role_names[task_role(order->task)],
+               dollars(spent), dollars(ceiling), role_names[task_role(order->task)],
                dollars(needed)));
     return false;
 }
@@ -221,7 +232,7 @@ bool launch(Turn *turn, Text verdict, Order order, Text detail) {
         if (held_by_rule(turn, verdict, order.merges))
             return true;
         order.commands = commands_after_agent(turn);
-        order.runs_fixers = turn->limits->has_fixers && !state->round.shuns_fixers;
+        order.runs_fixers = may_run_fixers(turn) && !state->round.shuns_fixers;
     }
     return !reserve_budget(turn, verdict, &order) || act(turn, verdict, order, detail);
 }

@@ -11,6 +11,7 @@ static void inherit_pull_request(State *state, const State *earlier) {
     state->owed = earlier->owed;
     state->guarded = earlier->guarded;
     state->heard = earlier->heard;
+    state->follow.commits = earlier->follow.commits;
     state->conversations = earlier->conversations;
     state->history = earlier->history;
     state->history.agent_failures = state->history.refusals = 0;

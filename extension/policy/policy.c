@@ -47,11 +47,12 @@ static void take_event(Turn *turn) {
 }
 
 static void end_if_overdue(Turn *turn) {
-    const State *state = turn->state;
+    State *state = turn->state;
 
     if (!status_is_live(state->status) || turn->now < state->deadline ||
         turn->event->kind == EVENT_INTERRUPTED)
         return;
+    state->follow.ended_paused = state->status == STATUS_PAUSED;
     move(turn, "deadline", REASON_DEADLINE,
          textf("The deadline passed%s. %s",
                state->status == STATUS_PAUSED ? " while the session was paused" : "",

@@ -13,6 +13,8 @@ typedef struct Limits {
     int ci_oscillation, review_oscillation, qa_oscillation; /* 0: none */
     int checkpoints;                                        /* a bit per role */
     bool auto_merge, dispatches_preview, verifies, has_fixers;
+    bool is_followed;
+    Millis push_quiet_period;
     Text preview;
     Texts ignored_checks, forbidden_target_branches;
     Texts review_bots, own_review_bots; /* all of them, and those that ship.yml names */

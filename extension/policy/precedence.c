@@ -5,9 +5,14 @@ bool permission_can_write(Text permission) {
 }
 
 bool command_gives_way(Text verb, Text later, bool later_began_session) {
+    if (same(verb, "unfollow"))
+        return same(later, "follow");
+    if (same(verb, "follow"))
+        return same(later, "unfollow") || same(later, "abort");
     /* An abort was meant for the session that ran when it was given, not for the next one. */
     if (same(verb, "abort"))
-        return later_began_session && (same(later, "ship") || same(later, "instruct"));
+        return later_began_session &&
+               (same(later, "ship") || same(later, "follow") || same(later, "instruct"));
     if (same(later, "abort"))
         return true;
     /* An instruction is kept through a pause. */

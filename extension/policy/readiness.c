@@ -10,6 +10,10 @@ bool leave_draft(Turn *turn) {
 
     if (!facts->draft)
         return false;
+    if (turn->limits->is_followed && !kind_of(turn->state)->opens_pull_request)
+        return wait_for(turn, (Wait){"draft", REASON_WAITING, AWAIT_PUSH, 0},
+                        "The checks have passed. ship goes on once the author marks the draft "
+                        "ready for review.");
     /* Whoever made it a draft during the session does not want it merged yet. */
     if (turn->state->was_undrafted)
         return wait_for(turn, (Wait){"draft", REASON_MERGE_BLOCKED, AWAIT_PUSH, 0},

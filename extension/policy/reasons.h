@@ -61,6 +61,10 @@ typedef enum Help {
       "Repair the base branch. ship then merges it in and tests again.")                                                              \
     X(NO_CHANGE, "no-change-needed", NEEDS_INSTRUCTION,                                                                               \
       "Mend the cause and re-run the check, or send an instruction to have an agent look again.")                                     \
+    X(FIX_REVERTED, "fix-reverted", NEEDS_INSTRUCTION,                                                                                \
+      "Mend the failure yourself, or send an instruction to have an agent try again.")                                                \
+    X(REBASE_NEEDED, "rebase-needed", NEEDS_INSTRUCTION,                                                                              \
+      "Ask the bot to rebase, or send an instruction to have ship merge the base.")                                                   \
     X(UPDATE_NEEDED, "update-needed", NEEDS_PERSON,                                                                                   \
       "Update the branch when you are about to merge.")                                                                               \
     X(MERGE_BLOCKED, "merge-blocked", NEEDS_PERSON,                                                                                   \

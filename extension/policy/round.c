@@ -26,6 +26,7 @@ static Failures failures_to_mend(const Turn *turn, const Triage *sorted, bool on
 
     EACH (red, sorted->reds)
         if ((red->remedy == REMEDY_AGENT || (on_request && red->remedy != REMEDY_NONE)) &&
+            reverted_fix(turn->state, red->finding.signature) == NULL &&
             !texts_have(turn->state->round.settled, red->finding.signature))
             *APPEND(failures) = red_failure(red);
     return failures;
@@ -73,7 +74,7 @@ static bool take_in_base(Turn *turn, const Order *work) {
     if (work->merges)
         return merge_base(turn, verdict_on(work), MERGE_TO_RESOLVE,
                           textf("Merging %s, which conflicts.", facts->base_branch));
-    return may_merge_base(turn) && !state->history.merge_is_barred &&
+    return may_merge_base(turn) && !state->history.merge_is_barred && !bot_rebases(turn) &&
            merge_base(turn, verdict_on(work), MERGE_TO_TRY,
                       textf("Merging %s first.", facts->base_branch));
 }

@@ -94,6 +94,24 @@ bool take_barred_merge(Turn *turn);
 bool follow_head(Turn *turn);
 void land_round(Turn *turn, Text commit);
 
+/* follow.c */
+void remember_situation(Turn *turn);
+
+/* reverts.c */
+void remember_commit(State *state, const Round *round, Text before);
+/* A person among those who pushed; NULL if only bots did. */
+Text pusher(const Turn *turn);
+/* Before another's head is accepted. It inspects, and so decides the turn, if it must. */
+bool look_for_reverts(Turn *turn);
+const OwnCommit *reverted_fix(const State *state, Text signature);
+bool may_run_fixers(const Turn *turn);
+bool wait_on_reverted_fix(Turn *turn);
+
+/* updaters.c */
+bool is_update(const Turn *turn);
+bool bot_rebases(const Turn *turn);
+bool wait_for_rebase(Turn *turn, Text verdict);
+
 /* failing.c */
 bool sort_failures(Turn *turn, Triage *sorted);
 bool rerun_failure(Turn *turn, const Triage *sorted);

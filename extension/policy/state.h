@@ -77,6 +77,7 @@ NAMED_ENUM(MergePurpose, purpose_names, MERGE_PURPOSES);
     X(TIMER_RESTACK, "restack")                                                                    \
     X(TIMER_PREVIEW, "preview")                                                                    \
     X(TIMER_MERGEABILITY, "mergeability")                                                          \
+    X(TIMER_REBASE, "rebase")                                                                      \
     X(TIMER_BLOCK, "block")
 NAMED_ENUM(Timer, timer_names, TIMERS);
 
@@ -280,6 +281,27 @@ typedef struct Mission {
     Role released;  /* its parked dispatch has yet to go ahead */
 } Mission;
 
+/* A push of ship's that held edits. */
+typedef struct OwnCommit {
+    Text commit, before;
+    Texts signatures; /* of the failures that it was to mend */
+    Text reverted_by;
+} OwnCommit;
+
+typedef MANY(OwnCommit) OwnCommits;
+
+/* What passes from one session of a followed pull request to the next. */
+typedef struct Following {
+    Money spent; /* by the earlier sessions, as are the rounds */
+    int rounds;
+    int starts;           /* since the last push or feedback */
+    Text head, situation; /* as last seen, whoever pushed */
+    Millis head_since, remarked_at;
+    Text cause; /* why the next session is to start, once the branch is quiet */
+    bool ended_paused;
+    OwnCommits commits;
+} Following;
+
 typedef struct State {
     Status status;
     Reason reason;
@@ -314,6 +336,7 @@ typedef struct State {
     MANY(Conversation) conversations;
     History history;
     Mission mission;
+    Following follow;
 
     int rounds, rounds_forgiven, updates_in_a_row, review_requests;
     bool looking; /* other sessions wait for this one's agent */

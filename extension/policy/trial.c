@@ -146,7 +146,7 @@ bool try_commands(Turn *turn, const Order *work) {
     order.merges =
         work->merges && !round->tried_lockfiles && are_lockfiles(turn->state->on_head.conflicts);
     conflicts_remain = work->merges && !order.merges;
-    order.runs_fixers = turn->limits->has_fixers && !round->tried_fixers && !conflicts_remain &&
+    order.runs_fixers = may_run_fixers(turn) && !round->tried_fixers && !conflicts_remain &&
                         work->failures.count > 0;
     EACH (answer, work->answers)
         if (answer->is_suggestion && !conflicts_remain)

@@ -68,4 +68,5 @@ void decide_from_facts(Turn *turn) {
     for (const Rule *rule = kind_of(turn->state)->rules; !(*rule)(turn); rule++)
         continue;
     leave_queue_on_doubt(turn);
+    remember_situation(turn);
 }

@@ -98,10 +98,6 @@ void merge_queue_leave(const Session *session, Millis until) {
         as_time(timestamp_of(until)));
 }
 
-void session_supersede(const pg_uuid_t *earlier) {
-    SQL("SELECT ship_internal.supersede($1)", as_uuid(earlier));
-}
-
 void ledger_save(const Session *session) {
     Batch batch = {0};
 

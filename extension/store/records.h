@@ -24,9 +24,8 @@ EarlierRuns earlier_builder_runs(const Session *session, int most);
 Texts instructions_of(const Session *session);
 void artifacts_inherit(const Session *session, const pg_uuid_t *earlier);
 
-/* What goes on beside a halted session, or once a later one has begun. */
+/* What goes on beside a halted session. */
 void merge_queue_leave(const Session *session, Millis until);
-void session_supersede(const pg_uuid_t *earlier);
 
 void ledger_save(const Session *session);
 void config_save(const Session *session);

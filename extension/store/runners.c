@@ -6,14 +6,17 @@
 #define RUNNER_LOCK "1936222576"
 
 int64 runner_add(Jsonb *info) {
-    return DatumGetInt64(only_value(
-        SQL("INSERT INTO ship_internal.runners"
-            "       (name, version, only_session, webhooks, signs, notifies, backend_pid)"
-            " VALUES (left(coalesce($1->>'name', ''), 200), $1->>'version', ($1->>'only')::uuid,"
-            "         $1 @> '{\"webhooks\": true}', $1 @> '{\"signs\": true}',"
-            "         $1 @> '{\"notifies\": true}', pg_backend_pid())"
-            " RETURNING id, pg_advisory_lock(" RUNNER_LOCK ", id::int)",
-            as_jsonb(info))));
+    return DatumGetInt64(only_value(SQL(
+        "INSERT INTO ship_internal.runners"
+        "       (name, version, only_session, webhooks, signs, notifies, backend_pid, follows)"
+        " VALUES (left(coalesce($1->>'name', ''), 200), $1->>'version',"
+        "         coalesce((SELECT f.session FROM public.ship_intents i"
+        "                     JOIN ship_internal.follows f USING (owner, repo, pr_number)"
+        "                    WHERE i.id = ($1->>'only')::uuid AND $1 ? 'follows'), ($1->>'only')::uuid),"
+        "         $1 @> '{\"webhooks\": true}', $1 @> '{\"signs\": true}',"
+        "         $1 @> '{\"notifies\": true}', pg_backend_pid(), $1 ? 'follows')"
+        " RETURNING id, pg_advisory_lock(" RUNNER_LOCK ", id::int)",
+        as_jsonb(info))));
 }
 
 bool runner_find(int64 id, Runner *runner) {

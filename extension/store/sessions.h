@@ -47,7 +47,7 @@ typedef struct Session {
     Schedule schedule;
     int last_iteration;
     Text last_verdict;
-    bool has_webhooks, runner_signs, repo_known;
+    bool has_webhooks, runner_signs, repo_known, is_followed;
 
     /* Not yet saved. */
     bool touched, shows_change;

@@ -57,6 +57,7 @@ static void read_session(Row *row, Session *session) {
     session->warnings = column_texts(row, "warnings");
     session->config = column_jsonb(row, "config");
     session->options = column_jsonb(row, "options");
+    session->is_followed = column_bool(row, "is_followed");
     session->repo_known = column_bool(row, "repo_known");
     session->has_webhooks = column_bool(row, "has_webhooks");
 }
@@ -91,10 +92,12 @@ Sessions sessions_load(Datum ids, Locking locking) {
             "       i.kind, i.ticket_source, i.ticket_ref, i.issue_number, i.status, i.deadline_at,"
             "       (least(i.spent_usd, 1e12) * 1000000)::bigint AS spent, i.title, i.last_action,"
             "       i.warnings, i.config, i.options, r.github_id IS NOT NULL AS repo_known,"
-            "       r.webhook_at > now() - interval '7 days' AS has_webhooks"
+            "       r.webhook_at > now() - interval '7 days' AS has_webhooks,"
+            "       f.session IS NOT NULL AS is_followed"
             "  FROM public.ship_intents i"
             "  LEFT JOIN ship_internal.states s ON s.intent_id = i.id"
             "  LEFT JOIN ship_internal.repos r ON r.owner = i.owner AND r.repo = i.repo"
+            "  LEFT JOIN ship_internal.follows f ON f.session = i.id AND f.ended_at IS NULL"
             " WHERE i.id = ANY ($1)",
             wanted);
     for (int i = 0; i < rows.count; i++) {

@@ -142,7 +142,7 @@ static const Field evidence_shape[] =
     FIELDS(TEXT(config_error), TEXT(config_head), STRUCT(ci, ci_evidence_shape),
            STRUCT(base_ci, ci_evidence_shape), TEXT(files_head), TEXTS(changed_workflows),
            ITEMS(people, person_shape), TEXT(pushes_head), ITEMS(pushes, push_shape),
-           INT64(rules_at), STRUCT(base_rules, push_rules_shape),
+           TEXT(undone_head), TEXTS(undone), INT64(rules_at), STRUCT(base_rules, push_rules_shape),
            STRUCT(head_rules, push_rules_shape), STRUCT(merge_rules, merge_rules_shape),
            STRUCT(survey, survey_shape), STRUCT(landing, landing_shape), STRUCT(stack, stack_shape),
            FLAG(holds_base), FLAG(has_history));
@@ -197,6 +197,17 @@ static const Field mission_shape[] = FIELDS(FLAG(planned), FLAG(built), TEXT(tic
                                             INT(unreleased), ENUM(released, role_names));
 #undef OF
 
+#define OF OwnCommit
+static const Field own_commit_shape[] =
+    FIELDS(TEXT(commit), TEXT(before), TEXTS(signatures), TEXT(reverted_by));
+#undef OF
+
+#define OF Following
+static const Field following_shape[] =
+    FIELDS(MONEY(spent), INT(rounds), INT(starts), TEXT(head), TEXT(situation), INT64(head_since),
+           INT64(remarked_at), TEXT(cause), FLAG(ended_paused), ITEMS(commits, own_commit_shape));
+#undef OF
+
 #define OF State
 const Field state_shape[] = FIELDS(
     ENUM(reason, reason_codes), TEXT(detail), ENUM(stage, stage_names), STRUCT(order, order_shape),
@@ -206,11 +217,12 @@ const Field state_shape[] = FIELDS(
     STRUCT(on_head, on_head_shape), STRUCT(owed, owed_shape), STRUCT(guarded, guarded_shape),
     INT64(heard), STRUCT(evidence, evidence_shape), STRUCT(round, round_shape), TEXT(question),
     ITEMS(unsent, answer_shape), ITEMS(conversations, conversation_shape),
-    STRUCT(history, history_shape), STRUCT(mission, mission_shape), INT(rounds),
-    INT(rounds_forgiven), INT(updates_in_a_row), INT(review_requests), FLAG(looking), FLAG(granted),
-    MONEY(last_cost), TEXTS(refused_hosts), INT(instructions_given), INT(instructions_done),
-    ENUM(instructed_role, role_names), ENUM(held_role, role_names), INT64(held_at),
-    ENUM(faltering, action_names), INT(setbacks), INT(errors), INT(losses), INT(second_looks));
+    STRUCT(history, history_shape), STRUCT(mission, mission_shape), STRUCT(follow, following_shape),
+    INT(rounds), INT(rounds_forgiven), INT(updates_in_a_row), INT(review_requests), FLAG(looking),
+    FLAG(granted), MONEY(last_cost), TEXTS(refused_hosts), INT(instructions_given),
+    INT(instructions_done), ENUM(instructed_role, role_names), ENUM(held_role, role_names),
+    INT64(held_at), ENUM(faltering, action_names), INT(setbacks), INT(errors), INT(losses),
+    INT(second_looks));
 #undef OF
 
 #define OF Origin
@@ -254,7 +266,7 @@ static const Field facts_shape[] = FIELDS(
     TEXT(gap), ENUM(openness, openness_names), TEXT(head), TEXT(branch), TEXT(base),
     TEXT(base_branch), TEXT(default_branch), TEXT(default_head), TEXT(ticket_digest),
     FLAG(ticket_closed), FLAG(fork), FLAG(draft), FLAG(has_queue), FLAG(in_queue),
-    ENUM(merge_state, merge_state_names), INT64(pushed_at), INT64(undrafted_at),
+    ENUM(merge_state, merge_state_names), INT(commit_count), INT64(pushed_at), INT64(undrafted_at),
     INT64(retargeted_at), INT(parent), FLAG(parent_is_open), TEXT(former_base), FLAG(on_graphite),
     FLAG(graphite_holds), TEXT(head_repository), FLAG(fork_takes_edits), TEXT(hold),
     ITEMS(checks, check_shape), ITEMS(runs, run_shape), ITEMS(required, requirement_shape),
@@ -298,7 +310,7 @@ static const Field fault_shape[] = FIELDS(ENUM(kind, fault_names), ENUM(gate_rea
 
 #define OF Event
 const Field event_shape[] =
-    FIELDS(ENUM(kind, event_names), TEXT(actor), INT64(issued_at), FLAG(by_mention),
+    FIELDS(ENUM(kind, event_names), TEXT(actor), INT64(issued_at), FLAG(by_mention), TEXT(cause),
            FLAG(overtaken), STRUCT(facts, facts_shape), STRUCT(evidence, evidence_shape),
            STRUCT(run, agent_run_shape), STRUCT(done, done_shape), STRUCT(fault, fault_shape));
 #undef OF
@@ -309,9 +321,10 @@ const Field limits_shape[] =
            MONEY(unpriced_run_usd), MONEY(usd_per_million_tokens), FLAG(caps_retries),
            INT(max_retries), INT(ci_oscillation), INT(review_oscillation), INT(qa_oscillation),
            INT(checkpoints), FLAG(auto_merge), FLAG(dispatches_preview), FLAG(verifies),
-           FLAG(has_fixers), TEXT(preview), TEXTS(ignored_checks), TEXTS(forbidden_target_branches),
-           TEXTS(review_bots), TEXTS(own_review_bots), INT64(check_grace), INT64(stall_after),
-           INT64(retry_delay), INT64(review_bot_wait), INT64(no_change_memory));
+           FLAG(has_fixers), FLAG(is_followed), INT64(push_quiet_period), TEXT(preview),
+           TEXTS(ignored_checks), TEXTS(forbidden_target_branches), TEXTS(review_bots),
+           TEXTS(own_review_bots), INT64(check_grace), INT64(stall_after), INT64(retry_delay),
+           INT64(review_bot_wait), INT64(no_change_memory));
 #undef OF
 
 #define OF State

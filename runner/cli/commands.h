@@ -13,6 +13,7 @@ int cli_console(const Command *command, int argc, char **argv);
 int cli_doctor(const Command *command, int argc, char **argv);
 
 /* stop, resume, abort and instruct: the command's name is the verb. */
+int cli_follow(const Command *command, int argc, char **argv);
 int cli_control(const Command *command, int argc, char **argv);
 
 #endif

@@ -195,3 +195,43 @@ int progress_follow(const char *session, bool wait_for_review) {
     g_free(progress.last_warnings);
     return code;
 }
+
+/* The follow's next session, or why it has ended. NULL after a signal. */
+static char *await_sequel(const char *session) {
+    for (; !work_was_interrupted(); g_usleep(PAUSE)) {
+        DbError error;
+        g_autofree char *sequel = db_value(
+            &error,
+            "SELECT coalesce((SELECT CASE WHEN f.session <> i.id OR f.ended_at IS NULL"
+            "                             THEN f.session::text ELSE f.standing END"
+            " FROM public.ship_intents i JOIN ship_internal.follows f USING (owner, repo, pr_number)"
+            " WHERE i.id = $1), 'unfollowed')",
+            DB_PARAMS(session));
+        if (sequel && !g_str_equal(sequel, session))
+            return g_steal_pointer(&sequel);
+    }
+    return NULL;
+}
+
+int progress_until_merged(const char *session) {
+    g_autofree char *current = g_strdup(session);
+    for (;;) {
+        int code = progress_follow(current, true);
+        if (code != EXIT_OK && code != EXIT_NEEDS_PERSON && code != EXIT_ENDED)
+            return code;
+        g_autofree char *sequel = await_sequel(current);
+        if (!sequel) {
+            cli_print(stdout, STYLE_PLAIN,
+                      "\nIt stays followed, and any ship serve carries it on.\n");
+            return EXIT_INTERRUPTED;
+        }
+        if (!g_uuid_string_is_valid(sequel)) {
+            cli_print(stdout, STYLE_BOLD, "\nThe follow has ended: %s.\n", sequel);
+            await_last_comment(&(Progress){.session = current});
+            return g_str_equal(sequel, "merged") ? EXIT_OK : EXIT_ENDED;
+        }
+        cli_print(stdout, STYLE_PLAIN, "\n");
+        g_free(current);
+        current = g_steal_pointer(&sequel);
+    }
+}

@@ -7,4 +7,7 @@
 /* Returns the exit code, once the session is over and its comment says so, or after a signal. */
 int progress_follow(const char *session, bool wait_for_review);
 
+/* Shows each session of a followed pull request in turn, until the follow ends. */
+int progress_until_merged(const char *session);
+
 #endif

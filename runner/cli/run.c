@@ -8,7 +8,11 @@
 #include "input/duration.h"
 #include "input/ref.h"
 
-static char *start_session(const char *ref, bool mission, const char *deadline, DbError *error) {
+static char *start_session(const char *ref, bool mission, bool follow, const char *deadline,
+                           DbError *error) {
+    if (follow)
+        return db_value(error, "SELECT public.ship_follow($1)" ON_THIS_GITHUB("$2"),
+                        DB_PARAMS(ref, github_web_url()));
     if (mission)
         return db_value(error,
                         "SELECT public.ship_mission($1, '{}', $2::interval)" ON_THIS_GITHUB("$3"),
@@ -23,19 +27,21 @@ static void *run_loop(void *loop) {
 }
 
 static int shepherd(LoopOptions *options, const char *ref, bool mission, const char *deadline,
-                    bool wait) {
+                    bool wait, bool follow) {
     DbError error;
-    g_autofree char *session = start_session(ref, mission, deadline, &error);
+    g_autofree char *session = start_session(ref, mission, follow, deadline, &error);
     if (!session)
         return cli_fail_db(&error);
     json_object_set_new(options->info, "only", json_string(session));
+    if (follow)
+        json_object_set_new(options->info, "follows", json_true());
     work_catch_signals();
     Loop *loop = loop_open(options, &error);
     if (!loop)
         return cli_fail_db(&error);
 
     GThread *worker = g_thread_new("loop", run_loop, loop);
-    int code = progress_follow(session, wait);
+    int code = follow ? progress_until_merged(session) : progress_follow(session, wait);
     if (!work_was_interrupted())
         loop_stop();
     g_thread_join(worker);
@@ -46,6 +52,7 @@ int cli_run(const Command *command, int argc, char **argv) {
     g_autofree char *deadline = NULL;
     gboolean mission = FALSE;
     gboolean wait = FALSE;
+    gboolean follow = FALSE;
     gboolean dry = FALSE;
     const GOptionEntry entries[] = {
         {"deadline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&deadline,
@@ -53,6 +60,8 @@ int cli_run(const Command *command, int argc, char **argv) {
         {"mission", 0, 0, G_OPTION_ARG_NONE, &mission,
          "REF is a ticket (an issue's URL needs no option)", NULL},
         {"wait", 0, 0, G_OPTION_ARG_NONE, &wait, "Stay while only a review is missing", NULL},
+        {"follow", 0, 0, G_OPTION_ARG_NONE, &follow,
+         "Follow the pull request, and stay until it is merged or closed", NULL},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &dry,
          "Say what ship would do and why, and change nothing", NULL},
         {0},
@@ -64,6 +73,8 @@ int cli_run(const Command *command, int argc, char **argv) {
     if (fault)
         return cli_fail(EXIT_USAGE, "%s\nPaste its URL, or write owner/repo#12.", fault);
     mission = mission || ref.kind == REF_TICKET;
+    if (follow && (mission || deadline))
+        return cli_fail(EXIT_USAGE, "--follow takes a pull request, and no deadline.");
     int64_t milliseconds = 0;
     fault = deadline ? duration_parse(span_of(deadline), &milliseconds) : NULL;
     if (fault)
@@ -75,7 +86,8 @@ int cli_run(const Command *command, int argc, char **argv) {
     fault = work_prepare(&options);
     if (fault)
         return cli_fail(EXIT_USAGE, "%s", fault);
-    int code = dry ? dry_run(&ref, mission) : shepherd(&options, argv[1], mission, interval, wait);
+    int code =
+        dry ? dry_run(&ref, mission) : shepherd(&options, argv[1], mission, interval, wait, follow);
     json_decref(options.info);
     return code;
 }

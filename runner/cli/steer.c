@@ -1,4 +1,4 @@
-/* ship why, stop, resume, abort and instruct. */
+/* ship why, stop, resume, abort, instruct, follow and unfollow. */
 #include <string.h>
 
 #include "cli/commands.h"
@@ -43,6 +43,27 @@ int cli_why(const Command *command, int argc, char **argv) {
     return EXIT_OK;
 }
 
+static int show_reply(const json_t *reply, const DbError *error, bool as_json) {
+    if (!reply)
+        return cli_fail_db(error);
+    if (as_json)
+        show_json(reply);
+    else
+        cli_print(stdout, STYLE_PLAIN, "%s\n", json_text_at(reply, "message"));
+    return EXIT_OK;
+}
+
+int cli_follow(const Command *command, int argc, char **argv) {
+    gboolean as_json = FALSE;
+    const GOptionEntry options[] = {JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL};
+    DbError error;
+
+    cli_parse(command, options, &argc, &argv, 1, 1);
+    json_auto_t *reply = fetch_json(&error, "SELECT ship_internal.terminal_follow($1, $2)",
+                                    DB_PARAMS(argv[1], command->name));
+    return show_reply(reply, &error, as_json);
+}
+
 int cli_control(const Command *command, int argc, char **argv) {
     gboolean as_json = FALSE;
     const GOptionEntry options[] = {JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL};
@@ -53,11 +74,5 @@ int cli_control(const Command *command, int argc, char **argv) {
     g_autofree char *text = g_strjoinv(" ", argv + 2);
     json_auto_t *reply = fetch_json(&error, "SELECT ship_internal.terminal_control($1, $2, $3)",
                                     DB_PARAMS(argv[1], command->name, text));
-    if (!reply)
-        return cli_fail_db(&error);
-    if (as_json)
-        show_json(reply);
-    else
-        cli_print(stdout, STYLE_PLAIN, "%s\n", json_text_at(reply, "message"));
-    return EXIT_OK;
+    return show_reply(reply, &error, as_json);
 }

@@ -28,6 +28,9 @@ bool git_is_own_push(Action *action, const json_t *own, const char *before, cons
 /* The part `history` of an inspection. */
 json_t *git_inspect_history(Action *action, const json_t *argument);
 
+/* The part `undone`: which of these pushes a later head has taken back. */
+json_t *git_inspect_undone(Action *action, const json_t *argument);
+
 bool git_signs_commits(void);
 
 /* For `ship doctor`: NULL if git can merge and commit, else the fault. Free it with g_free. */

@@ -9,8 +9,6 @@ void perform_probes(Action **actions, json_t **results, size_t count);
 /* Hands each probe's result its part of the reply to their query. */
 void probe_share_out(const json_t *reply, json_t **results, size_t count);
 json_t *perform_inspect(Action *action);
-/* The part of `inspect` that a probe can also ask for. */
-json_t *inspect_people(Action *action, const json_t *argument);
 
 json_t *perform_reply(Action *action);
 json_t *perform_offer(Action *action);

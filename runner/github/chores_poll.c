@@ -3,6 +3,7 @@
 
 #include "github/client.h"
 #include "github/chores.h"
+#include "github/uptake.h"
 #include "json_text.h"
 
 #define MAX_PAGES 30
@@ -44,6 +45,8 @@ static json_t *slim(const json_t *item) {
     json_t *picked = pick(item, members);
     if (json_object_get(item, "issue"))
         json_object_set_new(picked, "issue", pick(json_object_get(item, "issue"), issue_members));
+    if (json_object_get(item, "head"))
+        pull_describe(picked, item);
     return picked;
 }
 
@@ -128,6 +131,17 @@ static json_t *new_list(json_t *result, const char *name) {
     return list;
 }
 
+static bool read_open_pulls(Action *action, json_t *result) {
+    json_t *described = new_list(result, "open_pulls");
+    json_auto_t *pulls = github_list(action, NULL, "pulls?state=open");
+    for (size_t i = 0; i < json_array_size(pulls); i++) {
+        json_t *picked = pick(json_array_get(pulls, i), (const char *const[]){"number", NULL});
+        pull_describe(picked, json_array_get(pulls, i));
+        json_array_append_new(described, picked);
+    }
+    return pulls != NULL;
+}
+
 json_t *perform_poll(Action *action) {
     json_auto_t *result = json_pack("{s:{}}", "etags");
     for (size_t i = 0; i < G_N_ELEMENTS(feeds); i++)
@@ -135,6 +149,15 @@ json_t *perform_poll(Action *action) {
             return NULL;
     if (!read_reviews(action, json_object_get(result, "pulls"), new_list(result, "reviews"),
                       result))
+        return NULL;
+    if (!poll_settings(action, result)) {
+        json_object_del(json_object_get(result, "etags"), "settings");
+        if (!skip_refused(action, result) &&
+            !skip_failed(action, &(Feed){.name = "settings"}, result))
+            return NULL;
+    }
+    if (json_is_true(json_at(action->args, "open_pulls")) && !read_open_pulls(action, result) &&
+        !skip_refused(action, result))
         return NULL;
     return json_incref(result);
 }

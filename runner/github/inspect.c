@@ -7,6 +7,7 @@
 #include "github/fragments.h"
 #include "github/stack.h"
 #include "github/survey.h"
+#include "github/uptake.h"
 #include "json_text.h"
 #include "process.h"
 
@@ -69,7 +70,7 @@ static json_t *inspect_changed_files(Action *action, const json_t *argument) {
     return files ? pluck(files, "filename") : NULL;
 }
 
-json_t *inspect_people(Action *action, const json_t *argument) {
+static json_t *inspect_people(Action *action, const json_t *argument) {
     json_auto_t *people = json_object();
     size_t index;
     json_t *login;
@@ -160,12 +161,13 @@ static const struct {
     const char *key;
     json_t *(*read)(Action *action, const json_t *argument);
 } parts[] = {
-    {"files", inspect_files},     {"ci", inspect_ci},
-    {"base_ci", inspect_base_ci}, {"changed_files", inspect_changed_files},
-    {"people", inspect_people},   {"pushes", inspect_pushes},
-    {"rules", inspect_rules},     {"history", git_inspect_history},
-    {"survey", inspect_survey},   {"landing", inspect_landing},
-    {"stack", inspect_stack},     {"lineage", git_inspect_lineage},
+    {"files", inspect_files},       {"ci", inspect_ci},
+    {"base_ci", inspect_base_ci},   {"changed_files", inspect_changed_files},
+    {"people", inspect_people},     {"pushes", inspect_pushes},
+    {"rules", inspect_rules},       {"history", git_inspect_history},
+    {"survey", inspect_survey},     {"landing", inspect_landing},
+    {"stack", inspect_stack},       {"lineage", git_inspect_lineage},
+    {"undone", git_inspect_undone}, {"pull", inspect_pull},
 };
 
 json_t *perform_inspect(Action *action) {

@@ -199,9 +199,7 @@ static void complete(Probe *probe) {
     const TicketSource *source = ticket_source_of(probe->action);
     if (source && json_object_set_new(probe->result, "issue", source->read(probe->action)) != 0)
         return;
-    const json_t *people = json_at(probe->action->args, "people");
-    if (json_is_object(people) &&
-        json_object_set_new(probe->result, "people", inspect_people(probe->action, people)) != 0)
+    if (json_object_update_new(probe->result, perform_inspect(probe->action)) != 0)
         return;
     const char *environment = json_text_at(probe->action->args, "environment");
     const char *head = json_text_at(probe->result, "pullRequest.headRefOid");

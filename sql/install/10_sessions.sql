@@ -34,7 +34,8 @@ CREATE TABLE public.ship_intents (
     afterwards_detail text NOT NULL DEFAULT '',
     kind text NOT NULL DEFAULT 'pull_request',
     ticket_source text,
-    ticket_ref text
+    ticket_ref text,
+    first_session uuid
 ) WITH (fillfactor = 85);
 
 CREATE UNIQUE INDEX ship_intents_one_live_per_pr ON public.ship_intents (owner, repo, pr_number)
@@ -76,7 +77,8 @@ COMMENT ON COLUMN public.ship_intents.config IS 'What ship.yml set when the sess
 COMMENT ON COLUMN public.ship_intents.options IS 'The mission''s options and overrides, which outrank config.';
 COMMENT ON COLUMN public.ship_intents.final_state IS 'What an ended session knew, for a restart to reuse.';
 COMMENT ON COLUMN public.ship_intents.guarded IS 'The tests, and the CI, build or tool settings, that ship''s commits changed.';
-COMMENT ON COLUMN public.ship_intents.afterwards IS 'What became of a ready pull request: lapsed (it is not ready now), merged, closed or superseded (by a later session). NULL while it is still ready.';
+COMMENT ON COLUMN public.ship_intents.afterwards IS 'What came after the end: lapsed (it is not ready now), merged, closed, superseded (by a later session) or continued (by the next session of its follow).';
+COMMENT ON COLUMN public.ship_intents.first_session IS 'On a followed pull request, the session whose tracking comment this one carries on.';
 COMMENT ON COLUMN public.ship_intents.afterwards_detail IS 'Why it lapsed.';
 
 CREATE TABLE public.ship_iterations (
@@ -97,7 +99,7 @@ CREATE TABLE public.ship_iterations (
 );
 
 COMMENT ON TABLE public.ship_iterations IS 'A session''s history: a row per decision. A probe that leads to the same decision adds none.';
-COMMENT ON COLUMN public.ship_iterations.kind IS 'What happened: a command (start, stop, resume, abort, instruct, override), deadline, an action (probe, inspect, push, reply and so on), or an agent''s task (plan, build, fix, resolve, feedback, instruction, review, qa).';
+COMMENT ON COLUMN public.ship_iterations.kind IS 'What happened: a command (start, stop, resume, abort, instruct, override), deadline, recheck (a follow''s decision after the end), an action (probe, inspect, push, reply and so on), or an agent''s task (plan, build, fix, resolve, feedback, instruction, review, qa).';
 COMMENT ON COLUMN public.ship_iterations.verdict_json IS 'kind: the verdict, or the action''s outcome; status, reason and detail: the session''s afterwards; action: what comes next; summary: what happened; head; signatures: keys of log excerpts.';
 COMMENT ON COLUMN public.ship_iterations.actor IS 'Who gave the command.';
 COMMENT ON COLUMN public.ship_iterations.unsettled_lease IS 'Set while a late report may still correct an estimated cost.';

@@ -8,13 +8,15 @@ CREATE TABLE ship_internal.runners (
     notifies boolean NOT NULL,
     backend_pid int NOT NULL,
     started_at timestamptz NOT NULL DEFAULT now(),
-    gone_at timestamptz
+    gone_at timestamptz,
+    follows boolean NOT NULL DEFAULT false
 );
 
 CREATE INDEX runners_up ON ship_internal.runners (id) WHERE gone_at IS NULL;
 CREATE INDEX runners_gone ON ship_internal.runners (gone_at) WHERE gone_at IS NOT NULL;
 
 COMMENT ON TABLE ship_internal.runners IS 'A row per runner connection. gone_at is set when it closes.';
+COMMENT ON COLUMN ship_internal.runners.follows IS 'only_session moves on to each next session of its follow.';
 
 CREATE TABLE ship_internal.repos (
     owner text NOT NULL,

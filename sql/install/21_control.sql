@@ -2,14 +2,14 @@
 -- they switch off every way to read a table but its indexes.
 
 CREATE FUNCTION ship_internal.begin_session(ref text, mission boolean, deadline interval, options jsonb, actor text,
-    by_mention boolean DEFAULT false)
+    by_mention boolean DEFAULT false, cause text DEFAULT NULL)
     RETURNS uuid
     LANGUAGE c
     SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
     SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
     AS 'MODULE_PATHNAME', 'ship_begin_session';
 COMMENT ON FUNCTION ship_internal.begin_session IS
-    'Starts a session or a mission, or returns the live one.';
+    'Starts a session or a mission, or returns the live one. A follow gives a cause, and then the last session''s spend and history carry over.';
 
 CREATE FUNCTION ship_internal.control(id uuid, verb text, instruction text, actor text, issued_at timestamptz)
     RETURNS text

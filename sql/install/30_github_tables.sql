@@ -62,7 +62,7 @@ CREATE INDEX commands_denied ON ship_internal.commands (owner, repo, created_at)
 COMMENT ON TABLE ship_internal.commands IS 'Each command given on GitHub, and what came of it.';
 COMMENT ON COLUMN ship_internal.commands.source IS 'comment, review_comment, review, label or Linear_message; github_id is its id, or the label event''s.';
 COMMENT ON COLUMN ship_internal.commands.ticket_ref IS 'The key of a ticket outside GitHub. Then number is 0, and actor is the person''s GitHub login.';
-COMMENT ON COLUMN ship_internal.commands.verb IS 'ship, pause, resume, abort or instruct: a "stop" is already read as one of them. NULL with a problem.';
+COMMENT ON COLUMN ship_internal.commands.verb IS 'ship, pause, resume, abort, instruct, follow or unfollow: a "stop" is already read as one of them. NULL with a problem.';
 COMMENT ON COLUMN ship_internal.commands.outcome IS 'NULL while it waits; then taken, refused, or denied (no write access).';
 
 CREATE TABLE ship_internal.watches (
@@ -74,12 +74,18 @@ CREATE TABLE ship_internal.watches (
     eager_until timestamptz NOT NULL DEFAULT '-infinity',
     named_by bigint[] NOT NULL DEFAULT '{}',
     etags jsonb NOT NULL DEFAULT '{}',
+    settings text NOT NULL DEFAULT '',
+    rules jsonb DEFAULT '[]',
+    sweeps boolean NOT NULL DEFAULT false,
     PRIMARY KEY (owner, repo)
 );
 
 COMMENT ON TABLE ship_internal.watches IS 'The repositories that are polled for commands.';
 COMMENT ON COLUMN ship_internal.watches.since IS 'The cursor: nothing older is read. It only moves forward.';
 COMMENT ON COLUMN ship_internal.watches.eager_until IS 'Until then polls keep their pace even if webhooks work.';
+COMMENT ON COLUMN ship_internal.watches.settings IS 'The git id of the ship.yml that rules is from.';
+COMMENT ON COLUMN ship_internal.watches.rules IS 'What ship.yml has under follow; NULL while the file is invalid.';
+COMMENT ON COLUMN ship_internal.watches.sweeps IS 'The rules are new, so the next poll lists every open pull request.';
 COMMENT ON COLUMN ship_internal.watches.named_by IS 'The runners that were told to watch this repository.';
 
 CREATE TABLE ship_internal.troubles (
@@ -120,6 +126,7 @@ LANGUAGE sql AS $$
     DELETE FROM ship_internal.troubles WHERE key IN (
         SELECT key FROM ship_internal.troubles
         WHERE seen_at < now() - interval '7 days' LIMIT 50000 FOR UPDATE SKIP LOCKED);
+    DELETE FROM ship_internal.follows WHERE ended_at < now() - interval '30 days' AND standing <> 'unfollowed';
     DELETE FROM ship_internal.own_posts WHERE id IN (
         SELECT id FROM ship_internal.own_posts
         WHERE created_at < now() - interval '8 days' LIMIT 50000);

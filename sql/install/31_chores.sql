@@ -45,6 +45,7 @@ BEGIN
         WHEN 'discover' THEN again := ship_internal.finish_discover(result);
         WHEN 'dequeue' THEN again := ship_internal.finish_dequeue(chore);
         WHEN 'recheck' THEN again := ship_internal.finish_recheck(chore, result);
+        WHEN 'enlist' THEN again := ship_internal.finish_enlist(chore, result);
         WHEN 'notify' THEN NULL;
     END CASE;
     PERFORM ship_internal.note_trouble(chore, result->>'refused');
@@ -91,12 +92,15 @@ SELECT concat(CASE kind
            WHEN 'comment' THEN 'A tracking comment could not be written'
            WHEN 'post' THEN 'A comment could not be posted'
            WHEN 'dequeue' THEN 'A pull request could not be taken out of the merge queue'
-           WHEN 'recheck' THEN 'A ready pull request could not be looked at again'
+           WHEN 'recheck' THEN 'A pull request could not be looked at again'
+           WHEN 'enlist' THEN 'A pull request could not be held against the rules in ship.yml'
+           WHEN 'rules' THEN 'No rule to follow pull requests is in force'
            WHEN 'notify' THEN 'A notification could not be sent'
            WHEN 'discover' THEN 'The App''s repositories could not be listed' END,
        ' in ' || nullif(owner, '') || '/' || repo, ' (' || nullif(count(*), 1) || ' times)', ': ',
        rtrim(max(detail), '.'), '. ',
        CASE kind WHEN 'notify' THEN 'Check SHIP_NOTIFY_URL.'
+                 WHEN 'rules' THEN 'Correct the file; ship config checks it.'
                  ELSE 'Check the repository''s name and the credential''s permissions.' END) AS message
 FROM (SELECT kind, owner, repo, detail FROM ship_internal.troubles
       UNION ALL

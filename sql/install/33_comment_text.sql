@@ -44,7 +44,8 @@ LANGUAGE sql STABLE RETURN CASE
     WHEN session.afterwards = 'lapsed' THEN 'No longer ready'
     WHEN session.afterwards = 'merged' THEN 'Merged'
     WHEN session.afterwards = 'closed' THEN 'Closed'
-    WHEN session.afterwards = 'superseded' THEN 'A later session has taken over'
+    WHEN session.afterwards IN ('superseded', 'continued') THEN 'A later session has taken over'
+    WHEN ship_internal.goes_on_by_itself(session) THEN 'Keeping out of your way'
     ELSE ship_internal.status_label(session.status) END;
 
 COMMENT ON FUNCTION ship_internal.headline IS 'A session''s state in a few words.';
@@ -52,11 +53,15 @@ COMMENT ON FUNCTION ship_internal.headline IS 'A session''s state in a few words
 CREATE FUNCTION ship_internal.first_line(session public.ship_intents) RETURNS text
 LANGUAGE sql STABLE RETURN concat_ws(' ',
     format('**%s.**', ship_internal.headline(session)),
-    CASE WHEN session.afterwards = 'lapsed' THEN ship_internal.inert_line(session.afterwards_detail, 2000)
+    CASE WHEN ship_internal.goes_on_by_itself(session) THEN concat_ws(' ',
+             nullif(ship_internal.inert_line(session.afterwards_detail, 2000), ''),
+             'ship takes it up again once the branch is quiet.')
+         WHEN session.afterwards = 'lapsed' THEN ship_internal.inert_line(session.afterwards_detail, 2000)
                                                  || ' To have ship take it up again, comment `bot:ship`.'
          WHEN session.afterwards IS NULL AND (session.needs_person OR session.status <> 'active')
              THEN (ship_internal.advice(session)).next_step END,
     CASE
+        WHEN session.afterwards IS NOT NULL OR ship_internal.goes_on_by_itself(session) THEN NULL
         WHEN session.status = 'paused' AND (session.hold_role IS NOT NULL OR session.reason = 'diff-held') THEN format(
             'From here, comment %s to go on, or %s to send it back.',
             ship_internal.command_text('resume'), ship_internal.command_text('<what to change>'))
@@ -152,7 +157,7 @@ COMMENT ON FUNCTION ship_internal.rounds_text IS 'A short log of what was tried 
 CREATE FUNCTION ship_internal.failure_text(session public.ship_intents) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF session.reason NOT IN ('flake-cap', 'iteration-cap', 'no-change-needed', 'design-discussion-needed') THEN
+    IF session.afterwards IS NOT NULL OR session.reason NOT IN ('flake-cap', 'iteration-cap', 'no-change-needed', 'design-discussion-needed') THEN
         RETURN NULL;
     END IF;
     RETURN (
@@ -168,6 +173,22 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION ship_internal.failure_text IS 'The failure that an agent last worked on, with its link, for the person who must take it up.';
+
+CREATE FUNCTION ship_internal.follow_text(session public.ship_intents) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    follow ship_internal.follows := ship_internal.follow_of(session.id);
+BEGIN
+    IF follow.session IS NULL THEN
+        RETURN NULL;
+    END IF;
+    RETURN concat_ws(' ', format('until it is merged or closed, or someone comments %s.', ship_internal.command_text('unfollow')),
+        (SELECT format('%s sessions have spent $%s in all.', count(*), round(sum(i.spent_usd), 2))
+         FROM ship_internal.sessions_so_far(session) i HAVING count(*) > 1),
+        CASE WHEN follow.standing = 'held' THEN follow.detail END);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.follow_text IS 'What the tracking comment says of a follow; NULL if there is none.';
 
 CREATE FUNCTION ship_internal.comment_text(session public.ship_intents) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
@@ -189,6 +210,7 @@ BEGIN
             '- **Commit:** ' || nullif(ship_internal.inert_line(left(session.head_sha, 7), 7), ''),
             format('- **Rounds:** %s', session.rounds),
             format('- **Spend:** $%s', round(session.spent_usd, 2)),
+            '- **Following:** ' || ship_internal.follow_text(session),
             '- **Deadline:** ' || ship_internal.utc_text(session.deadline_at)),
         CASE WHEN session.afterwards IS NULL THEN ship_internal.bullets('Notes', session.notes) END,
         ship_internal.rounds_text(session),

@@ -49,6 +49,11 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.queue_results IS 'Queues new plans, reviews and evidence for the ticket, or a plain session''s pull request. Returns the last one''s iteration.';
 
+CREATE FUNCTION ship_internal.comment_name(session public.ship_intents) RETURNS text
+LANGUAGE sql IMMUTABLE RETURN coalesce(session.first_session, session.id)::text;
+
+COMMENT ON FUNCTION ship_internal.comment_name IS 'A tracking comment''s marker, and its chore''s key. The sessions of a follow share it.';
+
 CREATE FUNCTION ship_internal.prepare_comment(chore ship_internal.chores) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -67,13 +72,14 @@ BEGIN
         INSERT INTO ship_internal.comments (intent_id) VALUES (session.id) RETURNING * INTO known;
         -- The comment offers commands, so from here on they must be heard.
         PERFORM ship_internal.watch(session.owner, session.repo, session.created_at, interval '7 days');
+        PERFORM ship_internal.enlist_requested(session);
     END IF;
     IF session.status <> 'aborted_by_user' THEN
         known.posted_through := ship_internal.queue_results(session, known.posted_through);
     END IF;
     PERFORM ship_internal.show_on_ticket(session) WHERE session.ticket_source <> 'github';
     post := ship_internal.post_for(coalesce(session.issue_number, session.pr_number), session.ticket_source,
-        session.ticket_ref, session.id::text, ship_internal.comment_text(session), false);
+        session.ticket_ref, ship_internal.comment_name(session), ship_internal.comment_text(session), false);
     same := known.shown = sha256(convert_to(post->>'body', 'UTF8'));
     UPDATE ship_internal.comments
     SET shown = CASE WHEN same THEN shown END, posted_through = known.posted_through, updated_at = now()
@@ -101,8 +107,8 @@ COMMENT ON FUNCTION ship_internal.finish_comment IS 'Records the tracking commen
 
 CREATE FUNCTION ship_internal.comment_deleted(session public.ship_intents) RETURNS void
 LANGUAGE sql AS $$
-    SELECT ship_internal.queue_chore('comment', session.id::text, 4, session.owner, session.repo, session.id);
-    UPDATE ship_internal.chores SET args = args || '{"deleted": true}' WHERE key = 'comment:' || session.id;
+    SELECT ship_internal.queue_chore('comment', ship_internal.comment_name(session), 4, session.owner, session.repo, session.id);
+    UPDATE ship_internal.chores SET args = args || '{"deleted": true}' WHERE key = 'comment:' || ship_internal.comment_name(session);
     UPDATE ship_internal.comments SET shown = NULL WHERE intent_id = session.id;
 $$;
 
@@ -150,7 +156,8 @@ BEGIN
         WHERE i.id = ANY (ids) AND i.afterwards IS NULL AND CASE i.status
                   WHEN 'active' THEN i.needs_person OR i.reason = 'ci-untested'
                   WHEN 'paused' THEN i.reason <> 'paused'
-                  ELSE i.status NOT IN ('merged_externally', 'pr_closed', 'aborted_by_user') END
+                  ELSE i.status NOT IN ('merged_externally', 'pr_closed', 'aborted_by_user')
+                       AND NOT ship_internal.goes_on_by_itself(i) END
         ON CONFLICT DO NOTHING RETURNING intent_id, cause
     LOOP
         PERFORM ship_internal.announce(i, fresh.cause) FROM public.ship_intents i
@@ -166,14 +173,15 @@ DECLARE
     changed record;
 BEGIN
     FOR changed IN
-        SELECT i.id, i.owner, i.repo, i.status, i.needs_person OR i.status <> 'active' AS urgent
+        SELECT i.id, ship_internal.comment_name(i) AS name, i.owner, i.repo, i.status, i.needs_person OR i.status <> 'active' AS urgent
         FROM public.ship_intents i
         -- Most changes find their edit waiting already, and then write nothing.
-        WHERE i.id = ANY (ids) AND (i.status <> 'active' OR i.needs_person OR i.reason = 'ci-untested' OR NOT EXISTS (
+        WHERE i.id = ANY (ids) AND i.afterwards IS DISTINCT FROM 'continued'
+          AND (i.status <> 'active' OR i.needs_person OR i.reason = 'ci-untested' OR NOT EXISTS (
             SELECT FROM ship_internal.queue waiting
             WHERE waiting.session = i.id AND waiting.kind = 'comment' AND (waiting.lease IS NULL OR waiting.dirty) OFFSET 0))
     LOOP
-        PERFORM ship_internal.queue_chore('comment', changed.id::text, CASE WHEN changed.urgent THEN 2 ELSE 4 END,
+        PERFORM ship_internal.queue_chore('comment', changed.name, CASE WHEN changed.urgent THEN 2 ELSE 4 END,
             changed.owner, changed.repo, changed.id, due => clock_timestamp()
                 + CASE WHEN changed.urgent THEN '0' ELSE current_setting('ship.comment_delay')::interval END);
         -- Deleting a leased post revokes it too: its runner confirms the lease before it writes.

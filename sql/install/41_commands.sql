@@ -102,7 +102,12 @@ RETURNS text LANGUAGE sql STABLE RETURN CASE
           AND ship_internal.gives_way(command.verb, later.verb,
                   (later.intent_id = live.id AND live.created_at >= later.created_at) IS TRUE))
         THEN 'It reached ship after a later command, which stands.'
-    WHEN command.verb IN ('ship', 'instruct') THEN NULL
+    WHEN command.verb IN ('follow', 'unfollow') AND command.on_ticket THEN 'Only a pull request can be followed.'
+    WHEN command.verb IN ('ship', 'instruct', 'follow', 'unfollow') THEN NULL
+    WHEN live.id IS NULL AND EXISTS (SELECT FROM ship_internal.follows f WHERE f.ended_at IS NULL
+                                       AND (f.owner, f.repo, f.pr_number) = (command.owner, command.repo, command.number))
+        THEN format('No session is running here, but ship follows this pull request. To end that, comment %s.',
+                    ship_internal.command_text('unfollow'))
     WHEN live.id IS NULL THEN 'No session is running here. To start one, comment `bot:ship` on a line of its own.'
     -- The minute allows for GitHub's clock. A session that a command began may be younger than
     -- the commands that came with that one.
@@ -119,10 +124,21 @@ CREATE FUNCTION ship_internal.carry_out(command ship_internal.commands, live pub
     OUT session_id uuid, OUT answer text)
 LANGUAGE plpgsql AS $$
 DECLARE
+    ref text := coalesce(nullif(command.ticket_ref, ''), format('%s/%s#%s', command.owner, command.repo, command.number));
     status text;
 BEGIN
-    session_id := coalesce(live.id, ship_internal.begin_session(
-        coalesce(nullif(command.ticket_ref, ''), format('%s/%s#%s', command.owner, command.repo, command.number)), command.on_ticket,
+    IF command.verb = 'follow' THEN
+        session_id := ship_internal.follow(ref, command.actor);
+        answer := CASE WHEN EXISTS (SELECT FROM public.ship_intents i WHERE i.id = session_id AND i.created_at < now())
+                       THEN 'ship follows this pull request until it is merged or closed.' END;
+        RETURN;
+    ELSIF command.verb = 'unfollow' THEN
+        answer := CASE WHEN ship_internal.unfollow(ref, command.actor) THEN 'ship no longer follows this pull request.'
+                       ELSE 'ship was not following this pull request. Nothing changed.' END;
+        session_id := (ship_internal.newest_session(ref)).id;
+        RETURN;
+    END IF;
+    session_id := coalesce(live.id, ship_internal.begin_session(ref, command.on_ticket,
         command.deadline, '{}'::jsonb, command.actor, by_mention => command.verb = 'instruct'));
     IF command.verb <> 'ship' THEN
         -- GitHub cuts times to the second. The end of that second is taken, so that a resume just

@@ -32,7 +32,8 @@ CREATE FUNCTION ship_internal.keep_watching(owner text, repo text) RETURNS boole
 LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 BEGIN
-    IF ship_internal.has_live_session(owner, repo) THEN
+    IF ship_internal.has_live_session(owner, repo) OR EXISTS (
+        SELECT FROM ship_internal.follows f WHERE f.owner = owner AND f.repo = repo AND f.ended_at IS NULL) THEN
         -- The week lets a person start again from a comment after a hand-over.
         PERFORM ship_internal.watch(owner, repo, now(), interval '7 days');
     ELSIF EXISTS (SELECT FROM ship_internal.watches w
@@ -92,6 +93,7 @@ BEGIN
         RETURN NULL;
     END IF;
     RETURN (SELECT jsonb_build_object('etags', w.etags, 'began', clock_timestamp(),
+                'settings', w.settings, 'open_pulls', w.sweeps,
                 'since', to_char(w.since AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'))
             FROM ship_internal.watches w WHERE w.owner = chore.owner AND w.repo = chore.repo);
 END $$;
@@ -175,7 +177,13 @@ BEGIN
     IF missed THEN
         PERFORM ship_internal.webhooks_missed(chore.owner, chore.repo);
     END IF;
-    RETURN clock_timestamp() + ship_internal.poll_pause(watch);
+    PERFORM ship_internal.queue_recheck(i, clock_timestamp())
+    FROM jsonb_path_query(result, '$.pulls[*]') pull
+    JOIN ship_internal.follows f ON (f.owner, f.repo, f.pr_number) = (chore.owner, chore.repo, ship_internal.as_number(pull->>'number'))
+    JOIN public.ship_intents i ON i.id = f.session
+    WHERE f.ended_at IS NULL AND i.terminated_at IS NOT NULL AND NOT ship_internal.has_webhooks(i);
+    RETURN clock_timestamp() + CASE WHEN ship_internal.take_polled_rules(chore, result) THEN '0'
+                                    ELSE ship_internal.poll_pause(watch) END;
 END $$;
 
 COMMENT ON FUNCTION ship_internal.finish_poll IS 'Records the commands that a poll found, moves the cursor, and says when to poll again.';

@@ -2,7 +2,7 @@
 
 CREATE FUNCTION ship_internal.event_topic(event text, payload jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE RETURN CASE
-    WHEN event = 'pull_request' AND payload->>'action' IN ('synchronize', 'closed', 'reopened', 'edited',
+    WHEN event = 'pull_request' AND payload->>'action' IN ('opened', 'synchronize', 'closed', 'reopened', 'edited',
         'ready_for_review', 'converted_to_draft', 'enqueued', 'dequeued', 'auto_merge_enabled',
         'auto_merge_disabled', 'review_request_removed', 'review_requested', 'unlabeled') THEN 'pull_request'
     WHEN event = 'pull_request_review_thread' THEN 'pull_request'
@@ -64,7 +64,7 @@ DECLARE
         JOIN ship_internal.names_of(place.owner, place.repo, place.github_id) n USING (owner, repo));
 BEGIN
     IF ids = '{}' THEN
-        PERFORM ship_internal.recheck_soon(place, numbers, head, NULL);
+        PERFORM ship_internal.recheck_soon(place, numbers, head);
     END IF;
     RETURN ship_internal.wake_soon(ids);
 END $$;
@@ -302,13 +302,18 @@ BEGIN
         WHEN 'deployment' THEN woken := ship_internal.wake_matching(place, '{}', payload#>>'{deployment,sha}');
         WHEN 'pull_request' THEN woken := ship_internal.wake_matching(place, ARRAY[ship_internal.as_number(
             coalesce(payload#>>'{pull_request,number}', payload->>'number'))], NULL);
+            PERFORM ship_internal.recheck_soon(place, ARRAY[ship_internal.as_number(payload#>>'{pull_request,number}')], NULL)
+            WHERE woken > 0 AND payload->>'action' = 'synchronize';
         WHEN 'ticket' THEN woken := ship_internal.wake_soon(array_remove(ARRAY[(ship_internal.live_session(
             place.owner, place.repo, ship_internal.as_number(payload#>>'{issue,number}'))).id], NULL));
         WHEN 'push' THEN woken := ship_internal.wake_matching(place, '{}', payload->>'before')
             + ship_internal.wake_in_turn(ship_internal.resting_on_base(
                 place, substring(payload->>'ref' FROM '^refs/heads/(.+)')));
-            PERFORM ship_internal.recheck_soon(place, '{}', NULL, substring(payload->>'ref' FROM '^refs/heads/(.+)'));
+            PERFORM ship_internal.recheck_in_turn(place, substring(payload->>'ref' FROM '^refs/heads/(.+)'));
     END CASE;
+    IF event IN ('pull_request', 'push') THEN
+        PERFORM ship_internal.ingest_for_rules(place, event, payload);
+    END IF;
     PERFORM ship_internal.note_webhook(place);
     RETURN woken;
 END $$;

@@ -33,7 +33,7 @@ SELECT i.id, i.kind, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.ti
     i.status IN ('active', 'paused') AS live,
     CASE found.branch WHEN 'reason' THEN i.reason ELSE found.branch END AS diagnosis,
     CASE found.branch
-        WHEN 'reason' THEN i.needs_person
+        WHEN 'reason' THEN i.needs_person AND i.afterwards IS NULL
         WHEN 'runner-lost' THEN NOT own.served
         ELSE found.branch IN ('no-runner', 'suspended')
     END AS needs_person,
@@ -41,6 +41,7 @@ SELECT i.id, i.kind, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.ti
         WHEN 'reason' THEN CASE i.afterwards
             WHEN 'lapsed' THEN 'No longer ready. ' || i.afterwards_detail
             WHEN 'superseded' THEN 'A later session has taken over.'
+            WHEN 'continued' THEN i.detail || ' A later session has taken over.'
             ELSE coalesce('The pull request has since been ' || i.afterwards || '.', i.detail) END
         WHEN 'working' THEN
             concat(nullif(i.detail, '') || ' ', 'Since ', ship_internal.clock_text(c.claimed_at),
@@ -58,8 +59,11 @@ SELECT i.id, i.kind, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.ti
                          ELSE concat('It sleeps until ', ship_internal.clock_text(least(c.wake_at, i.deadline_at)),
                                      ', or an event: ' || nullif(array_to_string(c.wait_for, ', '), ''))
                     END, '.', CASE WHEN NOT own.served THEN ' No runner is up.' END)
-    END || coalesce(' ' || nullif(array_to_string(i.notes, ' '), ''), '') AS detail,
+    END || coalesce(' ' || nullif(array_to_string(i.notes, ' '), ''), '')
+        || CASE WHEN i.terminated_at IS NULL THEN '' ELSE coalesce(' It is followed: ' || nullif((ship_internal.follow_of(i.id)).detail, ''), '') END AS detail,
     CASE
+        WHEN i.terminated_at IS NOT NULL AND ship_internal.goes_on_by_itself(i)
+            THEN 'Nothing: ship follows this pull request, and goes on once the branch is quiet.'
         WHEN i.afterwards = 'lapsed' THEN 'Start ship again. Command: ship run ' || own.ref
         WHEN i.afterwards IS NOT NULL THEN 'Nothing.'
         WHEN found.branch = 'reason'

@@ -13,6 +13,8 @@ CREATE INDEX ship_intents_by_outcome ON public.ship_intents (status, terminated_
 CREATE VIEW ship_internal.given_up AS
 SELECT * FROM ship_internal.diagnoses d
 WHERE status IN ('human_took_over', 'deadline_exceeded') AND terminated_at > now() - interval '4 days'
+  AND EXISTS (SELECT FROM public.ship_intents i
+              WHERE i.id = d.id AND i.afterwards IS NULL AND NOT ship_internal.goes_on_by_itself(i))
   AND NOT EXISTS (SELECT FROM public.ship_intents n
                   WHERE (n.owner, n.repo, n.pr_number) = (d.owner, d.repo, d.pr_number)
                     AND n.created_at > d.created_at)
@@ -31,7 +33,7 @@ SELECT id, ref, diagnosis, detail, next_step, title, status, owner, repo, pr_num
 FROM (SELECT * FROM ship_internal.diagnoses WHERE live AND needs_person
       UNION ALL SELECT * FROM ship_internal.given_up) stuck;
 
-COMMENT ON VIEW public.ship_stuck IS 'Sessions that need a person: live ones that cannot go on by themselves, and the last four days'' hand-overs and missed deadlines that no newer session has replaced.';
+COMMENT ON VIEW public.ship_stuck IS 'Sessions that need a person: live ones that cannot go on by themselves, and the last four days'' hand-overs and missed deadlines that no newer session has replaced, unless the pull request has since been merged or closed.';
 
 CREATE VIEW public.ship_outcomes AS
 SELECT label AS status, nullif(blocker, '') AS terminal_blocker_category, sum(n)::bigint AS sessions,

@@ -33,6 +33,7 @@ CREATE FUNCTION ship_internal.prune_history(ended_before timestamptz, batch int)
 LANGUAGE plpgsql AS $$
 DECLARE
     ids uuid[] := ARRAY(SELECT id FROM public.ship_intents WHERE terminated_at < ended_before
+                          AND NOT ship_internal.is_followed(id)
                         ORDER BY terminated_at LIMIT batch);
 BEGIN
     DELETE FROM ship_internal.artifacts WHERE intent_id = ANY (ids);

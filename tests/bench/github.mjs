@@ -8,6 +8,10 @@ import { BROKEN, FIXED, READY, createDatabase, createWorld, until } from '../e2e
 const DEFAULTS = { poll_interval: '25s', check_grace: '30s', retry_delay: '2s', comment_delay: '2s' };
 const HOUR_MS = 3_600_000;
 const PATIENCE_MS = 600_000;
+const FOLLOWS = 5000;
+const FOLLOW_SPEED = 125;
+/** Time for each follow to be looked at once: 6.25 hours, at that speed. */
+const FOLLOW_ROUND_MS = 180_000;
 
 const isProbe = ({ body }) => /pullRequest\(/.test(body?.query ?? '');
 const percentile = (values, p) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * p) - 1];
@@ -24,6 +28,24 @@ async function waitingFleet({ repo, ship, db }, count, options) {
                     OR EXISTS (SELECT FROM ship_internal.chores WHERE kind = 'comment')`;
   await until('the fleet settles', async () => !(await db.value(busy)), PATIENCE_MS);
   return { prs, runner };
+}
+
+/** Copies a followed session's rows for other pull requests, which is far quicker than running a session on each. */
+async function copyFollow(db, model, prs) {
+  const copy = (table, key, changes) =>
+    `INSERT INTO ${table} SELECT (jsonb_populate_record(NULL::${table},
+         replace(replace(to_jsonb(t)::text, $2, pr.head), $1::text, pr.id::text)::jsonb || ${changes})).*
+     FROM ${table} t, pr WHERE t.${key} = $1::text::uuid`;
+  const numbered = `jsonb_build_object('pr_number', pr.number)`;
+  const queued = `jsonb_build_object('id', CASE WHEN t.kind IS NULL THEN pr.id ELSE gen_random_uuid() END, 'lease', NULL,
+    'due_at', now() + random() * $5::interval, 'recheck_at', NULL, 'probe_args', jsonb_build_object('pr', pr.number))`;
+  await db.rows(
+    `WITH pr AS MATERIALIZED (SELECT *, gen_random_uuid() AS id FROM unnest($3::int[], $4::text[]) AS given (number, head)),
+     intents AS (${copy('ship_intents', 'id', numbered)}), follows AS (${copy('ship_internal.follows', 'session', numbered)}),
+     steps AS (${copy('ship_iterations', 'intent_id', `'{"inputs": null}'`)}),
+     states AS (${copy('ship_internal.states', 'intent_id', `'{}'`)}) ${copy('ship_internal.queue', 'session', queued)}`,
+    ...[model.id, model.subject.head, prs.map(({ number }) => number), prs.map(({ head }) => head), `${FOLLOW_ROUND_MS} ms`],
+  );
 }
 
 /** What the next `realMs` cost, as a rate an hour. Limits per minute would not hold at another speed. */
@@ -65,6 +87,35 @@ const MEASURES = {
     await world.db.set({ poll_interval: '2500ms', check_grace: '3s', stall_after: '1min', retry_delay: '200ms' });
     await waitingFleet(world, 1000, { webhooks: true, app: true });
     return hourlyCost(world.github, HOUR_MS / 10, 10);
+  },
+
+  async 'fleet-follows'({ github, repo, ship, db }) {
+    await db.set({ poll_interval: `${25_000 / FOLLOW_SPEED}ms`, check_grace: '240ms', stall_after: '4800ms', retry_delay: '16ms' });
+    github.limits.set({ core: 1e9, graphql: 1e9 });
+    const prs = repo.openPrs(FOLLOWS, { ci: ['pass'] });
+    const [ready, drafts] = [prs.slice(0, FOLLOWS / 2), prs.slice(FOLLOWS / 2)];
+    for (const pr of drafts) pr.draft = true;
+    await repo.ci.idle();
+    await ship.serve({ webhooks: true, app: true });
+    repo.ci.status(repo.head(), 'first webhook', 'success');
+    const models = [await ship.follow(ready[0]), await ship.follow(drafts[0])];
+    await models[0].says(/Ready to merge/);
+    await models[1].says(/marks the draft/);
+    await sleep(3000);
+    await copyFollow(db, models[0], ready.slice(1));
+    await copyFollow(db, models[1], drafts.slice(1));
+    await db.rows('ANALYZE');
+    // ship itself has chosen the time of every look in the second round.
+    await sleep(FOLLOW_ROUND_MS);
+    const first = github.requests.length;
+    const cost = await hourlyCost(github, FOLLOW_ROUND_MS, FOLLOW_SPEED);
+    const looks = github.requests.slice(first).filter(isProbe).flatMap(({ body }) => Object.values(body.variables).filter(Number.isInteger));
+    return {
+      ...cost,
+      looks_per_hour: Math.round((looks.length * HOUR_MS) / (FOLLOW_ROUND_MS * FOLLOW_SPEED)),
+      looked_at: new Set(looks).size,
+      sessions: await db.value('SELECT count(*)::int FROM ship_intents'),
+    };
   },
 
   async 'fleet-polling'(world) {

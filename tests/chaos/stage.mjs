@@ -13,6 +13,7 @@ const SETTINGS = {
   // Long enough that a killed runner's leases cannot simply run out within 5 s.
   lease_duration: '8s',
   max_spend_usd: 1000,
+  push_quiet_period: '500ms',
 };
 const LONGEST_AGENT_RUN_MS = 600;
 
@@ -73,6 +74,20 @@ export class Stage {
       until,
       start: async (subject, options) =>
         (play.session = await (subject.isPull ? ship.start(subject) : ship.mission(subject, options))),
+      follow: async (pr) => (play.session = await ship.follow(pr)),
+      takenUp: async (pr) => {
+        const followed = 'SELECT count(*)::int FROM ship_follows WHERE ref = $1';
+        await eventually('a rule takes it up', () => ship.db.value(followed, pr.ref));
+        play.session = await ship.session(pr);
+      },
+      watch: () => ship.db.rows(`SELECT ship_watch(0, ARRAY[$1])`, play.repo.fullName),
+      ends: () => eventually('the session ends', async () => (await play.session.row()).terminated_at),
+      async goesOn() {
+        const newest = () => ship.session(play.session.subject);
+        await eventually('the next session starts', async () => (await newest()).id !== play.session.id);
+        play.session = await newest();
+      },
+      unfollow: () => ship.db.rows('SELECT ship_unfollow($1)', play.session.subject.ref),
       diagnosed: (code, detail = /./) =>
         until(`ship_why says ${code}`, async () => {
           const why = await play.session.why();

@@ -110,6 +110,33 @@ export const STORIES = {
     },
   },
 
+  follow: {
+    ends: READY,
+    writes: { push: 1 },
+    async play({ repo, follow, ends, goesOn, unfollow }) {
+      const pr = repo.openPr();
+      await follow(pr);
+      await ends();
+      pr.push(BROKEN);
+      await goesOn();
+      await ends();
+      await unfollow();
+    },
+  },
+
+  rule: {
+    files: { 'ship.yml': 'follow:\n  - author: writers\n' },
+    ends: READY,
+    writes: { push: 1 },
+    async play({ repo, watch, takenUp, ends, unfollow }) {
+      const pr = repo.openPr({ files: BROKEN });
+      await watch();
+      await takenUp(pr);
+      await ends();
+      await unfollow();
+    },
+  },
+
   stuck: {
     ends: 'pr_closed',
     writes: {},

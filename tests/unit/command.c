@@ -29,6 +29,8 @@ static const Case comments[] = {
     {"bot: ship 2h", "ship 7200 "},
     {"bot:stop", "stop 0 "},
     {"Please bot:resume!", "resume 0 "},
+    {"Bot:Follow", "follow 0 "},
+    {"bot: unfollow, thanks", "unfollow 0 "},
     {"bot:abort-ship", "abort 0 "},
     {"@ship ship --deadline 1h30m", "ship 5400 "},
     {"@SHIP Pause.", "pause 0 "},

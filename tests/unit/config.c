@@ -98,13 +98,14 @@ static void check_defaults(void) {
     const char *yaml = "retries: {maxRetries: null}";
 #define AGENT "'harness':null,'model':null,'prompt':null}"
 #define ROLE "{'checkpoint':false," AGENT
-    expect_json("the defaults", config_read(yaml, strlen(yaml), CONFIG_WITH_DEFAULTS),
-                "{'version':1,'agents':{'planner':" ROLE ",'builder':" ROLE ",'reviewer':" ROLE
-                ",'qa':{" AGENT "},"
-                "'retries':{'maxRetries':10,'ciOscillationLimit':null,'reviewOscillationLimit':3,"
-                "'qaOscillationLimit':3},'limits':{'maxSpendUsd':null,'maxIterations':null},"
-                "'deployments':{'preview':null},'autoMerge':false,'ignoredChecks':[],'reviewBots':[],'setup':null}",
-                NULL);
+    expect_json(
+        "the defaults", config_read(yaml, strlen(yaml), CONFIG_WITH_DEFAULTS),
+        "{'version':1,'agents':{'planner':" ROLE ",'builder':" ROLE ",'reviewer':" ROLE
+        ",'qa':{" AGENT "},"
+        "'retries':{'maxRetries':10,'ciOscillationLimit':null,'reviewOscillationLimit':3,"
+        "'qaOscillationLimit':3},'limits':{'maxSpendUsd':null,'maxIterations':null},"
+        "'deployments':{'preview':null},'autoMerge':false,'follow':[],'ignoredChecks':[],'reviewBots':[],'setup':null}",
+        NULL);
 }
 
 static void check_utf16(void) {

@@ -87,6 +87,17 @@ export class Ship {
     return new Session(this.db, await this.db.value('SELECT ship_start($1, $2)', pr.ref, deadline), pr);
   }
 
+  async follow(pr) {
+    return new Session(this.db, await this.db.value('SELECT ship_follow($1)', pr.ref), pr);
+  }
+
+  /** Waits for the pull request's next session. */
+  async after({ id, subject }) {
+    const next = `SELECT n.id FROM ship_intents i JOIN ship_intents n USING (owner, repo, pr_number)
+                  WHERE i.id = $1 AND n.created_at > i.created_at ORDER BY n.created_at LIMIT 1`;
+    return new Session(this.db, await until('the next session starts', async () => (await this.db.row(next, id))?.id), subject);
+  }
+
   async mission(issue, options = {}) {
     return new Session(
       this.db,

@@ -1,0 +1,63 @@
+CREATE FUNCTION ship_internal.follow_reply(ref text, outcome text) RETURNS json
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    follow public.ship_follows;
+    session_id uuid;
+BEGIN
+    IF outcome <> 'unchanged' THEN
+        session_id := public.ship_id(ref);
+        SELECT * INTO follow FROM public.ship_follows f WHERE f.intent_id = session_id;
+    END IF;
+    RETURN json_build_object('outcome', outcome, 'follow', CASE WHEN follow.ref IS NOT NULL THEN to_json(follow) END,
+        'message', format(CASE outcome
+            WHEN 'followed' THEN 'ship follows %s until it is merged or closed.'
+            WHEN 'unfollowed' THEN 'ship no longer follows %s.'
+            ELSE 'Nothing changed: ship was not following %s.' END, coalesce(follow.ref, btrim(ref))));
+END $$;
+
+COMMENT ON FUNCTION ship_internal.follow_reply IS 'Says what a follow or an unfollow did.';
+
+CREATE FUNCTION ship_internal.terminal_follow(ref text, verb text) RETURNS json
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT ship_internal.follow_reply(ref, CASE
+        WHEN verb = 'follow' THEN CASE WHEN public.ship_follow(ref) IS NOT NULL THEN 'followed' END
+        WHEN public.ship_unfollow(ref) THEN 'unfollowed' ELSE 'unchanged' END);
+$$;
+
+COMMENT ON FUNCTION ship_internal.terminal_follow IS 'ship follow and unfollow, with the caller''s own rights and name.';
+
+CREATE FUNCTION ship_internal.api_follow(request jsonb) RETURNS json
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' AS $$
+BEGIN
+    PERFORM ship_internal.check_fields(request -> 'body', '{}', 'field');
+    PERFORM ship_internal.follow(request -> 'path' ->> 0, request ->> 'actor');
+    RETURN ship_internal.follow_reply(request -> 'path' ->> 0, 'followed');
+END $$;
+
+COMMENT ON FUNCTION ship_internal.api_follow IS 'PUT /v1/follows/{ref}.';
+
+CREATE FUNCTION ship_internal.api_unfollow(request jsonb) RETURNS json
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' AS $$
+    SELECT ship_internal.follow_reply(request -> 'path' ->> 0,
+        CASE WHEN ship_internal.unfollow(request -> 'path' ->> 0, request ->> 'actor') THEN 'unfollowed' ELSE 'unchanged' END);
+$$;
+
+COMMENT ON FUNCTION ship_internal.api_unfollow IS 'DELETE /v1/follows/{ref}.';
+
+CREATE FUNCTION ship_internal.api_list_follows(request jsonb) RETURNS json
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+DECLARE
+    size int := ship_internal.query_number(request, 'limit', 100, 1000);
+    after text := coalesce(ship_internal.query_text(request, 'cursor'), '');
+BEGIN
+    PERFORM ship_internal.check_fields(request -> 'query', '{"limit": "string", "cursor": "string"}', 'parameter');
+    RETURN (SELECT json_build_object('items', coalesce(json_agg(page ORDER BY ref), '[]'),
+                                     'next_cursor', CASE WHEN count(*) = size THEN max(ref) END)
+            FROM (SELECT * FROM public.ship_follows WHERE ref > after ORDER BY ref LIMIT size) page);
+END $$;
+
+COMMENT ON FUNCTION ship_internal.api_list_follows IS 'GET /v1/follows.';
+
+GRANT EXECUTE ON FUNCTION ship_internal.api_list_follows TO ship_reader;
+GRANT EXECUTE ON FUNCTION ship_internal.follow_reply, ship_internal.terminal_follow TO ship_operator;
+GRANT EXECUTE ON FUNCTION ship_internal.api_follow, ship_internal.api_unfollow TO ship_runner;
