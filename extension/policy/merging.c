@@ -73,6 +73,23 @@ static bool merge(Turn *turn) {
                textf("Merging %s, which passed CI, review and QA.", short_sha(facts->head)));
 }
 
+/* A probe can see a command before its author's access is checked. The session must outlast that.
+ */
+static bool wait_for_command(Turn *turn) {
+    if (context_mark(turn) == turn->state->heard)
+        return false;
+    EACH (thread, turn->facts->threads)
+        EACH (remark, thread->remarks) {
+            Millis limit = remark->at + turn->limits->stall_after;
+
+            if (remark->commands && turn->now < limit &&
+                (is_by_author(turn, remark) || policy_knows_writer(turn->state, remark->author)))
+                return wait_for(turn, (Wait){"ready", REASON_WAITING, AWAIT_REVIEW, limit},
+                                textf("Waiting for %s's command to be taken.", remark->author));
+        }
+    return false;
+}
+
 bool finish(Turn *turn) {
     const Facts *facts = turn->facts;
     Order stale = {.base = facts->default_head};
@@ -82,6 +99,8 @@ bool finish(Turn *turn) {
         return true;
     if (!turn->limits->auto_merge)
         return declare_ready(turn);
+    if (may_auto_merge(turn) && objection_to_merge(turn) == NULL && wait_for_command(turn))
+        return true;
     why_not = turn->state->by_mention ? "a mention started this session"
                                       : objection_to_merge(turn) ?: doubt_about_merge(turn);
     if (why_not != NULL)
