@@ -21,6 +21,20 @@ export const TABLES = `
 
 export const FIRST_JOBS = 'SELECT id, pr, 0 AS n FROM sessions';
 
+// Queries on what is committed: a row for each session with its count of probes, the history, and the comments written.
+export const SHIP = {
+  probes: `SELECT coalesce((probe_args #>> '{watch,0,etag}'), '') FROM ship_continuations`,
+  history: `SELECT count(*) FROM ship_iterations WHERE kind = 'probe'`,
+  comments: 'SELECT count(shown) FROM ship_internal.comments',
+};
+export const PEER = {
+  probes: 'SELECT probes::text FROM sessions',
+  history: 'SELECT count(*) FROM history',
+  comments: 'SELECT count(comment_shown) FROM sessions',
+};
+
+export const stepsTaken = (tables) => `SELECT coalesce(sum(nullif(n, '')::int), 0)::int FROM (${tables.probes}) sessions (n)`;
+
 const replies = PULL_REQUESTS.map((text) => text.split(HEAD));
 
 function readFacts(pr) {

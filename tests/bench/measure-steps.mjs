@@ -2,26 +2,12 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QUICK, range, startSessions, until, withDatabase } from './common.mjs';
-import { COMMENT_MS, FIRST_JOBS, TABLES } from './job.mjs';
+import { COMMENT_MS, FIRST_JOBS, PEER, SHIP, TABLES, stepsTaken } from './job.mjs';
 import { launchPeer, launchRunner, threadTimes, whileRunning } from './processes.mjs';
 import { NEWS_PER_CYCLE, PULL_REQUESTS } from './reply.mjs';
 
 const SESSIONS = Number(process.env.SESSIONS ?? 10_000);
 const SECONDS = Number(process.env.STEP_SECONDS ?? (QUICK ? 4 : 30));
-
-// Queries on what is committed: a row for each session with its count of probes, the history, and the comments written.
-export const SHIP = {
-  probes: `SELECT coalesce((probe_args #>> '{watch,0,etag}'), '') FROM ship_continuations`,
-  history: `SELECT count(*) FROM ship_iterations WHERE kind = 'probe'`,
-  comments: 'SELECT count(shown) FROM ship_internal.comments',
-};
-const PEER = {
-  probes: 'SELECT probes::text FROM sessions',
-  history: 'SELECT count(*) FROM history',
-  comments: 'SELECT count(comment_shown) FROM sessions',
-};
-
-export const stepsTaken = (tables) => `SELECT coalesce(sum(nullif(n, '')::int), 0)::int FROM (${tables.probes}) sessions (n)`;
 
 async function snapshot(db, tables, processes) {
   const backends = await db.value('SELECT array_agg(pid) FROM pg_stat_activity');

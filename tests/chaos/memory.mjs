@@ -6,7 +6,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startSessions } from '../bench/common.mjs';
-import { SHIP, stepsTaken } from '../bench/measure-steps.mjs';
+import { SHIP, stepsTaken } from '../bench/job.mjs';
 import { PULL_REQUESTS } from '../bench/reply.mjs';
 import { createDatabase } from '../e2e/harness/index.mjs';
 import { startGitHub } from '../github/index.mjs';
