@@ -216,6 +216,28 @@ paths:
     delete:
       summary: Stop following, and end a session that the follow started
       responses: *followed
+  /v1/questions:
+    post:
+      summary: Have an agent answer a question about a pull request or an issue; nothing is changed or posted
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [ref, question]
+              properties: { ref: { type: string }, question: { type: string, minLength: 1 } }
+      responses:
+        "201": &answer
+          description: The question. Read it again until it has an `answer`, or its `status` is no longer `active`.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Answer" } } }
+        default: *error
+  /v1/questions/{id}:
+    parameters: *id
+    get:
+      summary: Read a question and its answer
+      responses: { "200": *answer, default: *error }
 
   /v1/board:
     get:
@@ -385,8 +407,20 @@ components:
   schemas:
     Status:
       enum: [active, paused, ready_awaiting_human_merge, merged_externally, auto_merged, pr_closed,
-             human_took_over, deadline_exceeded, aborted_by_user]
+             human_took_over, deadline_exceeded, aborted_by_user, done]
     Stage: { enum: [plan, build, ci, review, qa, accept] }
+    Answer:
+      type: object
+      required: [id, ref, job, question, answer, problem, status, spent_usd]
+      properties:
+        id: { type: string, format: uuid }
+        ref: { type: string }
+        job: { enum: [ask, summarize, investigate, triage, rebase] }
+        question: { type: [string, "null"] }
+        answer: { type: [string, "null"], description: "Markdown, as the agent wrote it." }
+        problem: { type: [string, "null"], description: Why there is no answer. }
+        status: { $ref: "#/components/schemas/Status" }
+        spent_usd: { type: number }
     SummaryFields:
       type: object
       required: [id, kind, ref, owner, repo, pr_number, issue_number, title, status, live, stage, diagnosis, label,
@@ -394,7 +428,7 @@ components:
                  created_by_user, created_at, updated_at, deadline_at, terminated_at, status_label, ending]
       properties:
         id: { type: string, format: uuid }
-        kind: { enum: [pull_request, mission] }
+        kind: { enum: [pull_request, mission, errand, repair] }
         ref: { type: string }
         owner: { type: string }
         repo: { type: string }

@@ -15,6 +15,7 @@ static const Command commands[] = {
     {"instruct", "REF TEXT", "Tell the agent what to do, or what to change at a hold", cli_control},
     {"follow", "REF", "Keep ship on a pull request until it is merged or closed", cli_follow},
     {"unfollow", "REF", "Take ship off a pull request that it follows", cli_follow},
+    {"ask", "REF TEXT", "Have an agent answer a question, and change nothing", cli_ask},
     {"console", "", "Print a link that signs you in to the web console", cli_console},
     {"doctor", "[REPO...]", "Check the set-up, and give the cure for each fault", cli_doctor},
     {"config", "FILE", "Check a ship.yml, and print its effective settings", cli_config},

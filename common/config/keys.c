@@ -92,6 +92,8 @@ static const ConfigKey root_keys[] = {
      .about = "Merge the commit that passed every gate."},
     {.name = "follow", .type = CONFIG_RULES, .keys = follow_keys, .fallback = "[]",
      .about = "Rules for the pull requests that ship follows unasked. Any rule may match, and all of its keys must."},
+    {.name = "repairBase", .type = CONFIG_FLAG, .fallback = "false",
+     .about = "Open a pull request that repairs the default branch when its tests fail."},
     {.name = "ignoredChecks", .type = CONFIG_LIST, .most = 255, .fallback = "[]",
      .about = "Patterns for the names of optional checks that may stay red."},
     {.name = "reviewBots", .type = CONFIG_LIST, .most = 255, .fallback = "[]",

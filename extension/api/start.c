@@ -7,6 +7,7 @@
 #include "api/call.h"
 #include "api/host.h"
 #include "api/options.h"
+#include "api/start.h"
 #include "engine/settings.h"
 #include "engine/step.h"
 #include "engine/ticket.h"
@@ -91,6 +92,17 @@ static void launch_session(Session *session, const Earlier *earlier, Event start
     session_save(session);
     announce_work(step.now);
     worker_tick_by(timestamp_of(session->state.deadline));
+}
+
+bool start_afresh(Session *session, Text actor) {
+    worker_require_preload();
+    session->options = checked_options(NULL, &session->warnings);
+    session->state.deadline =
+        millis_of(GetCurrentTimestamp()) + time_allowed(NULL, &session->warnings);
+    if (!session_insert(session, actor))
+        return false;
+    launch_session(session, &(Earlier){0}, (Event){.kind = EVENT_START, .actor = actor});
+    return true;
 }
 
 /* Returns NULL if another transaction started one first. */

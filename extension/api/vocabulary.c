@@ -39,6 +39,10 @@ ENTRY_POINT(ship_can_write) {
                    permission_can_write(text_argument(fcinfo, 0, "permission")));
 }
 
+ENTRY_POINT(ship_is_errand) {
+    PG_RETURN_BOOL(command_is_errand(text_argument(fcinfo, 0, "verb")));
+}
+
 ENTRY_POINT(ship_gives_way) {
     PG_RETURN_BOOL(command_gives_way(text_argument(fcinfo, 0, "verb"),
                                      text_argument(fcinfo, 1, "later verb"), PG_GETARG_BOOL(2)));

@@ -6,6 +6,7 @@
 #include "text/buffer.h"
 #include "input/duration.h"
 #include "comments/markdown.h"
+#include "comments/question.h"
 
 /* GitHub allows 65,536 characters, of up to four bytes each. */
 #define MAX_COMMENT_BYTES ((size_t)256 * 1024)
@@ -51,12 +52,15 @@ static ChatCommand with_deadline(const char *verb, Span text) {
 
 /* A verb and its options, with nothing else on the line. */
 static ChatCommand read_verb(Span text, bool is_prefixed) {
-    static const char *const verbs[] = {"ship",  "stop",   "pause",    "resume",
-                                        "abort", "follow", "unfollow", NULL};
+    static const char *const verbs[] = {"ship",        "stop",     "pause",  "resume", "abort",
+                                        "follow",      "unfollow", "status", "help",   "summarize",
+                                        "investigate", "triage",   "rebase", NULL};
     Span word = span_take_while(&text, in_word);
     Words verb = verbs;
     if (span_is(word, "abort-ship"))
         word = span_of("abort");
+    if (span_is(word, "summarise"))
+        word = span_of("summarize");
     while (*verb && !span_is(word, *verb))
         verb++;
     if (!*verb)
@@ -133,7 +137,11 @@ static ChatCommand read_addressed(Span text) {
     ChatCommand command = read_prefixed(text);
     if (found(command))
         return command;
-    command = read_verb(without_courtesies(text), false);
+    Span bare = without_courtesies(text);
+    /* "Status?" asks for what the word does. "Abort?" does not. */
+    if (span_is_any(bare, WORDS("status?", "help?")))
+        bare.length--;
+    command = read_verb(bare, false);
     if (!found(command))
         command.verb = instruct;
     command.by_mention = true;
@@ -170,6 +178,8 @@ static ChatCommand finish_instruction(Buffer *words) {
     ChatCommand command = read_addressed(text);
     if (command.verb != instruct)
         return command;
+    if (is_question(text))
+        command.verb = "ask";
     command.instruction = words->failed ? NULL : strndup(text.start, text.length);
     return command.instruction ? command
                                : refuse("There is not enough memory for the instruction.");

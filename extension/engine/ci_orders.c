@@ -20,7 +20,7 @@ static void put_check(Document *args, Text key, const State *state, const Findin
     open_object(args, key);
     put_integer(args, "id", finding->id);
     put_text(args, "name", finding->name);
-    put_text(args, "sha", state->head);
+    put_text(args, "sha", blank(state->head) ? state->repair.commit : state->head);
     put_text(args, "url", finding->link);
     close_object(args);
 }

@@ -69,6 +69,9 @@ Json session_setting(const Session *session, Text path) {
 }
 
 Text role_setting(const Session *session, Role role, Text field) {
+    /* The adviser has no settings of its own, and runs on what the builder does. */
+    if (role == ROLE_ADVISER)
+        role = same(field, "prompt") ? ROLE_NONE : ROLE_BUILDER;
     return json_text(session_setting(session, psprintf("agents.%s.%s", role_names[role], field)),
                      "");
 }
@@ -103,6 +106,7 @@ static void apply_settings(Json layers, Limits *limits) {
             limits->checkpoints |= ROLE_BIT(role);
     limits->auto_merge = json_flag(layers, "autoMerge");
     limits->caps_retries |= limits->auto_merge;
+    limits->repairs_base = json_flag(layers, "repairBase");
     limits->verifies = !blank(json_text(layers, "verify"));
     limits->has_fixers = !blank(json_text(layers, "autofix"));
     limits->preview = json_text(json_get(layers, "deployments.preview"), "envName");

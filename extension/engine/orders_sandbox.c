@@ -38,7 +38,10 @@ static void put_workspace(Document *args, const Session *session) {
     put_start(args, session);
     put_flag(args, "merge", order->merges);
     put_text(args, "message", order->merges ? merge_message(session) : "Work in progress");
-    put_text_if_any(args, "setup", json_text(session_setting(session, "setup"), ""));
+    /* An answer is not worth the wait for the project's dependencies. */
+    put_text_if_any(args, "setup",
+                    order->task == TASK_ANSWER ? "true"
+                                               : json_text(session_setting(session, "setup"), ""));
     put_flag(args, "needs_setup", order->needs_setup);
     if (order->runs_fixers)
         put_texts(args, "fixers", (Texts){&fixer, 1});

@@ -3,6 +3,7 @@
 #include "engine/limits.h"
 #include "engine/prompt.h"
 #include "engine/prompt_writer.h"
+#include "engine/voice.h"
 #include "facts/digest.h"
 #include "store/records.h"
 #include "text/embed.h"
@@ -12,6 +13,8 @@ EMBED(planner_text, "extension/prompts/planner.md");
 EMBED(builder_text, "extension/prompts/builder.md");
 EMBED(reviewer_text, "extension/prompts/reviewer.md");
 EMBED(qa_text, "extension/prompts/qa.md");
+EMBED(adviser_text, "extension/prompts/adviser.md");
+EMBED(adviser_schema, "extension/prompts/adviser.schema.json");
 EMBED(planner_schema, "extension/prompts/planner.schema.json");
 EMBED(builder_schema, "extension/prompts/builder.schema.json");
 EMBED(reviewer_schema, "extension/prompts/reviewer.schema.json");
@@ -22,7 +25,8 @@ static const struct {
 } roles[] = {[ROLE_PLANNER] = {planner_text, planner_schema},
              [ROLE_BUILDER] = {builder_text, builder_schema},
              [ROLE_REVIEWER] = {reviewer_text, reviewer_schema},
-             [ROLE_QA] = {qa_text, qa_schema}};
+             [ROLE_QA] = {qa_text, qa_schema},
+             [ROLE_ADVISER] = {adviser_text, adviser_schema}};
 
 void write_section(Writer *writer, Text heading, Text body) {
     if (!blank(body))
@@ -120,6 +124,8 @@ Prompt write_prompt(const Step *step) {
     write_section(&writer, "More from the project's settings",
                   role_setting(writer.session, role, "prompt"));
     write_subject(&writer);
+    write_data(&writer, "This work repairs the base branch. Mend what fails, and nothing else",
+               repair_causes(writer.state));
     write_discussions(&writer);
     write_section(
         &writer, "The base",
@@ -129,6 +135,8 @@ Prompt write_prompt(const Step *step) {
         write_plan(&writer, role);
     if (role == ROLE_BUILDER)
         write_builder_evidence(&writer);
+    else if (role == ROLE_ADVISER)
+        write_errand(&writer);
     else if (role != ROLE_PLANNER)
         write_critic_evidence(&writer, role, preview_url);
     if (writer.state->history.agent_failures > 0)

@@ -67,6 +67,8 @@ static void write_conflicts(Writer *writer) {
 static Text trial_in_words(const Writer *writer, const Failure *failure) {
     Text command = writer->step->limits.verifies ? VERIFY_COMMAND : failure->command;
 
+    if (writer->state->order.task == TASK_ANSWER)
+        return "From its log:";
     EACH (trial, writer->state->round.trials) {
         if (!same(trial->command, command) || trial->result == TRIAL_UNCLEAR)
             continue;
@@ -103,7 +105,7 @@ static void write_failure(Writer *writer, const Failure *failure, bool in_full) 
     write_data(writer, heading, words.data);
 }
 
-static void write_failures(Writer *writer) {
+void write_failures(Writer *writer) {
     Failures failures = writer->state->order.failures;
     Texts shown = {0};
 

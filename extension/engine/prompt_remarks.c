@@ -48,6 +48,8 @@ void write_subject(Writer *writer) {
     Json subject = json_get(writer->step->result, is_ticket ? "issue" : "pullRequest");
     Text title = json_text(subject, "title");
 
+    if (json_absent(subject))
+        return;
     write_data(writer, is_ticket ? "The ticket" : "The pull request's description",
                psprintf("%s\n\n%s", title, json_text(subject, "body")));
     if (!is_ticket) {

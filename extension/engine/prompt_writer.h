@@ -22,6 +22,10 @@ void write_findings(Writer *writer, Role critic, Text heading);
 /* prompt_builder.c */
 void write_builders_task(Writer *writer);
 void write_builder_evidence(Writer *writer);
+void write_failures(Writer *writer);
+
+/* prompt_errand.c */
+void write_errand(Writer *writer);
 
 /* prompt_remarks.c */
 void write_subject(Writer *writer);

@@ -8,6 +8,7 @@
 #include "facts/agent_report.h"
 #include "facts/fault.h"
 #include "facts/probe.h"
+#include "store/errands.h"
 #include "store/fleet.h"
 #include "store/records.h"
 #include "input/ref.h"
@@ -47,6 +48,8 @@ static void read_probe_result(Step *step) {
     event->facts = read_probe(step->result, &session->state);
     event->facts.runner_signs = session->runner_signs;
     memories_recall(session, &event->facts);
+    event->facts.session_is_at_work =
+        session->state.errand.job == JOB_REBASE && work_goes_on_beside(session);
     follow_rename(session, json_get(step->result, "repository"));
     if (!blank(title) && !same(title, session->title)) {
         session->title = title;

@@ -140,6 +140,11 @@ Jsonb *probe_arguments(const Step *step, bool watches) {
     if (session->state.pr != 0)
         put_integer(&args, "pr", session->state.pr);
     put_ticket(&args, session);
+    if (session->state.pr == 0 && kind_of(&session->state)->mends_base) {
+        open_object(&args, "default_branch");
+        put_flag(&args, "history", true);
+        close_object(&args);
+    }
     if (session->state.on_head.reviewed)
         put_text_if_any(&args, "environment", step->limits.preview);
     if (paths.count > 0) {

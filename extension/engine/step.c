@@ -11,6 +11,7 @@
 #include "store/shape.h"
 
 #define LOOKED_LASTS (60 * MINUTE)
+#define REPAIR_LASTS (MINUTE * 60 * 24 * 365)
 
 Step step_begin(Session *session, EventKind kind) {
     return (Step){.session = session, .event = {.kind = kind}, .now = GetCurrentTimestamp()};
@@ -133,6 +134,8 @@ static Millis memory_lasts(const Step *step, MemoryKind kind) {
         return settings.flake_memory_seconds * SECOND;
     case MEMORY_OUTSIDE:
         return step->limits.no_change_memory;
+    case MEMORY_REPAIR:
+        return REPAIR_LASTS;
     case MEMORY_LOOKING:
         return settings.agent_timeout_seconds * SECOND;
     default:

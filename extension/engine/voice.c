@@ -37,7 +37,7 @@ Text code_block(Text language, Text text) {
 Text branch_of(const Session *session) {
     if (session->state.pr != 0)
         return session->state.branch;
-    return psprintf("ship/%s-%.8s", ticket_slug(session->ticket),
+    return psprintf("ship/%s-%.8s", has_ticket(session) ? ticket_slug(session->ticket) : "repair",
                     DatumGetCString(DirectFunctionCall1(uuid_out, PointerGetDatum(session->id))));
 }
 
@@ -63,6 +63,24 @@ bool signs_off(const Session *session) {
     return conventions(session).signs_off;
 }
 
+Text repair_causes(const State *state) {
+    Text causes = "";
+
+    EACH (cause, state->repair.causes)
+        causes = psprintf("%s%s\n\n", causes, *cause);
+    return causes;
+}
+
+static Text purpose_of(const Session *session) {
+    const State *state = &session->state;
+
+    return has_ticket(session)
+               ? psprintf("Implement %s", session->ticket.ref)
+               : inert(psprintf("Repair %s on %s", texts_listed(state->repair.checks),
+                                state->base_branch),
+                       SUBJECT_BYTES);
+}
+
 static Text own_subject(const Session *session) {
     const State *state = &session->state;
     Text checks = texts_listed(state->round.mended);
@@ -79,14 +97,14 @@ static Text own_subject(const Session *session) {
         return state->on_head.rejected_by == ROLE_QA ? "Address QA's findings"
                                                      : "Address the reviewer's findings";
     if (state->round.task == TASK_BUILD)
-        return psprintf("Implement %s", session->ticket.ref);
+        return purpose_of(session);
     return state->unsent.count > 0 ? "Address review feedback" : "Update generated files";
 }
 
 Text commit_message(const Session *session) {
     const State *state = &session->state;
     Conventions style = conventions(session);
-    Text type = state->pr == 0 ? "feat" : "fix";
+    Text type = state->pr == 0 && has_ticket(session) ? "feat" : "fix";
     Text own = own_subject(session);
     Text written = NULL;
 
@@ -103,6 +121,7 @@ Text commit_message(const Session *session) {
 /* A squash makes the title a commit's subject, so it follows the same conventions. */
 Text pull_request_title(const Session *session) {
     Conventions style = conventions(session);
+    Text type = has_ticket(session) ? "feat" : "fix";
     Text titles[] = {json_text(latest_result(session, ROLE_BUILDER), "title"),
                      session->title ?: ""};
 
@@ -110,12 +129,12 @@ Text pull_request_title(const Session *session) {
     style.ticket = NULL;
     for (size_t i = 0; i < lengthof(titles); i++) {
         Text title = agents_message(
-            style, "feat", inert(pnstrdup(titles[i], strcspn(titles[i], "\r\n")), SUBJECT_BYTES));
+            style, type, inert(pnstrdup(titles[i], strcspn(titles[i], "\r\n")), SUBJECT_BYTES));
 
         if (title != NULL)
             return title;
     }
-    return conventional_message(style, "feat", psprintf("Implement %s", session->ticket.ref));
+    return conventional_message(style, type, purpose_of(session));
 }
 
 Text pull_request_body(const Session *session) {
@@ -123,7 +142,9 @@ Text pull_request_body(const Session *session) {
     Text description = json_text(result, "description");
 
     return psprintf(
-        "Closes %s.\n\n%s", session->ticket.ref,
+        "%s%s",
+        has_ticket(session) ? psprintf("Closes %s.\n\n", session->ticket.ref)
+                            : inert(repair_causes(&session->state), POST_BYTES),
         inert(blank(description) ? json_text(result, "summary") : description, POST_BYTES));
 }
 

@@ -13,6 +13,8 @@ Text commit_message(const Session *session);
 bool signs_off(const Session *session);
 Text pull_request_title(const Session *session);
 Text pull_request_body(const Session *session);
+/* What a repair mends, and the commits that broke it. Empty for any other session. */
+Text repair_causes(const State *state);
 
 /* The recent commit messages and the pull request template, as the runner read them. */
 Json repository_history(const Session *session);

@@ -28,6 +28,7 @@ static const struct {
     {ROLE_REVIEWER, OPINION_REJECT, "request_changes"},
     {ROLE_QA, OPINION_FORWARD, "pass"},
     {ROLE_QA, OPINION_REJECT, "fail"},
+    {ROLE_ADVISER, OPINION_FORWARD, "answered"},
 };
 
 static bool is_amount(Json value) {
@@ -95,6 +96,8 @@ static Text read_result(Json result, Role role, AgentRun *run) {
     run->outside_pr = json_flag(result, "outside_pr");
     if (run->opinion == OPINION_FORWARD && role == ROLE_PLANNER && blank(json_text(result, "plan")))
         return "its result has no plan.";
+    if (role == ROLE_ADVISER && blank(json_text(result, "answer")) && blank(run->summary))
+        return "its result has no answer.";
     if (run->opinion == OPINION_FORWARD && role == ROLE_QA) {
         if (json_count(json_get(result, "checks")) == 0)
             return "it passed the work without checking anything.";

@@ -239,6 +239,10 @@ Facts read_probe(Json result, const State *state) {
         read_ticket_discussion(issue, state, &facts);
     if (state->pr != 0) {
         read_pull_request(json_get(result, "pullRequest"), state, &facts);
+    } else if (kind_of(state)->mends_base) {
+        facts.base_branch = facts.default_branch;
+        facts.base_colour = state_colour(json_get(result, "default_branch.statusCheckRollup"));
+        read_default_branch(json_get(result, "default_branch"), state, &facts);
     } else {
         facts.openness = read_openness(issue, &facts);
         facts.base_branch = facts.default_branch;

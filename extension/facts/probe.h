@@ -18,6 +18,8 @@ void read_reviews(Json pr, int approvals_needed, Facts *facts);
 void read_conversation(Json pr, const State *state, Facts *facts);
 void read_ticket_discussion(Json issue, const State *state, Facts *facts);
 void read_bots(Json pr, Json commit, Facts *facts);
+/* probe_base.c */
+void read_default_branch(Json commit, const State *state, Facts *facts);
 
 /* Of a branch, from its protection and its rulesets. */
 Requirements read_required_checks(Json ref);

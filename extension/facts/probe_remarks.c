@@ -8,6 +8,7 @@
 #include "comments/suggestion.h"
 #include "comments/tone.h"
 #include "facts/probe.h"
+#include "policy/precedence.h"
 
 /* A longer comment says more than its command. */
 #define BARE_COMMAND_BYTES 32
@@ -17,6 +18,7 @@
 #define MOST_BYSTANDERS 20
 #define MARKER_START "<!-- ship:"
 #define REPLY_START MARKER_START "reply:"
+#define ERRAND_START MARKER_START "errand:"
 
 /* A person's approval, or words that lift a hold. */
 typedef struct Assent {
@@ -51,7 +53,10 @@ bool is_ships_comment(Json comment) {
 }
 
 bool is_ships_reply(Json comment) {
-    return is_ships_comment(comment) && strstr(json_text(comment, "body"), REPLY_START) != NULL;
+    Span body = span_of(json_text(comment, "body"));
+
+    return is_ships_comment(comment) &&
+           (span_has(body, REPLY_START) || span_has(body, ERRAND_START));
 }
 
 /* The id and the edit that each marker names. */
@@ -141,6 +146,20 @@ static void add_bystander(Facts *facts, Json actor) {
         texts_add(&facts->bystanders, json_text(actor, "login"));
 }
 
+/* An errand answers it, so it is no feedback, unless it holds the merge or says something besides.
+ */
+static bool is_only_errand(const Listener *listener, Text author, Text body, ChatCommand command) {
+    Span trigger = span_of(GetConfigOption("ship.trigger_phrase", false, false));
+    Text before = pnstrdup(body, span_find(span_of(body), trigger));
+
+    if (!command_is_errand(command.verb))
+        return false;
+    if (!same(command.verb, "ask"))
+        return strlen(body) <= BARE_COMMAND_BYTES;
+    return tone_of(listener, author, body) != TONE_HOLD &&
+           (blank(before) || tone_of(listener, author, before) == TONE_PLAIN);
+}
+
 /* Adds the comment if it says anything. With a person's token, ship sees their unsent review. */
 static void hear(Listener *listener, Json comment, bool in_thread, Remarks *remarks) {
     Text body = json_text(comment, "body");
@@ -160,6 +179,10 @@ static void hear(Listener *listener, Json comment, bool in_thread, Remarks *rema
     steers = !instructs && (command.verb != NULL || command.problem != NULL) &&
              strlen(body) <= BARE_COMMAND_BYTES;
     free(command.instruction);
+    if (is_only_errand(listener, remark.author, body, command)) {
+        add_bystander(listener->facts, json_get(comment, "author"));
+        return;
+    }
     if (steers && (in_thread || same(command.verb, "ship") || same(command.verb, "resume")))
         return;
     tone = steers ? TONE_REQUEST : tone_of(listener, remark.author, body);
@@ -173,7 +196,7 @@ static void hear(Listener *listener, Json comment, bool in_thread, Remarks *rema
         remark.edited_at = 0;
     remark.holds = tone == TONE_HOLD;
     /* An instruction in a thread still gets its reply there. */
-    remark.commands = !in_thread && (instructs || steers);
+    remark.commands = !in_thread && (instructs || steers) && !same(command.verb, "ask");
     weigh_assents(listener, comment, &remark);
     *APPEND(*remarks) = remark;
 }
@@ -235,6 +258,14 @@ static void read_comments(Listener *listener, Json comments, Remarks answered) {
     }
 }
 
+static Text thread_with(Json threads, int64 id) {
+    JSON_EACH (thread, threads)
+        JSON_EACH (comment, json_get(thread, "comments.nodes"))
+            if (json_integer(comment, "fullDatabaseId") == id)
+                return json_text(thread, "id");
+    return NULL;
+}
+
 void read_conversation(Json pr, const State *state, Facts *facts) {
     Json comments = whole_list(json_get(pr, "comments"), "comments", facts);
     Json reviews = whole_list(json_get(pr, "reviews"), "reviews", facts);
@@ -246,6 +277,8 @@ void read_conversation(Json pr, const State *state, Facts *facts) {
     gather_assents(&listener, reviews);
     JSON_EACH (node, whole_list(json_get(pr, "reviewThreads"), "review threads", facts))
         (json_flag(node, "isResolved") ? read_resolved_thread : read_thread)(&listener, node);
+    if (state->errand.comment != 0)
+        facts->asked_in = thread_with(json_get(pr, "reviewThreads.nodes"), state->errand.comment);
     read_comments(&listener, reviews, answered);
     read_comments(&listener, comments, answered);
 }

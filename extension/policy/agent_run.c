@@ -73,7 +73,7 @@ static void count_round(Turn *turn) {
         return;
     state->history.retries += is_retry(state, task);
     state->history.bot_rounds += turn->finished.bots_only;
-    if (task != TASK_INSTRUCTION && turn->finished.failures.count > 0 &&
+    if (task != TASK_INSTRUCTION && task != TASK_ANSWER && turn->finished.failures.count > 0 &&
         turn->event->run.ending == ENDED_DONE)
         charge_attempts(turn);
 }
@@ -135,6 +135,8 @@ static void take_finished_run(Turn *turn) {
     turn->state->heard = turn->finished.heard;
     if (role == ROLE_BUILDER) {
         take_builder_result(turn);
+    } else if (role == ROLE_ADVISER) {
+        take_answer(turn);
     } else if (run->opinion == OPINION_NEEDS_DECISION) {
         look_again(turn, "needs_decision", run->summary);
         if (!outranked(turn))

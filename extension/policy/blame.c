@@ -36,7 +36,8 @@ static void blame_base(Turn *turn, Red *red) {
                         finding->name, base));
     else
         ask_person(red, REASON_BASE_BROKEN, "base_broken",
-                   textf("%s fails the same way on the base branch %s.", finding->name, base));
+                   textf("%s fails the same way on the base branch %s.%s", finding->name, base,
+                         link_to_repair(turn->facts, finding->signature)));
 }
 
 /* What the base's newest commit says about one failure. */
@@ -96,6 +97,8 @@ static bool sort_against_base(Sorter *sorter, Red *red) {
     const Evidence *evidence = &turn->state->evidence;
     OnBase on_base = {0};
 
+    if (mends_base(turn, red->finding.signature))
+        return false;
     if (facts->base_has_checks && facts->base_colour != COLOUR_GREEN) {
         if (!base_is_inspected(sorter)) {
             sorter->result.needs.needs |= NEED_BASE_CI;

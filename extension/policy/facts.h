@@ -33,7 +33,8 @@ NAMED_ENUM(MergeState, merge_state_names, MERGE_STATES);
     X(MEMORY_LOOKING, "looking")                                                                   \
     X(MEMORY_LOOKED, "looked")                                                                     \
     X(MEMORY_FLAKE, "flake")                                                                       \
-    X(MEMORY_OUTSIDE, "outside")
+    X(MEMORY_OUTSIDE, "outside")                                                                   \
+    X(MEMORY_REPAIR, "repair")
 NAMED_ENUM(MemoryKind, memory_names, MEMORY_KINDS);
 
 /* What started a run of GitHub Actions. */
@@ -128,7 +129,15 @@ typedef struct Memory {
     MemoryKind kind;
     Text signature;
     Text check;
+    int pr; /* of the session that learnt it */
+    bool is_live;
 } Memory;
+
+/* A commit of the default branch, and how it fared on the checks that are red now. */
+typedef struct Ancestor {
+    Text commit;
+    Texts passed, failed;
+} Ancestor;
 
 typedef struct Facts {
     Text gap;          /* why the reply is partial; blank if it is whole */
@@ -160,6 +169,7 @@ typedef struct Facts {
     bool base_has_checks;
     Colour base_colour;
     MANY(Memory) memories;
+    MANY(Ancestor) ancestors; /* newest first */
 
     Text author;
     MANY(Thread) threads;
@@ -175,6 +185,9 @@ typedef struct Facts {
     int methods;                      /* a bit for each that the repository allows */
     bool barred_from_base;            /* protection does not let ship's credential update it */
     bool runner_signs;
+
+    Text asked_in;           /* the review thread of an errand's question */
+    bool session_is_at_work; /* on the errand's pull request */
 
     bool deployed; /* a deployment of the head exists */
     Colour deployment;

@@ -41,6 +41,11 @@
 
 static const Rule pull_request_rules[] = {OPENING_RULES, PULL_REQUEST_RULES};
 static const Rule mission_rules[] = {OPENING_RULES, plan_and_build, PULL_REQUEST_RULES};
+static const Rule repair_rules[] = {drop_needless_repair, OPENING_RULES, mend_base,
+                                    PULL_REQUEST_RULES};
+static const Rule errand_rules[] = {stay_paused, read_config,           wait_for_whole_reply,
+                                    give_answer, end_if_over,           refuse,
+                                    follow_head, respect_persons_queue, merge_base_once};
 
 static const Kind kinds[] = {
     [KIND_PULL_REQUEST] = {.rules = pull_request_rules},
@@ -48,6 +53,8 @@ static const Kind kinds[] = {
                       .plans = true,
                       .opens_pull_request = true,
                       .always_gated = true},
+    [KIND_ERRAND] = {.rules = errand_rules, .stands_aside = true},
+    [KIND_REPAIR] = {.rules = repair_rules, .opens_pull_request = true, .mends_base = true},
 };
 
 const Kind *kind_of(const State *state) {

@@ -14,6 +14,8 @@ typedef struct Kind {
     bool plans;              /* a planner runs first */
     bool opens_pull_request; /* so the pull request's author is not the author of its code */
     bool always_gated;       /* review, QA and the cap on retries apply without auto-merge too */
+    bool stands_aside;       /* it is not the session of its pull request or ticket */
+    bool mends_base;         /* a failure of the base is its own */
 } Kind;
 
 const Kind *kind_of(const State *state);

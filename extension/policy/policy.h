@@ -15,6 +15,7 @@ typedef struct Limits {
     bool auto_merge, dispatches_preview, verifies, has_fixers;
     bool is_followed;
     Millis push_quiet_period;
+    bool repairs_base;
     Text preview;
     Texts ignored_checks, forbidden_target_branches;
     Texts review_bots, own_review_bots; /* all of them, and those that ship.yml names */

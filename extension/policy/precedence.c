@@ -1,7 +1,16 @@
 #include "policy/precedence.h"
 
+#include "policy/state.h"
+
 bool permission_can_write(Text permission) {
     return same(permission, "admin") || same(permission, "maintain") || same(permission, "write");
+}
+
+bool command_is_errand(Text verb) {
+    for (const char *const *job = job_names; *job != NULL; job++)
+        if (same(verb, *job))
+            return true;
+    return same(verb, "status") || same(verb, "help");
 }
 
 bool command_gives_way(Text verb, Text later, bool later_began_session) {

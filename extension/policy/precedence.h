@@ -10,4 +10,7 @@ bool permission_can_write(Text permission);
 /* Whether a command that reaches ship late gives way to one that was given after it. */
 bool command_gives_way(Text verb, Text later, bool later_began_session);
 
+/* Whether the command leaves the session alone. */
+bool command_is_errand(Text verb);
+
 #endif

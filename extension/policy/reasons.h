@@ -96,6 +96,7 @@ typedef enum Help {
     X(AGENT_UNAVAILABLE, "agent-unavailable", NEEDS_PERSON,                                                                           \
       "Run `ship doctor` on the runner's machine and apply its cure.")                                                                \
     X(READY, "ready_awaiting_human_merge", NEEDS_NOBODY, "Merge the pull request.")                                                   \
+    X(DONE, "done", NEEDS_NOBODY, "Nothing for you to do.")                                                                           \
     X(MERGED, "merged_externally", NEEDS_NOBODY, "Nothing for you to do.")                                                            \
     X(AUTO_MERGED, "auto_merged", NEEDS_NOBODY, "Nothing for you to do.")                                                             \
     X(CLOSED, "pr_closed", NEEDS_NOBODY,                                                                                              \

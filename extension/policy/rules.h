@@ -183,6 +183,15 @@ bool plan_and_build(Turn *turn);
 bool pass_gates(Turn *turn);
 void check_inheritance(Turn *turn);
 
+/* errand.c */
+bool give_answer(Turn *turn);
+void take_answer(Turn *turn);
+bool merge_base_once(Turn *turn);
+
+/* repair.c */
+bool drop_needless_repair(Turn *turn);
+bool mend_base(Turn *turn);
+
 /* readiness.c */
 bool leave_draft(Turn *turn);
 bool wait_for_mergeability(Turn *turn);

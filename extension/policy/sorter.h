@@ -46,6 +46,12 @@ void complete_referral(const Turn *turn, Red *red);
 Reds collect_reds(const Turn *turn);
 const Run *run_numbered(const Facts *facts, int64_t id);
 
+/* repair.c */
+/* Whether this pull request is the repair of that failure, and so cannot wait for one. */
+bool mends_base(const Turn *turn, Text signature);
+/* A sentence, after a space; empty if the failure has no repair. */
+Text link_to_repair(const Facts *facts, Text signature);
+
 /* blame.c */
 void sort_failed(Sorter *sorter, Red *red);
 bool sort_by_silence(Sorter *sorter, Red *red);

@@ -16,6 +16,8 @@ Role task_role(Task task) {
         return ROLE_REVIEWER;
     case TASK_QA:
         return ROLE_QA;
+    case TASK_ANSWER:
+        return ROLE_ADVISER;
     }
     return ROLE_NONE;
 }

@@ -7,7 +7,9 @@
 
 #define SESSION_KINDS(X)                                                                           \
     X(KIND_PULL_REQUEST, "pull_request")                                                           \
-    X(KIND_MISSION, "mission")
+    X(KIND_MISSION, "mission")                                                                     \
+    X(KIND_ERRAND, "errand")                                                                       \
+    X(KIND_REPAIR, "repair")
 NAMED_ENUM(SessionKind, session_kind_names, SESSION_KINDS);
 
 #define ROLES(X)                                                                                   \
@@ -15,7 +17,8 @@ NAMED_ENUM(SessionKind, session_kind_names, SESSION_KINDS);
     X(ROLE_PLANNER, "planner")                                                                     \
     X(ROLE_BUILDER, "builder")                                                                     \
     X(ROLE_REVIEWER, "reviewer")                                                                   \
-    X(ROLE_QA, "qa")
+    X(ROLE_QA, "qa")                                                                               \
+    X(ROLE_ADVISER, "adviser")
 NAMED_ENUM(Role, role_names, ROLES);
 
 #define TASKS(X)                                                                                   \
@@ -27,7 +30,8 @@ NAMED_ENUM(Role, role_names, ROLES);
     X(TASK_FEEDBACK, "feedback")                                                                   \
     X(TASK_INSTRUCTION, "instruction")                                                             \
     X(TASK_REVIEW, "review")                                                                       \
-    X(TASK_QA, "qa")
+    X(TASK_QA, "qa")                                                                               \
+    X(TASK_ANSWER, "answer")
 NAMED_ENUM(Task, task_names, TASKS);
 
 #define STAGES(X)                                                                                  \
@@ -274,6 +278,29 @@ typedef struct OnHead {
     Texts notes;
 } OnHead;
 
+#define JOBS(X)                                                                                    \
+    X(JOB_ASK, "ask")                                                                              \
+    X(JOB_SUMMARIZE, "summarize")                                                                  \
+    X(JOB_INVESTIGATE, "investigate")                                                              \
+    X(JOB_TRIAGE, "triage")                                                                        \
+    X(JOB_REBASE, "rebase")
+NAMED_ENUM(ErrandJob, job_names, JOBS);
+
+typedef struct Errand {
+    ErrandJob job;
+    int number;
+    bool on_ticket;
+    bool is_posted;  /* it was asked for on GitHub, and is answered there */
+    int64_t comment; /* the review comment that asked, if one did */
+    Text thread;     /* and its thread */
+} Errand;
+
+typedef struct Repair {
+    Text commit;              /* the default branch's, as last seen */
+    Texts signatures, checks; /* of the failures that it has taken up */
+    Texts causes;             /* for each check, the commit that broke it, in words */
+} Repair;
+
 typedef struct Mission {
     bool planned, built;
     Text ticket_digest;
@@ -339,6 +366,8 @@ typedef struct State {
     Following follow;
 
     int rounds, rounds_forgiven, updates_in_a_row, review_requests;
+    Errand errand;
+    Repair repair;
     bool looking; /* other sessions wait for this one's agent */
     bool granted; /* one run past the spend ceiling */
     Money last_cost;

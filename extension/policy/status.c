@@ -20,6 +20,7 @@ const Transition transitions[] = {
     {STATUS_PAUSED, REASON_WORKING, STATUS_ACTIVE, NULL, "resume"},
 
     {STATUS_ACTIVE, REASON_READY, STATUS_READY, NULL, "proven ready"},
+    {STATUS_ACTIVE, REASON_DONE, STATUS_DONE, NULL, "an errand is done, or no repair is needed"},
     {STATUS_ACTIVE, REASON_AUTO_MERGED, STATUS_AUTO_MERGED, NULL, "ship merged it"},
     {STATUS_PAUSED, REASON_AUTO_MERGED, STATUS_AUTO_MERGED, NULL, "ship merged it"},
     {STATUS_ACTIVE, REASON_MERGED, STATUS_MERGED_EXTERNALLY, NULL, "merged"},

@@ -13,7 +13,8 @@
     X(STATUS_HUMAN_TOOK_OVER, "human_took_over")                                                   \
     X(STATUS_DEADLINE_EXCEEDED, "deadline_exceeded")                                               \
     X(STATUS_ABORTED, "aborted_by_user")                                                           \
-    X(STATUS_AUTO_MERGED, "auto_merged")
+    X(STATUS_AUTO_MERGED, "auto_merged")                                                           \
+    X(STATUS_DONE, "done")
 NAMED_ENUM(Status, status_names, STATUSES);
 
 /* Each reason: its constant, its code, whose help it needs, and what to do. */

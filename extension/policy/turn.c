@@ -109,7 +109,8 @@ void note(Turn *turn, Text note) {
 void teach(Turn *turn, MemoryKind kind, const Failure *failure, bool forget) {
     if (!blank(turn->state->fork))
         return;
-    *APPEND(turn->decision.lessons) = (Lesson){{kind, failure->signature, failure->check}, forget};
+    *APPEND(turn->decision.lessons) =
+        (Lesson){{.kind = kind, .signature = failure->signature, .check = failure->check}, forget};
 }
 
 void count_saving(Turn *turn, Text reason, Text key) {

@@ -13,11 +13,13 @@ static void recall(const Session *session, Text signature, Facts *facts) {
     bool contended = !DatumGetBool(only_value(SQL(
         "SELECT pg_try_advisory_xact_lock(hashtextextended(concat_ws(' ', 'ship', $1, $2, $3), 0))",
         owner, repo, as_text(signature))));
-    Rows rows = SQL("SELECT kind, check_name FROM ship_internal.memories"
-                    " WHERE owner = $1 AND repo = $2 AND signature = $3"
-                    "   AND expires_at > clock_timestamp()"
-                    "   AND (kind <> 'looking' OR intent_id IS DISTINCT FROM $4)",
-                    owner, repo, as_text(signature), as_uuid(session->id));
+    Rows rows =
+        SQL("SELECT m.kind, check_name, i.pr_number, i.status IN ('active', 'paused') AS live"
+            "  FROM ship_internal.memories m LEFT JOIN public.ship_intents i ON i.id = intent_id"
+            " WHERE m.owner = $1 AND m.repo = $2 AND signature = $3"
+            "   AND expires_at > clock_timestamp()"
+            "   AND (m.kind <> 'looking' OR intent_id IS DISTINCT FROM $4)",
+            owner, repo, as_text(signature), as_uuid(session->id));
 
     for (int i = 0; i < rows.count; i++) {
         Memory *memory = APPEND(facts->memories);
@@ -26,6 +28,8 @@ static void recall(const Session *session, Text signature, Facts *facts) {
         memory->kind = enum_named(memory_names, column_text(&row, "kind"));
         memory->check = column_text(&row, "check_name");
         memory->signature = signature;
+        memory->pr = column_int4(&row, "pr_number");
+        memory->is_live = column_bool(&row, "live");
         contended &= memory->kind != MEMORY_LOOKED;
     }
     if (contended)

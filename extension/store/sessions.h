@@ -38,6 +38,7 @@ typedef struct Session {
     const pg_uuid_t *id;
     Text owner, repo;
     Ticket ticket;
+    Text purpose; /* ship_intents.purpose, for a new session */
     Text title, last_action;
     Texts warnings;
     Jsonb *config, *options;
@@ -59,6 +60,11 @@ typedef MANY(Session) Sessions;
 
 static inline bool has_ticket(const Session *session) {
     return !blank(session->ticket.ref);
+}
+
+/* The pull request whose session it is; 0 if there is none. */
+static inline int own_pull_request(const State *state) {
+    return kind_of(state)->stands_aside ? 0 : state->pr;
 }
 
 Ticket ticket_in(Row *row);

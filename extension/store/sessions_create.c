@@ -55,21 +55,23 @@ void session_set_subject(Session *session, const Ref *ref, bool is_mission) {
 /* Another transaction's session on the same subject makes the insert wait, then do nothing. */
 bool session_insert(Session *session, Text actor) {
     const State *state = &session->state;
+    Ticket ticket = kind_of(state)->stands_aside ? (Ticket){0} : session->ticket;
     Rows rows = SQL(
         "WITH intent AS ("
         "    INSERT INTO public.ship_intents (owner, repo, pr_number, issue_number, deadline_at,"
         "                                     created_by_user, options, created_at, kind,"
-        "                                     ticket_source, ticket_ref)"
+        "                                     ticket_source, ticket_ref, errand_number, purpose)"
         "    VALUES ($1, $2, nullif($3, 0), nullif($4, 0), $5, $6, $7, clock_timestamp(), $8,"
-        "            nullif($9, ''), nullif($10, ''))"
+        "            nullif($9, ''), nullif($10, ''), nullif($11, 0), nullif($12, ''))"
         "    ON CONFLICT DO NOTHING RETURNING id"
         "), state AS (INSERT INTO ship_internal.states (intent_id) SELECT id FROM intent)"
         " INSERT INTO ship_internal.queue (id, session, owner, repo) SELECT id, id, $1, $2 FROM intent"
         " RETURNING id",
-        as_text(session->owner), as_text(session->repo), as_int(state->pr),
-        as_int(session->ticket.number), as_time(timestamp_of(state->deadline)), as_text(actor),
+        as_text(session->owner), as_text(session->repo), as_int(own_pull_request(state)),
+        as_int(ticket.number), as_time(timestamp_of(state->deadline)), as_text(actor),
         as_jsonb(session->options), as_text(session_kind_names[state->kind]),
-        as_text(session->ticket.source), as_text(session->ticket.ref));
+        as_text(ticket.source), as_text(ticket.ref), as_int(state->errand.number),
+        as_text(session->purpose));
     Row row;
 
     if (rows.count == 0)

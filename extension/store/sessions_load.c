@@ -2,6 +2,7 @@
 
 #include "catalog/pg_type.h"
 
+#include "store/errands.h"
 #include "store/queue.h"
 #include "store/sessions.h"
 #include "store/shape.h"
@@ -49,6 +50,8 @@ static void read_session(Row *row, Session *session) {
     state->pr = column_int4(row, "pr_number");
     session->ticket = ticket_in(row);
     state->kind = enum_named(session_kind_names, column_text(row, "kind"));
+    if (kind_of(state)->stands_aside)
+        errand_take_place(session);
     state->status = enum_named(status_names, column_text(row, "status"));
     state->deadline = millis_of(column_int8(row, "deadline_at"));
     state->spent = column_int8(row, "spent");

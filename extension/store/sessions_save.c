@@ -110,9 +110,10 @@ static void add_intent(Batch *batch, const Session *session) {
     const State *state = &session->state;
 
     BATCH_ADD(batch, as_uuid(session->id), as_text(session->owner), as_text(session->repo),
-              null_unless(state->pr != 0, as_int(state->pr)), as_text(status_names[state->status]),
-              as_money(session->charged), text_if_any(state->blocker), as_text(session->title),
-              as_text(state->head), as_text(state->base_branch), as_text(stage_names[state->stage]),
+              null_unless(own_pull_request(state) != 0, as_int(state->pr)),
+              as_text(status_names[state->status]), as_money(session->charged),
+              text_if_any(state->blocker), as_text(session->title), as_text(state->head),
+              as_text(state->base_branch), as_text(stage_names[state->stage]),
               as_int(state->rounds), as_text(reason_codes[state->reason]), as_text(state->detail),
               as_bool(reason_needs_person[state->reason]), as_text(session->last_action),
               text_if_any(role_names[state->held_role]),

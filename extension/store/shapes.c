@@ -208,6 +208,16 @@ static const Field following_shape[] =
            INT64(remarked_at), TEXT(cause), FLAG(ended_paused), ITEMS(commits, own_commit_shape));
 #undef OF
 
+#define OF Errand
+static const Field errand_shape[] = FIELDS(ENUM(job, job_names), INT(number), FLAG(on_ticket),
+                                           FLAG(is_posted), INT64(comment), TEXT(thread));
+#undef OF
+
+#define OF Repair
+static const Field repair_shape[] =
+    FIELDS(TEXT(commit), TEXTS(signatures), TEXTS(checks), TEXTS(causes));
+#undef OF
+
 #define OF State
 const Field state_shape[] = FIELDS(
     ENUM(reason, reason_codes), TEXT(detail), ENUM(stage, stage_names), STRUCT(order, order_shape),
@@ -218,11 +228,11 @@ const Field state_shape[] = FIELDS(
     INT64(heard), STRUCT(evidence, evidence_shape), STRUCT(round, round_shape), TEXT(question),
     ITEMS(unsent, answer_shape), ITEMS(conversations, conversation_shape),
     STRUCT(history, history_shape), STRUCT(mission, mission_shape), STRUCT(follow, following_shape),
-    INT(rounds), INT(rounds_forgiven), INT(updates_in_a_row), INT(review_requests), FLAG(looking),
-    FLAG(granted), MONEY(last_cost), TEXTS(refused_hosts), INT(instructions_given),
-    INT(instructions_done), ENUM(instructed_role, role_names), ENUM(held_role, role_names),
-    INT64(held_at), ENUM(faltering, action_names), INT(setbacks), INT(errors), INT(losses),
-    INT(second_looks));
+    INT(rounds), INT(rounds_forgiven), INT(updates_in_a_row), INT(review_requests),
+    STRUCT(errand, errand_shape), STRUCT(repair, repair_shape), FLAG(looking), FLAG(granted),
+    MONEY(last_cost), TEXTS(refused_hosts), INT(instructions_given), INT(instructions_done),
+    ENUM(instructed_role, role_names), ENUM(held_role, role_names), INT64(held_at),
+    ENUM(faltering, action_names), INT(setbacks), INT(errors), INT(losses), INT(second_looks));
 #undef OF
 
 #define OF Origin
@@ -241,7 +251,12 @@ static const Field run_shape[] = FIELDS(TEXT(name), INT64(id), INT64(suite),
 #undef OF
 
 #define OF Memory
-static const Field memory_shape[] = FIELDS(ENUM(kind, memory_names), TEXT(signature), TEXT(check));
+static const Field memory_shape[] =
+    FIELDS(ENUM(kind, memory_names), TEXT(signature), TEXT(check), INT(pr), FLAG(is_live));
+#undef OF
+
+#define OF Ancestor
+static const Field ancestor_shape[] = FIELDS(TEXT(commit), TEXTS(passed), TEXTS(failed));
 #undef OF
 
 #define OF Remark
@@ -271,12 +286,13 @@ static const Field facts_shape[] = FIELDS(
     FLAG(graphite_holds), TEXT(head_repository), FLAG(fork_takes_edits), TEXT(hold),
     ITEMS(checks, check_shape), ITEMS(runs, run_shape), ITEMS(required, requirement_shape),
     INT(run_count), FLAG(replaced_red), TEXT(red_digest), FLAG(base_has_checks),
-    ENUM(base_colour, colour_names), ITEMS(memories, memory_shape), TEXT(author),
-    ITEMS(threads, thread_shape), ITEMS(asides, remark_shape), TEXTS(bystanders),
-    ITEMS(bots, bot_shape), FLAG(approval_missing), FLAG(needs_code_owner),
-    FLAG(needs_resolved_threads), TEXTS(objectors), TEXTS(stale_reviewers), TEXTS(approved_commits),
-    STRUCT(base_rules, push_rules_shape), STRUCT(head_rules, push_rules_shape), INT(methods),
-    FLAG(barred_from_base), FLAG(runner_signs), FLAG(deployed), ENUM(deployment, colour_names));
+    ENUM(base_colour, colour_names), ITEMS(memories, memory_shape),
+    ITEMS(ancestors, ancestor_shape), TEXT(author), ITEMS(threads, thread_shape),
+    ITEMS(asides, remark_shape), TEXTS(bystanders), ITEMS(bots, bot_shape), FLAG(approval_missing),
+    FLAG(needs_code_owner), FLAG(needs_resolved_threads), TEXTS(objectors), TEXTS(stale_reviewers),
+    TEXTS(approved_commits), STRUCT(base_rules, push_rules_shape),
+    STRUCT(head_rules, push_rules_shape), INT(methods), FLAG(barred_from_base), FLAG(runner_signs),
+    TEXT(asked_in), FLAG(session_is_at_work), FLAG(deployed), ENUM(deployment, colour_names));
 #undef OF
 
 #define OF Usage
@@ -321,10 +337,10 @@ const Field limits_shape[] =
            MONEY(unpriced_run_usd), MONEY(usd_per_million_tokens), FLAG(caps_retries),
            INT(max_retries), INT(ci_oscillation), INT(review_oscillation), INT(qa_oscillation),
            INT(checkpoints), FLAG(auto_merge), FLAG(dispatches_preview), FLAG(verifies),
-           FLAG(has_fixers), FLAG(is_followed), INT64(push_quiet_period), TEXT(preview),
-           TEXTS(ignored_checks), TEXTS(forbidden_target_branches), TEXTS(review_bots),
-           TEXTS(own_review_bots), INT64(check_grace), INT64(stall_after), INT64(retry_delay),
-           INT64(review_bot_wait), INT64(no_change_memory));
+           FLAG(has_fixers), FLAG(is_followed), INT64(push_quiet_period), FLAG(repairs_base),
+           TEXT(preview), TEXTS(ignored_checks), TEXTS(forbidden_target_branches),
+           TEXTS(review_bots), TEXTS(own_review_bots), INT64(check_grace), INT64(stall_after),
+           INT64(retry_delay), INT64(review_bot_wait), INT64(no_change_memory));
 #undef OF
 
 #define OF State

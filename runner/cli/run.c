@@ -21,30 +21,19 @@ static char *start_session(const char *ref, bool mission, bool follow, const cha
                     DB_PARAMS(ref, deadline, github_web_url()));
 }
 
-static void *run_loop(void *loop) {
-    loop_run(loop);
-    return NULL;
-}
-
 static int shepherd(LoopOptions *options, const char *ref, bool mission, const char *deadline,
                     bool wait, bool follow) {
     DbError error;
     g_autofree char *session = start_session(ref, mission, follow, deadline, &error);
     if (!session)
         return cli_fail_db(&error);
-    json_object_set_new(options->info, "only", json_string(session));
     if (follow)
         json_object_set_new(options->info, "follows", json_true());
-    work_catch_signals();
-    Loop *loop = loop_open(options, &error);
-    if (!loop)
+    GThread *worker = work_on_session(options, session, &error);
+    if (!worker)
         return cli_fail_db(&error);
-
-    GThread *worker = g_thread_new("loop", run_loop, loop);
     int code = follow ? progress_until_merged(session) : progress_follow(session, wait);
-    if (!work_was_interrupted())
-        loop_stop();
-    g_thread_join(worker);
+    work_finish(worker);
     return code;
 }
 

@@ -75,3 +75,21 @@ void work_catch_signals(void) {
 bool work_was_interrupted(void) {
     return signals > 0;
 }
+
+static void *run_loop(void *loop) {
+    loop_run(loop);
+    return NULL;
+}
+
+GThread *work_on_session(LoopOptions *options, const char *session, DbError *error) {
+    json_object_set_new(options->info, "only", json_string(session));
+    work_catch_signals();
+    Loop *loop = loop_open(options, error);
+    return loop ? g_thread_new("loop", run_loop, loop) : NULL;
+}
+
+void work_finish(GThread *worker) {
+    if (!work_was_interrupted())
+        loop_stop();
+    g_thread_join(worker);
+}

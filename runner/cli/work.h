@@ -14,4 +14,8 @@ const char *work_prepare(LoopOptions *options);
 void work_catch_signals(void);
 bool work_was_interrupted(void);
 
+/* Runs the loop for one session, in a thread, until work_finish. NULL if it cannot. */
+GThread *work_on_session(LoopOptions *options, const char *session, DbError *error);
+void work_finish(GThread *worker);
+
 #endif

@@ -23,6 +23,14 @@ json_t *perform_comment(Action *action) {
     if (ticket_source_of(action))
         return ticket_source_of(action)->write(action);
     const char *body = json_text_at(action->args, "body");
+    const char *thread = json_text_at(action->args, "thread");
+    if (*thread) {
+        json_auto_t *reply =
+            post_in_thread(action, thread, body, json_text_at(action->args, "marker"), false);
+        /* A thread that was deleted leaves the conversation. */
+        if (!json_is_null(reply))
+            return reply ? json_object() : NULL;
+    }
     json_int_t known = json_integer_at(action->args, "id");
     if (known) {
         json_t *id = post_edit(action, known, body);

@@ -4,6 +4,7 @@
 #include "git/git.h"
 #include "github/actions.h"
 #include "github/client.h"
+#include "github/default_branch.h"
 #include "github/fragments.h"
 #include "github/stack.h"
 #include "github/survey.h"
@@ -161,13 +162,21 @@ static const struct {
     const char *key;
     json_t *(*read)(Action *action, const json_t *argument);
 } parts[] = {
-    {"files", inspect_files},       {"ci", inspect_ci},
-    {"base_ci", inspect_base_ci},   {"changed_files", inspect_changed_files},
-    {"people", inspect_people},     {"pushes", inspect_pushes},
-    {"rules", inspect_rules},       {"history", git_inspect_history},
-    {"survey", inspect_survey},     {"landing", inspect_landing},
-    {"stack", inspect_stack},       {"lineage", git_inspect_lineage},
-    {"undone", git_inspect_undone}, {"pull", inspect_pull},
+    {"files", inspect_files},
+    {"ci", inspect_ci},
+    {"base_ci", inspect_base_ci},
+    {"changed_files", inspect_changed_files},
+    {"people", inspect_people},
+    {"pushes", inspect_pushes},
+    {"rules", inspect_rules},
+    {"history", git_inspect_history},
+    {"survey", inspect_survey},
+    {"landing", inspect_landing},
+    {"stack", inspect_stack},
+    {"lineage", git_inspect_lineage},
+    {"undone", git_inspect_undone},
+    {"pull", inspect_pull},
+    {"default_branch", inspect_default_branch},
 };
 
 json_t *perform_inspect(Action *action) {

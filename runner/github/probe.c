@@ -3,6 +3,7 @@
 
 #include "github/actions.h"
 #include "github/client.h"
+#include "github/default_branch.h"
 #include "github/fragments.h"
 #include "github/pages.h"
 #include "json_text.h"
@@ -200,6 +201,11 @@ static void complete(Probe *probe) {
     if (source && json_object_set_new(probe->result, "issue", source->read(probe->action)) != 0)
         return;
     if (json_object_update_new(probe->result, perform_inspect(probe->action)) != 0)
+        return;
+    const json_t *branch = json_at(probe->action->args, "default_branch");
+    if (json_is_object(branch) &&
+        json_object_set_new(probe->result, "default_branch",
+                            inspect_default_branch(probe->action, branch)) != 0)
         return;
     const char *environment = json_text_at(probe->action->args, "environment");
     const char *head = json_text_at(probe->result, "pullRequest.headRefOid");

@@ -36,6 +36,8 @@ static const Route routes[] = {
     {"GET", "/v1/follows", READER, CALL("api_list_follows"), MEDIA_JSON},
     {"PUT", "/v1/follows/*", OPERATOR, CALL("api_follow"), MEDIA_JSON},
     {"DELETE", "/v1/follows/*", OPERATOR, CALL("api_unfollow"), MEDIA_JSON},
+    {"POST", "/v1/questions", OPERATOR, "SELECT * FROM ship_internal.api_ask($1)", MEDIA_JSON},
+    {"GET", "/v1/questions/*", READER, CALL("api_read_answer"), MEDIA_JSON},
     {"GET", "/v1/@", READER, CALL("api_list_sessions"), MEDIA_JSON},
     {"POST", "/v1/@", OPERATOR, "SELECT * FROM ship_internal.api_create_session($1)", MEDIA_JSON},
     {"GET", "/v1/@/*", READER, CALL("api_read_session"), MEDIA_JSON},

@@ -2,7 +2,7 @@ CREATE FUNCTION public.ship_parse_command(body text,
     OUT verb text, OUT deadline interval, OUT instruction text)
 AS 'MODULE_PATHNAME', 'ship_read_command' LANGUAGE c STRICT STABLE PARALLEL SAFE;
 COMMENT ON FUNCTION public.ship_parse_command IS
-    'The command in a comment: ship, stop, pause, resume, abort or instruct. All NULL if it has none that can be taken.';
+    'The command in a comment: ship, stop, pause, resume, abort, instruct, ask or another verb. All NULL if it has none that can be taken.';
 
 CREATE FUNCTION ship_internal.read_command(body text, is_label boolean,
     OUT verb text, OUT deadline interval, OUT instruction text, OUT problem text, OUT mention boolean)

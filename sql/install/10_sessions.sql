@@ -35,6 +35,8 @@ CREATE TABLE public.ship_intents (
     kind text NOT NULL DEFAULT 'pull_request',
     ticket_source text,
     ticket_ref text,
+    errand_number int,
+    purpose text,
     first_session uuid
 ) WITH (fillfactor = 85);
 
@@ -59,12 +61,14 @@ CREATE INDEX ship_intents_by_end ON public.ship_intents (terminated_at)
 CREATE INDEX ship_intents_by_spend ON public.ship_intents (spent_usd);
 
 COMMENT ON TABLE public.ship_intents IS 'One row per session: a pull request, or a mission from a ticket.';
-COMMENT ON COLUMN public.ship_intents.kind IS 'pull_request or mission. Each kind has its own list of rules.';
+COMMENT ON COLUMN public.ship_intents.kind IS 'pull_request, mission, errand or repair. Each kind has its own list of rules.';
 COMMENT ON COLUMN public.ship_intents.owner IS 'In lower case, as is repo.';
 COMMENT ON COLUMN public.ship_intents.pr_number IS 'NULL until a mission opens its pull request.';
 COMMENT ON COLUMN public.ship_intents.issue_number IS 'The number of a ticket on GitHub; otherwise NULL.';
 COMMENT ON COLUMN public.ship_intents.ticket_source IS 'Where the ticket is: github or linear. NULL without a ticket.';
 COMMENT ON COLUMN public.ship_intents.ticket_ref IS 'The ticket as a pull request would name it: #12 or ENG-12.';
+COMMENT ON COLUMN public.ship_intents.errand_number IS 'The pull request or issue that an errand is about. Its pr_number and issue_number are NULL.';
+COMMENT ON COLUMN public.ship_intents.purpose IS 'An errand''s job; or for a repair, the commit and the red checks that set it off.';
 COMMENT ON COLUMN public.ship_intents.spent_usd IS 'The sum of the iterations'' costs.';
 COMMENT ON COLUMN public.ship_intents.stage IS 'plan, build, ci, review, qa or accept.';
 COMMENT ON COLUMN public.ship_intents.rounds IS 'Agent runs and merges of the base so far.';

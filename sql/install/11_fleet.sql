@@ -42,7 +42,7 @@ CREATE TABLE ship_internal.memories (
     PRIMARY KEY (owner, repo, signature, check_name, kind)
 );
 
-COMMENT ON TABLE ship_internal.memories IS 'What a repository''s sessions know about a failure: flake (it passed on the same commit), outside (an agent found its cause outside the PR), looking and looked (one agent goes first).';
+COMMENT ON TABLE ship_internal.memories IS 'What a repository''s sessions know about a failure: flake (it passed on the same commit), outside (an agent found its cause outside the PR), looking and looked (one agent goes first), repair (it is a failure of the default branch that a repair has taken up).';
 
 CREATE TABLE ship_internal.savings (
     owner text NOT NULL,

@@ -22,6 +22,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN CASE status
     WHEN 'ready_awaiting_human_merge' THEN 'Ready to merge'
     WHEN 'auto_merged' THEN 'Merged by ship'
     WHEN 'merged_externally' THEN 'Merged'
+    WHEN 'done' THEN 'Done'
     WHEN 'pr_closed' THEN 'Closed'
     WHEN 'human_took_over' THEN 'Handed over to you'
     WHEN 'deadline_exceeded' THEN 'Out of time'
@@ -31,7 +32,7 @@ COMMENT ON FUNCTION ship_internal.status_label IS
 
 CREATE FUNCTION ship_internal.ending(status text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN CASE
-    WHEN status IN ('ready_awaiting_human_merge', 'merged_externally', 'auto_merged') THEN 'success'
+    WHEN status IN ('ready_awaiting_human_merge', 'merged_externally', 'auto_merged', 'done') THEN 'success'
     WHEN status IN ('human_took_over', 'deadline_exceeded') THEN 'failure'
     WHEN status IN ('pr_closed', 'aborted_by_user') THEN 'dropped' END;
 COMMENT ON FUNCTION ship_internal.ending IS
@@ -40,7 +41,7 @@ GRANT EXECUTE ON FUNCTION ship_internal.status_label, ship_internal.ending TO sh
 
 CREATE FUNCTION ship_internal.stages(session public.ship_intents) RETURNS text[]
 LANGUAGE sql IMMUTABLE
-RETURN CASE session.kind WHEN 'mission' THEN '{plan,build,ci,review,qa,accept}' ELSE '{ci,accept}' END::text[];
+RETURN CASE session.kind WHEN 'mission' THEN '{plan,build,ci,review,qa,accept}' WHEN 'errand' THEN '{}' ELSE '{ci,accept}' END::text[];
 COMMENT ON FUNCTION ship_internal.stages IS
     'A session''s stages, in order.';
 

@@ -62,7 +62,7 @@ CREATE INDEX commands_denied ON ship_internal.commands (owner, repo, created_at)
 COMMENT ON TABLE ship_internal.commands IS 'Each command given on GitHub, and what came of it.';
 COMMENT ON COLUMN ship_internal.commands.source IS 'comment, review_comment, review, label or Linear_message; github_id is its id, or the label event''s.';
 COMMENT ON COLUMN ship_internal.commands.ticket_ref IS 'The key of a ticket outside GitHub. Then number is 0, and actor is the person''s GitHub login.';
-COMMENT ON COLUMN ship_internal.commands.verb IS 'ship, pause, resume, abort, instruct, follow or unfollow: a "stop" is already read as one of them. NULL with a problem.';
+COMMENT ON COLUMN ship_internal.commands.verb IS 'ship, pause, resume, abort, instruct, follow, ask and so on: a "stop" is already read as one of them. NULL with a problem.';
 COMMENT ON COLUMN ship_internal.commands.outcome IS 'NULL while it waits; then taken, refused, or denied (no write access).';
 
 CREATE TABLE ship_internal.watches (

@@ -24,6 +24,7 @@ LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN CASE chore.kind
         WHEN 'comment' THEN ship_internal.prepare_comment(chore)
+        WHEN 'answer' THEN ship_internal.prepare_answer(chore)
         WHEN 'authorize' THEN ship_internal.prepare_authorize(chore)
         WHEN 'poll' THEN ship_internal.prepare_poll(chore)
         WHEN 'wake' THEN ship_internal.prepare_wake(chore)
@@ -40,6 +41,8 @@ BEGIN
     CASE chore.kind
         WHEN 'comment' THEN PERFORM ship_internal.finish_comment(chore, result);
         WHEN 'post' THEN PERFORM ship_internal.finish_post(result);
+        WHEN 'answer' THEN PERFORM ship_internal.finish_post(result);
+        WHEN 'base' THEN again := ship_internal.finish_base(chore, result);
         WHEN 'authorize' THEN again := ship_internal.finish_authorize(chore, result);
         WHEN 'poll' THEN again := ship_internal.finish_poll(chore, result);
         WHEN 'discover' THEN again := ship_internal.finish_discover(result);
@@ -88,6 +91,8 @@ COMMENT ON FUNCTION ship_internal.note_trouble IS 'Records what a locked chore l
 CREATE VIEW ship_internal.trouble_report AS
 SELECT concat(CASE kind
            WHEN 'poll' THEN 'Commands may go unseen'
+           WHEN 'answer' THEN 'An answer could not be posted'
+           WHEN 'base' THEN 'The default branch could not be looked at'
            WHEN 'authorize' THEN 'A command could not be checked'
            WHEN 'comment' THEN 'A tracking comment could not be written'
            WHEN 'post' THEN 'A comment could not be posted'

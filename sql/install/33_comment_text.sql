@@ -21,9 +21,10 @@ COMMENT ON FUNCTION ship_internal.utc_text IS 'A time, to the minute, for people
 CREATE FUNCTION ship_internal.short_ref(session public.ship_intents) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN session.ticket_source <> 'github' THEN session.ticket_ref
-    ELSE session.owner || '/' || session.repo || '#' || coalesce(session.issue_number, session.pr_number)::text END;
+    ELSE session.owner || '/' || session.repo || coalesce(
+        '#' || coalesce(session.issue_number, session.pr_number, session.errand_number)::text, '') END;
 
-COMMENT ON FUNCTION ship_internal.short_ref IS 'Where a session''s tracking comment is: owner/repo#12, or a ticket''s key.';
+COMMENT ON FUNCTION ship_internal.short_ref IS 'Where a session''s tracking comment is: owner/repo#12, or a ticket''s key. A repair with no pull request has only its repository.';
 GRANT EXECUTE ON FUNCTION ship_internal.short_ref TO ship_reader;
 
 CREATE FUNCTION ship_internal.advice(session public.ship_intents, OUT next_step text, OUT may_instruct boolean)
@@ -104,6 +105,7 @@ RETURN CASE action
         WHEN 'instruction' THEN ' to follow an instruction'
         WHEN 'review' THEN ' to review the change'
         WHEN 'qa' THEN ' to check the acceptance list'
+        WHEN 'answer' THEN ' to answer a question'
         ELSE '' END
     ELSE action END;
 

@@ -64,7 +64,8 @@ DECLARE
 BEGIN
     -- sessions_changed leaves a waiting chore alone, so no uncommitted change may be overlooked here.
     SELECT * INTO session FROM public.ship_intents WHERE id = chore.session FOR SHARE NOWAIT;
-    IF NOT FOUND THEN
+    -- An errand has no place for one, nor has a repair until it opens its pull request.
+    IF num_nonnulls(session.pr_number, session.issue_number, session.ticket_ref) = 0 THEN
         RETURN NULL;
     END IF;
     SELECT * INTO known FROM ship_internal.comments WHERE intent_id = session.id;
@@ -156,7 +157,7 @@ BEGIN
         WHERE i.id = ANY (ids) AND i.afterwards IS NULL AND CASE i.status
                   WHEN 'active' THEN i.needs_person OR i.reason = 'ci-untested'
                   WHEN 'paused' THEN i.reason <> 'paused'
-                  ELSE i.status NOT IN ('merged_externally', 'pr_closed', 'aborted_by_user')
+                  ELSE i.status NOT IN ('merged_externally', 'pr_closed', 'aborted_by_user', 'done') AND i.kind <> 'errand'
                        AND NOT ship_internal.goes_on_by_itself(i) END
         ON CONFLICT DO NOTHING RETURNING intent_id, cause
     LOOP

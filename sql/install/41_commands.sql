@@ -91,6 +91,7 @@ COMMENT ON FUNCTION ship_internal.prepare_authorize IS 'Whose access to look up,
 CREATE FUNCTION ship_internal.command_objection(command ship_internal.commands, live public.ship_intents)
 RETURNS text LANGUAGE sql STABLE RETURN CASE
     WHEN command.problem IS NOT NULL THEN ship_internal.inert_line(command.problem, 1000)
+    WHEN ship_internal.is_errand(command.verb) THEN NULL
     WHEN EXISTS (
         SELECT FROM ship_internal.commands later
         WHERE later.owner = command.owner AND later.repo = command.repo AND later.number = command.number
@@ -127,7 +128,10 @@ DECLARE
     ref text := coalesce(nullif(command.ticket_ref, ''), format('%s/%s#%s', command.owner, command.repo, command.number));
     status text;
 BEGIN
-    IF command.verb = 'follow' THEN
+    IF ship_internal.is_errand(command.verb) THEN
+        SELECT * INTO session_id, answer FROM ship_internal.run_errand(command);
+        RETURN;
+    ELSIF command.verb = 'follow' THEN
         session_id := ship_internal.follow(ref, command.actor);
         answer := CASE WHEN EXISTS (SELECT FROM public.ship_intents i WHERE i.id = session_id AND i.created_at < now())
                        THEN 'ship follows this pull request until it is merged or closed.' END;

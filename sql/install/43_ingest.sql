@@ -313,6 +313,8 @@ BEGIN
     END CASE;
     IF event IN ('pull_request', 'push') THEN
         PERFORM ship_internal.ingest_for_rules(place, event, payload);
+    ELSIF event IN ('workflow_run', 'check_suite', 'status') THEN
+        PERFORM ship_internal.ingest_base(place, event, payload);
     END IF;
     PERFORM ship_internal.note_webhook(place);
     RETURN woken;

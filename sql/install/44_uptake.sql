@@ -80,6 +80,7 @@ BEGIN
         chore.kind := 'rules';
         chore.key := format('rules:%s/%s', chore.owner, chore.repo);
         PERFORM ship_internal.note_trouble(chore, read->>'problem');
+        PERFORM ship_internal.look_at_base(chore.owner, chore.repo) WHERE ship_internal.sets_repair_base(result->'settings');
     END IF;
     -- A repository's existing pull requests take turns.
     PERFORM ship_internal.queue_enlist(chore.owner, chore.repo, likely.number,

@@ -66,13 +66,19 @@ SELECT i.id, i.kind, own.ref, i.owner, i.repo, i.pr_number, i.issue_number, i.ti
             THEN 'Nothing: ship follows this pull request, and goes on once the branch is quiet.'
         WHEN i.afterwards = 'lapsed' THEN 'Start ship again. Command: ship run ' || own.ref
         WHEN i.afterwards IS NOT NULL THEN 'Nothing.'
+        -- No ref names an errand, or a repair that has no pull request.
+        WHEN found.branch = 'reason' AND i.purpose IS NOT NULL AND i.pr_number IS NULL THEN CASE
+            WHEN ship_internal.ending(i.status) = 'failure' THEN
+                CASE i.kind WHEN 'errand' THEN 'Mend the cause, and ask again.' ELSE 'Repair the branch yourself.' END
+            WHEN ship_internal.ending(i.status) IS NOT NULL THEN 'Nothing for you to do.'
+            ELSE r.next_step || coalesce(' Command: ' || ship_internal.command_for(i.status, r.may_instruct, i.id::text, false), '') END
         WHEN found.branch = 'reason'
             THEN r.next_step || coalesce(' Command: ' || ship_internal.command_for(
                 i.status, r.may_instruct, own.ref, i.kind = 'mission'), '')
         WHEN found.branch = 'suspended'
             THEN format('Run: ALTER DATABASE %I RESET ship.suspended; then reconnect, and restart the runners.',
                         current_database())
-        WHEN NOT own.served THEN 'Start a runner: ship serve, or ship run ' || own.ref
+        WHEN NOT own.served THEN 'Start a runner: ship serve' || CASE WHEN i.purpose IS NULL THEN ', or ship run ' || own.ref ELSE '' END
         ELSE 'Nothing: ship goes on by itself. To follow it: ship watch'
     END AS next_step,
     CASE WHEN found.branch = 'working' THEN c.action END AS working_on,

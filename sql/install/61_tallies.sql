@@ -58,7 +58,7 @@ CREATE VIEW ship_internal.unsettled_tallies (day, subject, owner, repo, label, b
 SELECT ship_internal.utc_day(terminated_at), 'outcome'::text, ''::text, ''::text, status,
     coalesce(terminal_blocker_category, ''), count(*), sum(spent_usd), sum(rounds)::numeric
 FROM public.ship_intents
-WHERE terminated_at >= ship_internal.unsettled_since()
+WHERE terminated_at >= ship_internal.unsettled_since() AND kind <> 'errand' AND status <> 'done'
 GROUP BY 1, 5, 6
 UNION ALL
 SELECT day, 'spend', owner, repo, label, '', n, usd, tokens FROM ship_internal.unsettled_spend()

@@ -3,7 +3,7 @@ SELECT id, ref, title, status, stage, diagnosis, needs_person, detail, next_step
     owner, repo, pr_number, issue_number, hold_role, terminal_blocker_category, created_by_user,
     created_at, wake_at, deadline_at, terminated_at
 FROM ship_internal.diagnoses
-WHERE live OR terminated_at > now() - interval '1 day';
+WHERE kind <> 'errand' AND (live OR terminated_at > now() - interval '1 day');
 
 COMMENT ON VIEW public.ship_sessions IS 'What is going on: live sessions and those that ended in the last day, each with ship_why''s answer. ship_intents has them all.';
 
@@ -15,6 +15,7 @@ SELECT * FROM ship_internal.diagnoses d
 WHERE status IN ('human_took_over', 'deadline_exceeded') AND terminated_at > now() - interval '4 days'
   AND EXISTS (SELECT FROM public.ship_intents i
               WHERE i.id = d.id AND i.afterwards IS NULL AND NOT ship_internal.goes_on_by_itself(i))
+  AND kind <> 'errand'
   AND NOT EXISTS (SELECT FROM public.ship_intents n
                   WHERE (n.owner, n.repo, n.pr_number) = (d.owner, d.repo, d.pr_number)
                     AND n.created_at > d.created_at)

@@ -133,7 +133,7 @@ BEGIN
         SELECT id FROM ship_internal.diagnoses
         WHERE (statuses IS NULL OR status = ANY (statuses))
           AND (place IS NULL OR owner = place[1]) AND (place[2] IS NULL OR repo = place[2])
-          AND (NOT missions OR kind = 'mission')
+          AND (NOT missions OR kind = 'mission') AND kind <> 'errand'
           AND (after.id IS NULL OR (created_at, id) < (after.created_at, after.id))
           AND (since IS NULL OR created_at >= since)
           AND ship_internal.matches_search(ref, title, search)

@@ -15,12 +15,13 @@ BEGIN
             SELECT CASE WHEN needs_person THEN 'needs_you'
                         WHEN working_on <> 'probe' THEN 'running' ELSE 'waiting' END, id, updated_at
             FROM ship_internal.diagnoses
-            WHERE live AND ship_internal.matches_search(ref, title, search)
+            WHERE live AND kind <> 'errand' AND ship_internal.matches_search(ref, title, search)
             UNION ALL
             SELECT 'needs_you', id, terminated_at FROM given_up
             UNION ALL
             SELECT 'finished', id, terminated_at FROM ship_internal.diagnoses
             WHERE terminated_at > now() - CASE WHEN search IS NULL THEN interval '1 day' ELSE '7 days' END
+              AND kind <> 'errand' AND status <> 'done'
               AND id NOT IN (SELECT id FROM given_up) AND ship_internal.matches_search(ref, title, search)
         )
         SELECT json_build_object(

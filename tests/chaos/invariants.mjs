@@ -72,7 +72,11 @@ const told = ({ started_at: at, kind, verdict_json: verdict, cost_usd: cost }) =
 
 export async function brokenInvariants(play) {
   const { repo, session } = play;
-  const record = { row: await session.row(), iterations: await session.iterations(), writes: writesTo(repo) };
+  const iterations = await session.db.rows(
+    'SELECT h.* FROM ship_iterations h JOIN ship_intents i ON i.id = h.intent_id WHERE i.repo = $1 ORDER BY i.created_at, h.iteration_n',
+    repo.name,
+  );
+  const record = { row: await session.row(), iterations, writes: writesTo(repo) };
   const broken = INVARIANTS.flatMap((invariant) => [...invariant(play, record)]);
   if (!broken.length) return [];
   const written = record.writes.map((write) => `    ${new Date(write.at).toISOString().slice(14, 23)} ${kindOf(write)} ${write.status}`);

@@ -102,9 +102,10 @@ export class Stage {
 
   async #finish({ repo, session }) {
     await eventually('the session ends', async () => (await session.row()).terminated_at);
-    const busy = `SELECT EXISTS (SELECT FROM ship_internal.chores WHERE repo = $1 AND kind NOT IN ('poll', 'recheck'))`;
+    const busy = `SELECT EXISTS (SELECT FROM ship_internal.chores WHERE repo = $1 AND kind NOT IN ('base', 'poll', 'recheck'))`;
     await eventually('its chores are done', async () => !(await this.db.value(busy, repo.name)));
     // ship would poll the repository for another week.
+    await this.db.rows(`DELETE FROM ship_internal.chores WHERE repo = $1 AND kind = 'base'`, repo.name);
     await this.db.rows('UPDATE ship_internal.watches SET wanted_until = now() WHERE repo = $1', repo.name);
   }
 

@@ -20,6 +20,7 @@ export const AGENT = {
   build: () => ADDS_A_LINE,
   review: (repo, head) => (repo.read(head, 'greeting.txt') === 'Hello\n' ? rejects('Say it twice.') : {}),
   qa: () => ({}),
+  answer: () => ({}),
 };
 
 export const STORIES = {
@@ -72,6 +73,36 @@ export const STORIES = {
       pr.comment('@ship add a greeting');
       await until('the instruction is answered', () => pr.shipComments.some(({ body }) => /is kept/.test(body)));
       pr.label('bot:resume');
+    },
+  },
+
+  question: {
+    ends: READY,
+    writes: { post: 1, reply: 1 },
+    async play({ repo, start, diagnosed, until }) {
+      const pr = repo.openPr({ ci: ['hold'] });
+      await start(pr);
+      await diagnosed('waiting');
+      await until('the session has its comment', () => pr.shipComments.length);
+      pr.comment('@ship what does this do?');
+      const thread = pr.thread('@ship why is this line here?');
+      await until('both are answered', () => pr.shipComments.length > 1 && thread.comments.length > 1);
+      await pr.runs[0].finish();
+    },
+  },
+
+  repair: {
+    files: { 'ship.yml': 'repairBase: true\n' },
+    ends: READY,
+    writes: { comment: 2, 're-run': 1, push: 2, 'open PR': 1, 'mark ready': 1 },
+    async play({ repo, start, diagnosed, until }) {
+      repo.protect({ checks: ['test'] });
+      repo.push('main', { 'answer.txt': '41\n' });
+      await start(repo.openPr());
+      await diagnosed('base-broken', /repair of it is #2/);
+      const repair = repo.pull(2);
+      await until('the repair is ready', () => repair.shipComments.some(({ body }) => body.startsWith('**Ready')));
+      repair.merge();
     },
   },
 

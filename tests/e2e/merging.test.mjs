@@ -42,10 +42,10 @@ series('merging', { files, serve: { webhooks: true } }, (scenario) => {
     );
   });
 
-  scenario('a question neither ends a draft nor merges', async ({ repo, agent, ship }) => {
+  scenario('an instruction neither ends a draft nor merges', async ({ repo, agent, ship }) => {
     const pr = repo.openPr({ draft: true, ...PASSES });
     agent.on('instruction', { result: { summary: 'It adds one file.' } });
-    pr.comment('@ship what does this PR do?');
+    pr.comment('@ship make sure that it adds one file');
     const session = await ship.session(pr);
     await session.diagnosed('merge-blocked', /draft/);
     assert.deepEqual([pr.draft, pr.shipComments.some(({ body }) => body.includes('It adds one file.'))], [true, true]);

@@ -51,6 +51,13 @@ static const Case comments[] = {
     {"```\nbot:ship\n```\nbot:stop", "stop 0 "},
     {"Use `<!--` here\nbot:stop", "stop 0 "},
 
+    {"@ship status", "status 0 "},
+    {"@ship Status?", "status 0 "},
+    {"@ship help", "help 0 "},
+    {"bot:summarise", "summarize 0 "},
+    {"@ship rebase please", "rebase 0 "},
+    {"@ship Why does this fail?", "ask 0 Why does this fail?"},
+
     {"@ship stop using the old API", "instruct 0 stop using the old API"},
     {"@ship stop 2h timeouts", "instruct 0 stop 2h timeouts"},
     {"@ship resume --force is broken", "instruct 0 resume --force is broken"},
@@ -81,7 +88,7 @@ static const Case comments[] = {
 
 static const Case labels[] = {
     {"bot:ship", "ship 0 "}, {"Bot:Ship/Deadline=2H", "ship 7200 "}, {"bot:abort-ship", "abort 0 "},
-    {"bot:ship/deadline=never", "!numbers with units"}, {"bug", ""}, {"@ship stop", ""}, {"bot:triage", ""},
+    {"bot:ship/deadline=never", "!numbers with units"}, {"bug", ""}, {"@ship stop", ""}, {"bot:translate", ""},
 };
 /* clang-format on */
 

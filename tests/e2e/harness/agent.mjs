@@ -30,6 +30,7 @@ const SUCCESSES = {
       body: changed ? 'Done.' : 'It is right as it is.',
     })),
   }),
+  adviser: () => ({ outcome: 'answered', summary: 'It adds a file.', answer: 'It adds one file.' }),
   reviewer: () => ({ outcome: 'approve', summary: 'The change follows the plan.', findings: [] }),
   qa: () => ({
     outcome: 'pass',

@@ -141,6 +141,7 @@ export function commit(repo, oid) {
     oid,
     checkSuites: guarded('checks=read', list(repo.ci.suites(oid), checkSuite)),
     statusCheckRollup: () => rollup(repo, oid),
+    history: (args) => connection(repo.git('rev-list', oid).trim().split('\n'), (each) => commit(repo, each), args),
     parents: (args) => connection(repo.bare.describe(oid).parents, (parent) => commit(repo, parent), args),
   };
 }
