@@ -100,6 +100,14 @@ SELECT play.await($$terminated_at IS NOT NULL FROM ship_intents WHERE id = play.
 SELECT play.look(8, play.probe(pr => '{"reviewDecision": "REVIEW_REQUIRED"}'));
 SELECT play.look(8, :green);
 
+-- While only an approval is missing, a look does not ask again who has write access. Once it is in, one does.
+CREATE FUNCTION play.discussed(decision text) RETURNS jsonb LANGUAGE sql
+RETURN play.probe(pr => jsonb_build_object('reviewDecision', decision, 'comments', '{"nodes": [{"fullDatabaseId": "5",
+    "body": "Why is this needed?", "createdAt": "2020-01-01T00:00:00Z", "author": {"__typename": "User", "login": "rita"}}]}'::jsonb));
+SELECT play.answer(ship_follow('acme/app#13'), '{}', play.discussed('REVIEW_REQUIRED'), '{"people": {"rita": "read"}}', play.discussed('REVIEW_REQUIRED')) LIKE '%review%';
+SELECT play.age(play.id(13), '{evidence,people,0,at}', '2h');
+SELECT play.answer(play.id(13), play.discussed('REVIEW_REQUIRED')) LIKE '%/ inspect /%', play.answer(play.id(13), play.discussed('APPROVED')) LIKE '%/ inspect /%';
+
 -- A check that keeps changing its mind does not start sessions for ever.
 SELECT play.answer(ship_follow('acme/app#9'), '{}', :green) IS NOT NULL;
 SELECT count(play.answer(play.id(9), '{}', :green)) FROM generate_series(1, 10) WHERE play.look(9, play.red(1)) LIKE 'working%';

@@ -71,6 +71,11 @@ void remember_situation(Turn *turn) {
             follow->remarked_at = greatest(follow->remarked_at, remark->at);
 }
 
+bool only_awaits_review(const Turn *turn) {
+    return turn->limits->is_followed && missing_review(turn->facts) != NULL &&
+           open_threads(turn) == 0;
+}
+
 static bool is_handed_over(const State *state) {
     return state->status == STATUS_HUMAN_TOOK_OVER && state->reason != REASON_PERSON_PUSHED;
 }

@@ -96,6 +96,7 @@ void land_round(Turn *turn, Text commit);
 
 /* follow.c */
 void remember_situation(Turn *turn);
+bool only_awaits_review(const Turn *turn);
 
 /* reverts.c */
 void remember_commit(State *state, const Round *round, Text before);

@@ -58,8 +58,13 @@ static bool look_up(Turn *turn, Text verdict, Texts logins) {
                    (Order){.needs = NEED_PEOPLE | builders_needs(turn), .logins = logins});
 }
 
+/* While nothing can come of it, a follow does not pay to renew what it knows at each look. */
 bool look_up_voices(Turn *turn) {
-    return look_up(turn, "review_feedback", unknown_voices(turn));
+    Turn asking = *turn;
+
+    if (only_awaits_review(turn))
+        asking.now = 0;
+    return look_up(turn, "review_feedback", unknown_voices(&asking));
 }
 
 bool look_up_everyone(Turn *turn, Text verdict) {

@@ -1,6 +1,7 @@
 // Following, against real git and a real runner. sql/follow.sql has the decisions one by one.
 import assert from 'node:assert/strict';
 import { scenario, BROKEN, FIXED, READY } from './harness/index.mjs';
+import { ADDS_A_LINE, PIPELINE } from './harness/mission.mjs';
 import { series } from './harness/series.mjs';
 
 const settings = { push_quiet_period: '300ms' };
@@ -102,6 +103,19 @@ series('following by polling', { settings, serve: { listen: true } }, (scenario)
     assert.ok(old.draft);
     await until('all are judged', async () => !(await db.value(`SELECT count(*)::int FROM ship_internal.chores WHERE kind = 'enlist'`)));
     assert.deepEqual(await db.rows('SELECT pr_number FROM ship_intents WHERE repo = $1', repo.name), [{ pr_number: old.number }]);
+  });
+
+  scenario("a mission's own pull request goes on as that mission", { files: { 'ship.yml': 'follow: {requested: true}\n' } }, async (world) => {
+    const { repo, agent, ship } = world;
+    const issue = repo.openIssue();
+    agent.on('builder', ADDS_A_LINE);
+    const first = await ship.mission(issue);
+    await first.reaches(READY);
+    await stands(world, repo.pulls[0], 'watching');
+    repo.pulls[0].thread('Say it twice.', { by: 'bob' });
+    await (await ship.after(first)).reaches(READY);
+    assert.deepEqual(agent.tasks, [...PIPELINE, 'feedback', 'review', 'qa']);
+    assert.deepEqual([tracking(issue).length, tracking(repo.pulls[0]).length], [1, 0]);
   });
 
   scenario('the API and the command line', async ({ repo, ship, db }) => {
