@@ -153,12 +153,12 @@ typedef struct Facts {
     Millis retargeted_at; /* when it was last given another base branch; 0 if never */
     int parent;           /* the pull request whose branch is the base; 0 if there is none */
     bool parent_is_open;
-    Text former_base;     /* the base branch before the last change */
-    bool on_graphite;     /* Graphite manages it */
-    bool graphite_holds;  /* its mergeability check, which `checks` leaves out, has not passed */
-    Text head_repository; /* a fork's full name, or else words that name no repository */
+    bool on_graphite;    /* Graphite manages it */
+    bool graphite_holds; /* its mergeability check, which `checks` leaves out, has not passed */
     bool fork_takes_edits;
-    Text hold; /* the label or title that says not to merge, in words */
+    Text head_repository; /* a fork's full name, or else words that name no repository */
+    Text former_base;     /* the base branch before the last change */
+    Text hold;            /* the label or title that says not to merge, in words */
 
     MANY(Check) checks;
     MANY(Run) runs;

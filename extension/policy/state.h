@@ -256,10 +256,10 @@ typedef struct OnHead {
     Text merged_base;     /* a base that the head is known to hold */
     Text conflicting_base;
     Text lacked_base;  /* one that it is known not to hold */
-    bool is_own;       /* it ends a round of ship's */
-    bool invites_push; /* ship has asked a person for one, so that is no take-over */
     Text push_refusal; /* by the fork */
     Texts conflicts;
+    bool is_own;       /* it ends a round of ship's */
+    bool invites_push; /* ship has asked a person for one, so that is no take-over */
     bool review_asked, reviewed, qa_passed;
     bool queued;           /* it joined the merge queue, and ship has not taken it out */
     bool in_queue;         /* by ship's doing, as far as ship knows */
