@@ -56,6 +56,8 @@ static const ConfigKey retries_keys[] = {
 static const ConfigKey limits_keys[] = {
     {.name = "maxSpendUsd", .type = CONFIG_DOLLARS, .most = 1000000,
      .about = "The spend at which a session holds and asks. The operator's cap applies too."},
+    {.name = "maxDailySpendUsd", .type = CONFIG_DOLLARS, .most = 1000000,
+     .about = "The most that this repository's agents spend in 24 hours. The operator's cap applies too."},
     {.name = "maxIterations", .type = CONFIG_COUNT, .least = 1, .most = 1000000,
      .about = "The most working rounds in a session. The operator's cap applies too."},
     {0}};

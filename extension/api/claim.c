@@ -8,6 +8,7 @@
 
 #include "api/call.h"
 #include "api/host.h"
+#include "engine/admission.h"
 #include "engine/chores.h"
 #include "engine/settings.h"
 #include "engine/step.h"
@@ -85,19 +86,15 @@ static const Embargo *embargo_on(const Work *work, Embargoes embargoes) {
     return NULL;
 }
 
-static void defer_session(const pg_uuid_t *id, const Embargo *embargo) {
+static void wait_out(const pg_uuid_t *id, const Embargo *embargo) {
     Session *session = session_load(id);
-    Step step;
+    Millis wait = millis_of(embargo->ends_at) - millis_of(GetCurrentTimestamp()) + 1;
 
-    if (session == NULL)
-        return;
-    step = step_begin(session, EVENT_FAULT);
-    step.event.fault = (Fault){.kind = FAULT_GATE,
-                               .gate_reason = embargo->reason,
-                               .wait = millis_of(embargo->ends_at) - millis_of(step.now) + 1,
-                               .detail = embargo->detail};
-    step_take(&step);
-    session_save(session);
+    if (session != NULL)
+        defer_session(session, (Fault){.kind = FAULT_GATE,
+                                       .gate_reason = embargo->reason,
+                                       .wait = wait,
+                                       .detail = embargo->detail});
 }
 
 /* False if the work must wait, or turns out to need no doing. Then its lease is over. */
@@ -108,8 +105,10 @@ static bool hand_out(Claiming *claiming, Work *work) {
     if (embargo != NULL && is_chore(work->priority))
         put_off_chore(work, embargo->ends_at);
     else if (embargo != NULL)
-        defer_session(work->id, embargo);
+        wait_out(work->id, embargo);
     if (embargo != NULL || (is_chore(work->priority) && !prepare_chore(work)))
+        return false;
+    if (same(work->action, action_names[ACTION_AGENT]) && !admit_agent(work))
         return false;
     claiming->probes += same(work->action, action_names[ACTION_PROBE]);
     EMIT(as_uuid(work->id), as_uuid(work->lease), as_uuid(work->session), as_text(work->action),

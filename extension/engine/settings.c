@@ -59,6 +59,8 @@ static const struct {
 } reals[] = {
     {"ship.max_spend_usd", &settings.max_spend_usd, 20, 1e6,
      "A session holds and asks before it spends more than this."},
+    {"ship.max_daily_spend_usd", &settings.max_daily_spend_usd, 200, 1e9,
+     "Agents wait rather than spend more than this in 24 hours."},
     {"ship.unpriced_run_usd", &settings.unpriced_run_usd, 1, 1e6,
      "The charge for an agent run that reports neither dollars nor tokens."},
     {"ship.usd_per_million_tokens", &settings.usd_per_million_tokens, 10, 1e6,

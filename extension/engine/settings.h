@@ -3,6 +3,7 @@
 #define SHIP_ENGINE_SETTINGS_H
 
 typedef struct Settings {
+    double max_daily_spend_usd;
     int max_wall_clock_seconds, max_ship_iterations, fix_attempts_per_signature_cap;
     double max_spend_usd, unpriced_run_usd, usd_per_million_tokens, rate_reserve;
     char *forbidden_target_branches, *trigger_phrase, *review_bots, *ignored_checks;

@@ -89,6 +89,8 @@ typedef enum Help {
       "Give every runner a valid credential for the ticket's source, and restart it.")                                                \
     X(AGENT_QUOTA, "agent-quota", NEEDS_NOBODY,                                                                                       \
       "Nothing: ship goes on when the model answers again.")                                                                          \
+    X(DAILY_SPEND, "daily-spend-cap", NEEDS_NOBODY,                                                                                   \
+      "Nothing: ship goes on as earlier runs become a day old. The view ship_budgets shows what is left.")                            \
     X(RUNNER_CACHE, "runner-cache", NEEDS_NOBODY,                                                                                     \
       "Nothing: the runner clears its cache, and ship tries again. If this lasts, make room on the disk of SHIP_CACHE_DIR.")          \
     X(AGENT_LOGIN, "agent-login", NEEDS_PERSON,                                                                                       \

@@ -229,6 +229,11 @@ void chore_release(const Work *chore, TimestampTz due, Text error) {
         null_unless(error != NULL, as_text(error)));
 }
 
+void lease_put_back(const Work *work, TimestampTz due) {
+    SQL("UPDATE ship_internal.queue SET lease = NULL, lease_until = NULL, due_at = $2 WHERE id = $1",
+        as_uuid(work->id), as_time(due));
+}
+
 /*
  * A session that looks dirty is locked all the same. A claim may be clearing that mark just now,
  * and its probe may have begun before this event.

@@ -55,6 +55,8 @@ typedef MANY(Backlog) Backlogs;
 
 Backlogs backlogs_for(const Lease *lease);
 Works lease_work(const Lease *lease, Priority priority, int slots);
+/* For a session's action that was not handed out after all. */
+void lease_put_back(const Work *work, TimestampTz due);
 
 /* These take and return uuid[]: the leases that are lost, and the sessions that the work is for. */
 Datum renew_leases(int64 runner, Datum ids, Datum leases, TimestampTz until);

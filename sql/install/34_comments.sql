@@ -155,7 +155,7 @@ BEGIN
                    WHEN 'paused' THEN extract(epoch FROM i.held_at)::text WHEN 'active' THEN i.head_sha END)
         FROM public.ship_intents i
         WHERE i.id = ANY (ids) AND i.afterwards IS NULL AND CASE i.status
-                  WHEN 'active' THEN i.needs_person OR i.reason = 'ci-untested'
+                  WHEN 'active' THEN i.needs_person OR i.reason IN ('ci-untested', 'daily-spend-cap')
                   WHEN 'paused' THEN i.reason <> 'paused'
                   ELSE i.status NOT IN ('merged_externally', 'pr_closed', 'aborted_by_user', 'done') AND i.kind <> 'errand'
                        AND NOT ship_internal.goes_on_by_itself(i) END
@@ -178,7 +178,7 @@ BEGIN
         FROM public.ship_intents i
         -- Most changes find their edit waiting already, and then write nothing.
         WHERE i.id = ANY (ids) AND i.afterwards IS DISTINCT FROM 'continued'
-          AND (i.status <> 'active' OR i.needs_person OR i.reason = 'ci-untested' OR NOT EXISTS (
+          AND (i.status <> 'active' OR i.needs_person OR i.reason IN ('ci-untested', 'daily-spend-cap') OR NOT EXISTS (
             SELECT FROM ship_internal.queue waiting
             WHERE waiting.session = i.id AND waiting.kind = 'comment' AND (waiting.lease IS NULL OR waiting.dirty) OFFSET 0))
     LOOP

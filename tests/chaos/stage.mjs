@@ -14,6 +14,7 @@ const SETTINGS = {
   lease_duration: '8s',
   max_spend_usd: 1000,
   push_quiet_period: '500ms',
+  max_daily_spend_usd: 1_000_000,
 };
 const LONGEST_AGENT_RUN_MS = 600;
 

@@ -68,7 +68,7 @@ test('a 0.1.0 database waits unharmed for its upgrade, and then its sessions go 
     (await Promise.all([dear, built, planned].map((session) => session.why()))).map((why) => why.diagnosis),
     ['spend-ceiling', 'checkpoint', 'checkpoint'],
   );
-  await db.set({ max_spend_usd: 1000 });
+  await db.set({ max_spend_usd: 1000, max_daily_spend_usd: 1_000_000 });
   await ship.serve({ app: true, webhooks: true });
   await Promise.all([dear, built, planned].map((session) => session.resume()));
   await Promise.all(sessions.map((session) => session.reaches(READY))).catch(story);

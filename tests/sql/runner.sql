@@ -1,6 +1,8 @@
 -- A runner played by hand, for the SQL tests: GitHub's replies are built here and reported at once.
 \set ECHO none
 SET client_min_messages = warning;
+-- Tests leave agents leased, and their budgets would add up.
+SET ship.max_daily_spend_usd = 1000000;
 CREATE SCHEMA play;
 CREATE TABLE play.runner AS
     SELECT ship_register(jsonb_build_object('version', extversion)) AS id

@@ -103,7 +103,7 @@ static void check_defaults(void) {
         "{'version':1,'agents':{'planner':" ROLE ",'builder':" ROLE ",'reviewer':" ROLE
         ",'qa':{" AGENT "},"
         "'retries':{'maxRetries':10,'ciOscillationLimit':null,'reviewOscillationLimit':3,"
-        "'qaOscillationLimit':3},'limits':{'maxSpendUsd':null,'maxIterations':null},"
+        "'qaOscillationLimit':3},'limits':{'maxSpendUsd':null,'maxDailySpendUsd':null,'maxIterations':null},"
         "'deployments':{'preview':null},'autoMerge':false,'follow':[],'repairBase':false,'ignoredChecks':[],'reviewBots':[],'setup':null}",
         NULL);
 }
