@@ -78,7 +78,8 @@ static void take_delivery(void *context) {
     EACH (other, others) {
         Jsonb *json = jsonb_parse(text_of(other));
 
-        if (take_chore_report(other->id, other->lease, json_of(json)))
+        if (take_chore_report(other->id, other->lease, json_of(json)) ||
+            take_late_run(other->id, other->lease, json_of(json)))
             delivery->current++;
         else if (other->problem == NULL)
             take_stale_report(other->id, other->lease, json_of(json));

@@ -96,10 +96,21 @@ static void expire_each(Expiry all) {
 /* Behind a backlog the runners are busy, and what falls due only joins it. So ticks thin out. */
 static TimestampTz rest_until;
 
+/* A worker that has just started may follow an outage, during which no runner could renew a lease.
+ */
+static Datum lapsed_sessions(TimestampTz now) {
+    static bool has_looked;
+
+    if (MyBackendType == B_BG_WORKER && !has_looked)
+        extend_agents_leases(now + RECONNECT_GRACE);
+    has_looked = true;
+    return take_back_leases(now, SESSIONS_PER_TICK);
+}
+
 static TimestampTz tick(void) {
     TimestampTz now = GetCurrentTimestamp();
     bool runner_went = reap_runners(now + RECONNECT_GRACE);
-    Expiry expiry = {take_back_leases(now, SESSIONS_PER_TICK), now};
+    Expiry expiry = {lapsed_sessions(now), now};
     Outlook outlook;
 
     if (ARR_NDIM(DatumGetArrayTypeP(expiry.ids)) > 0 && sql_try(expire, &expiry) != NULL)

@@ -219,6 +219,8 @@ void revoke_lease(Session *session, EventKind why) {
 
     Async_Notify("ship_cancel", DatumGetCString(DirectFunctionCall1(
                                     uuid_out, PointerGetDatum(session->schedule.lease))));
+    if (why == EVENT_LOST)
+        keep_for_late_run(&step);
     step_take(&step);
 }
 

@@ -36,6 +36,10 @@ void take_report(Session *session, Json report);
 void take_unreadable_report(Session *session, Text problem);
 void take_stale_report(const pg_uuid_t *id, const pg_uuid_t *lease, Json report);
 
+/* late_run.c: false if the report is of no finished run that the session can still use. */
+bool take_late_run(const pg_uuid_t *id, const pg_uuid_t *lease, Json report);
+void keep_for_late_run(Step *step);
+
 /* schedule.c */
 void schedule_next(Step *step);
 void schedule_next_glance(Session *session, TimestampTz now);

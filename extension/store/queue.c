@@ -260,6 +260,14 @@ int mark_due(Datum ids, TimestampTz now, TimestampTz *due) {
     return column_int4(&row, "live");
 }
 
+void extend_agents_leases(TimestampTz until) {
+    SQL("UPDATE ship_internal.queue SET lease_until = $1"
+        " WHERE id = ANY (ARRAY(SELECT id FROM ship_internal.queue"
+        "                        WHERE priority = $2 AND lease IS NOT NULL AND lease_until < $1"
+        "                          AND action = 'agent' FOR UPDATE SKIP LOCKED))",
+        as_time(until), as_int(PRIORITY_AGENT));
+}
+
 Datum take_back_leases(TimestampTz now, int most) {
     return only_value(
         SQL("WITH lapsed AS ("

@@ -55,6 +55,7 @@ typedef MANY(Backlog) Backlogs;
 
 Backlogs backlogs_for(const Lease *lease);
 Works lease_work(const Lease *lease, Priority priority, int slots);
+void extend_agents_leases(TimestampTz until);
 /* For a session's action that was not handed out after all. */
 void lease_put_back(const Work *work, TimestampTz due);
 

@@ -123,6 +123,20 @@ Rows stored_decisions(const pg_uuid_t *id) {
                as_uuid(id));
 }
 
+LostRun lost_run(const pg_uuid_t *id, const pg_uuid_t *lease) {
+    Rows rows = SQL("SELECT iteration_n, inputs, started_at FROM public.ship_iterations"
+                    " WHERE intent_id = $1 AND unsettled_lease = $2"
+                    "   AND verdict_json->>'kind' = 'lost' AND inputs IS NOT NULL",
+                    as_uuid(id), as_uuid(lease));
+    Row row;
+
+    if (rows.count == 0)
+        return (LostRun){0};
+    row = row_at(rows, 0);
+    return (LostRun){column_int4(&row, "iteration_n"), json_parse(column_text(&row, "inputs")),
+                     column_int8(&row, "started_at")};
+}
+
 int settle_run(const pg_uuid_t *id, const pg_uuid_t *lease, Usage usage, Money cost, Text harness) {
     return DatumGetInt32(only_value(
         SQL("WITH estimate AS ("

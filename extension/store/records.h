@@ -33,6 +33,14 @@ void config_save(const Session *session);
 /* Rows of iteration_n, kind, verdict_json, inputs and the session's created_at. */
 Rows stored_decisions(const pg_uuid_t *id);
 
+typedef struct LostRun {
+    int iteration; /* that recorded the loss; 0 if this lease has none that awaits its report */
+    Json inputs;
+    TimestampTz started_at;
+} LostRun;
+
+LostRun lost_run(const pg_uuid_t *id, const pg_uuid_t *lease);
+
 /* Replaces the estimate for a run whose lease was lost. Returns its iteration, or 0. */
 int settle_run(const pg_uuid_t *id, const pg_uuid_t *lease, Usage usage, Money cost, Text harness);
 

@@ -16,6 +16,8 @@
 
 /* Past the loop's own bounds, for when a frozen database keeps it from seeing them. */
 #define LAST_RESORT_S 15
+/* An agent's default time limit, and five minutes for its checkout. */
+#define DRAIN_S 3000
 #define RETURN_TO_SYSTEM_BYTES (1 << 20)
 
 static atomic_int signals;
@@ -38,7 +40,7 @@ const char *work_prepare(LoopOptions *options) {
     if (!fault)
         fault = setting_integer("SHIP_MAX_AGENTS", 2, 0, 256, &options->agent_slots);
     if (!fault)
-        fault = setting_integer("SHIP_DRAIN_SECONDS", 60, 0, 86400, &drain_seconds);
+        fault = setting_integer("SHIP_DRAIN_SECONDS", DRAIN_S, 0, 86400, &drain_seconds);
     if (!fault)
         fault = linear_setup();
     if (fault)

@@ -58,9 +58,14 @@ static const ActionKind *find_kind(const Holdings *holdings, const char *name) {
     return &unknown_kind;
 }
 
+/* An agent writes nothing to GitHub and is paid for, so it goes on until it is told to stop. */
+static bool outlasts_lease(const Held *held) {
+    return held->kind->lane == LANE_AGENT && held->expires_at != LONG_AGO;
+}
+
 /* cancel_fd is a timer, so an action stops at its lease's end even if the loop is stuck. */
 static void arm(const Held *held) {
-    if (held->action.cancel_fd < 0 || held->kind->lane == LANE_PROBE)
+    if (held->action.cancel_fd < 0 || held->kind->lane == LANE_PROBE || outlasts_lease(held))
         return;
     struct itimerspec when = {.it_value = {.tv_sec = held->expires_at / G_USEC_PER_SEC,
                                            .tv_nsec = held->expires_at % G_USEC_PER_SEC * 1000}};
@@ -330,7 +335,7 @@ int holdings_heavy(Holdings *holdings) {
 /* A cancelled action stays cancelled. */
 static void set_expiry(Holdings *holdings, Held *held, gint64 expires_at) {
     g_mutex_lock(&holdings->lock);
-    if (held->expires_at > g_get_monotonic_time()) {
+    if (held->expires_at > g_get_monotonic_time() || outlasts_lease(held)) {
         held->expires_at = expires_at;
         arm(held);
     }

@@ -346,12 +346,20 @@ static unsigned running(const Loop *loop) {
     return holdings_count(loop->holdings) - loop->unsent->len;
 }
 
+static bool holds_paid_report(const Loop *loop) {
+    for (unsigned i = 0; i < loop->unsent->len; i++)
+        if (((const Held *)loop->unsent->pdata[i])->kind->lane == LANE_AGENT)
+            return true;
+    return false;
+}
+
 static void heed_stops(Loop *loop) {
     gint64 now = g_get_monotonic_time();
     int asked = stops;
     if (asked > 0 && loop->stops_seen == 0) {
-        log_info(NULL, "stopping: %u running actions get %d s to finish", running(loop),
-                 loop->options.drain_seconds);
+        log_info(NULL,
+                 "stopping: %u running actions get %d s to finish; a second signal cancels them",
+                 running(loop), loop->options.drain_seconds);
         ingest_stop_claiming();
         holdings_drain(loop->holdings);
         loop->cancel_at = now + loop->options.drain_seconds * SECOND;
@@ -362,7 +370,7 @@ static void heed_stops(Loop *loop) {
         loop->cancel_at = NEVER;
         loop->leave_at = MIN(loop->leave_at, now + LAST_REPORTS_GRACE);
     }
-    if (asked > 0 && running(loop) == 0)
+    if (asked > 0 && running(loop) == 0 && !holds_paid_report(loop))
         loop->leave_at = MIN(loop->leave_at, now + LAST_REPORTS_GRACE);
     loop->stops_seen = asked;
 }

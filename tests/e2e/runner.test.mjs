@@ -80,19 +80,22 @@ scenario('a report is kept while the database is away', async ({ db, repo, agent
 });
 
 scenario(
-  'an agent is ended when its lease cannot be renewed',
+  'an agent goes on while its lease cannot be renewed, and its late report is used',
   { settings: { lease_duration: '1s' } },
   async ({ db, repo, agent, ship, until }) => {
-    agent.on('fix', { hold: true });
+    agent.on('fix', { files: FIXED, hold: true, cost: 8 });
     await db.rows(`CREATE ROLE ${db.name} LOGIN IN ROLE ship_runner`);
     const runner = await ship.serve({ env: { DATABASE_URL: `${db.url}&user=${db.name}` } });
-    await ship.start(repo.openPr({ files: BROKEN }));
+    const session = await ship.start(repo.openPr({ files: BROKEN }));
     const run = await agent.launched(1);
     await db.rows(`ALTER ROLE ${db.name} NOLOGIN`);
     await db.rows(`SELECT pg_terminate_backend(pid) ${RUNNER_BACKENDS}`);
-    await until('the agent is ended', () => run.killed);
-    assert.ok(runner.running);
-    await runner.kill();
+    await until('the lease is lost', () => db.value('SELECT lease IS NULL FROM ship_continuations'));
+    run.release();
+    await until('the agent is done', () => /action=agent msg="done/.test(runner.log));
+    await db.rows(`ALTER ROLE ${db.name} LOGIN`);
+    assert.equal(Number((await session.reaches(READY)).spent_usd), 8);
+    assert.equal(agent.runs.length, 1);
   },
 );
 
