@@ -13,6 +13,7 @@ const ActionKind performers[] = {
     {"agent", LANE_AGENT, perform_agent, NULL},
     {"run", LANE_AGENT, perform_run, NULL},
     {"merge_base", LANE_GIT, perform_merge_base, NULL},
+    {"carry", LANE_GIT, perform_carry, NULL},
     {"push", LANE_GIT, perform_push, NULL},
     {"patch", LANE_GIT, perform_patch, NULL},
     {"offer", LANE_WRITE, perform_offer, NULL},

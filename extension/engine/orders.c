@@ -138,6 +138,17 @@ static void put_push(Document *args, const Session *session) {
     put_flag(args, "sign_off", signs_off(session));
 }
 
+static void put_carry(Document *args, const Session *session) {
+    const Round *round = &session->state.round;
+
+    put_start(args, session);
+    put_text(args, "built_on", round->built_on);
+    put_text(args, "commit", round->commit);
+    put_text(args, "bundle", artifact_body(session, "bundle", round->commit));
+    put_text(args, "message",
+             blank(round->base) ? commit_message(session) : merge_message(session));
+}
+
 static void put_pr_write(Document *args, const Step *step) {
     const State *state = &step->session->state;
     ActionKind kind = state->order.kind;
@@ -178,6 +189,9 @@ Jsonb *order_arguments(const Step *step) {
     case ACTION_MERGE_BASE:
         put_start(&args, session);
         put_text(&args, "message", merge_message(session));
+        break;
+    case ACTION_CARRY:
+        put_carry(&args, session);
         break;
     case ACTION_PUSH:
         put_push(&args, session);

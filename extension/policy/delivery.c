@@ -67,5 +67,5 @@ bool deliver_round(Turn *turn) {
         return false;
     if (blank(round->commit))
         return send_replies(turn) || ask_question(turn);
-    return offers_changes(turn) ? offer_round(turn) : push_round(turn);
+    return carry_round(turn) || (offers_changes(turn) ? offer_round(turn) : push_round(turn));
 }

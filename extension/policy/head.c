@@ -116,7 +116,10 @@ static bool judge_pushes(Turn *turn) {
         EACH (failure, state->on_head.failed)
             if (failure->job != 0 && !texts_have(state->on_head.left_out, failure->check))
                 texts_add(&state->history.unproven, failure->check);
-        accept_foreign_head(turn);
+        if (keep_round_to_carry(turn))
+            take_head(turn, turn->facts->head);
+        else
+            accept_foreign_head(turn);
         return false;
     }
     /* GitHub's record can lag. If it never comes, the safe guess is a person. */

@@ -121,6 +121,9 @@ void take_result(Turn *turn) {
     case ACTION_MERGE_BASE:
         take_merged_base(turn, done);
         break;
+    case ACTION_CARRY:
+        take_carry(turn, done);
+        break;
     case ACTION_PUSH:
         take_push(turn, done);
         break;

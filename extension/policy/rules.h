@@ -88,6 +88,11 @@ bool fails_as_in_ci(Failures failures, Verification verification);
 
 /* delivery.c */
 bool deliver_round(Turn *turn);
+
+/* carry.c */
+bool keep_round_to_carry(Turn *turn);
+bool carry_round(Turn *turn);
+void take_carry(Turn *turn, const Done *done);
 bool take_barred_merge(Turn *turn);
 
 /* head.c */

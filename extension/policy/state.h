@@ -49,6 +49,7 @@ NAMED_ENUM(Stage, stage_names, STAGES);
     X(ACTION_AGENT, "agent")                                                                       \
     X(ACTION_MERGE_BASE, "merge_base")                                                             \
     X(ACTION_PUSH, "push")                                                                         \
+    X(ACTION_CARRY, "carry")                                                                       \
     X(ACTION_RERUN, "rerun")                                                                       \
     X(ACTION_REPLY, "reply")                                                                       \
     X(ACTION_REQUEST_REVIEW, "request_review")                                                     \
@@ -173,6 +174,7 @@ typedef struct Round {
     Texts deeds;          /* in words, for the log of rounds */
     Texts mended;         /* checks */
     Offer offer;
+    Text built_on; /* an earlier head, while it has yet to be carried onto the present one */
 
     Texts settled; /* signatures of the failures that it has dealt with */
     MANY(Trial) trials;

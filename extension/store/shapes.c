@@ -161,7 +161,7 @@ static const Field round_shape[] =
     FIELDS(TEXT(commit), FLAG(is_open), FLAG(is_worth_pushing), FLAG(is_sent), FLAG(is_signed),
            TEXT(base), ENUM(purpose, purpose_names), ENUM(task, task_names), FLAG(has_edits),
            INT(instructions), TEXTS(guarded), INT64(retargeted_at), TEXTS(deeds), TEXTS(mended),
-           STRUCT(offer, offer_shape), TEXTS(settled), ITEMS(trials, trial_shape),
+           STRUCT(offer, offer_shape), TEXT(built_on), TEXTS(settled), ITEMS(trials, trial_shape),
            FLAG(tried_suggestions), FLAG(tried_fixers), FLAG(tried_lockfiles), FLAG(shuns_fixers),
            FLAG(is_sent_back), FLAG(fails_as_before), INT(sent_back));
 #undef OF

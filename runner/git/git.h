@@ -5,6 +5,7 @@
 #include "action.h"
 
 json_t *perform_merge_base(Action *action);
+json_t *perform_carry(Action *action);
 json_t *perform_push(Action *action);
 json_t *perform_patch(Action *action);
 

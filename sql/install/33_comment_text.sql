@@ -85,6 +85,7 @@ RETURN CASE action
     WHEN 'inspect' THEN 'reading details from GitHub'
     WHEN 'merge_base' THEN 'merging the base branch'
     WHEN 'run' THEN 'running commands in the sandbox'
+    WHEN 'carry' THEN 'carrying finished work onto a new head'
     WHEN 'push' THEN 'pushing a commit'
     WHEN 'patch' THEN 'comparing the change with the fork'
     WHEN 'offer' THEN 'posting the change for the author'

@@ -442,6 +442,10 @@ static Done perform(Play *play) {
             done.commit = draft->commit;
         }
         break;
+    case ACTION_CARRY:
+        if (!one_in(world, 3))
+            done.commit = new_draft(play)->commit;
+        break;
     case ACTION_PUSH:
         return push_round(play);
     case ACTION_RERUN:
