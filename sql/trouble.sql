@@ -10,3 +10,17 @@ SELECT play.send(play.start(), '{"error": {"source": "git", "message": "remote: 
 -- A throttled fetch is a rate limit.
 SELECT play.send(:'id', '{"error": {"source": "git", "message": "fatal: remote error: GitHub is temporarily limiting some unauthenticated downloads"}}');
 DELETE FROM ship_internal.embargoes;
+
+-- A runner that has no sandbox leaves agents to one that is fit. Alone, it keeps trying.
+\set red 'play.probe(ARRAY[play.job(''test'', ''FAILURE'', 1)])'
+UPDATE ship_internal.runners SET unfit_until = NULL;
+SELECT play.start_failing('FAILED test_one - assert 1 == 2') AS id \gset
+SELECT play.answer(:'id', '{"outcome": "unavailable", "message": "No sandbox can start."}');
+DELETE FROM ship_internal.embargoes;
+SELECT play.answer(:'id', :red, '{"outcome": "unavailable", "message": "Still none."}');
+DELETE FROM ship_internal.embargoes;
+SELECT play.answer(:'id', :red);
+SELECT ship_register(jsonb_build_object('version', extversion)) AS fit FROM pg_extension WHERE extname = 'ship' \gset
+SELECT play.claim(:'id') IS NULL;
+SELECT kind FROM ship_claim(:fit, 0, 1);
+SELECT id = :fit, unfit_until > now() FROM ship_runners ORDER BY id;

@@ -8,10 +8,12 @@
 #include "engine/step.h"
 #include "store/fleet.h"
 #include "store/records.h"
+#include "store/runners.h"
 #include "store/shape.h"
 
 #define LOOKED_LASTS (60 * MINUTE)
 #define REPAIR_LASTS (MINUTE * 60 * 24 * 365)
+#define UNFIT_LASTS (15 * MINUTE)
 
 Step step_begin(Session *session, EventKind kind) {
     return (Step){.session = session, .event = {.kind = kind}, .now = GetCurrentTimestamp()};
@@ -153,6 +155,8 @@ static void share_with_fleet(const Step *step, const State *before) {
     savings_save(session, decision);
     if (!status_is_live(state->status))
         return;
+    if (decision->blames_runner)
+        runner_mark_unfit(session->id, TimestampTzPlusMilliseconds(step->now, UNFIT_LASTS));
     if (decision->closes == GATE_GITHUB)
         embargo_impose("github", session->owner, timestamp_of(decision->due_at),
                        REASON_GITHUB_LIMIT, state->detail);

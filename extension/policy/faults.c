@@ -16,6 +16,8 @@ static void retry(Turn *turn, Text verdict, Reason reason, Text detail) {
 
     if (fault->gate_reason != REASON_STARTING)
         reason = fault->gate_reason;
+    /* A cache mostly heals at the first try. */
+    turn->decision.blames_runner = reason == REASON_RUNNER_CACHE && turn->state->setbacks > 1;
     wait_for(turn, (Wait){verdict, reason, 0, until}, detail);
 }
 

@@ -56,6 +56,7 @@ typedef struct Decision {
     Money cost;
     bool cost_estimated;
     Gate closes;
+    bool blames_runner;     /* its machine cannot run agents */
     Millis leaves_queue_by; /* if not 0: take it out of the merge queue, now and again then */
     MANY(Lesson) lessons;
     MANY(Saving) savings;

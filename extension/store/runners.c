@@ -20,7 +20,10 @@ int64 runner_add(Jsonb *info) {
 }
 
 bool runner_find(int64 id, Runner *runner) {
-    Rows rows = SQL("SELECT only_session, signs, notifies FROM ship_internal.runners"
+    Rows rows = SQL("SELECT only_session, signs, notifies, unfit_until > now() AND EXISTS ("
+                    "           SELECT FROM ship_internal.runners WHERE gone_at IS NULL"
+                    "              AND only_session IS NULL AND (unfit_until > now()) IS NOT TRUE)"
+                    "       AS yields_agents FROM ship_internal.runners"
                     " WHERE id = $1 AND gone_at IS NULL",
                     as_int(id));
     Row row;
@@ -31,8 +34,15 @@ bool runner_find(int64 id, Runner *runner) {
     *runner = (Runner){.id = id,
                        .only = column_uuid(&row, "only_session"),
                        .signs = column_bool(&row, "signs"),
-                       .notifies = column_bool(&row, "notifies")};
+                       .notifies = column_bool(&row, "notifies"),
+                       .yields_agents = column_bool(&row, "yields_agents")};
     return true;
+}
+
+void runner_mark_unfit(const pg_uuid_t *session, TimestampTz until) {
+    SQL("UPDATE ship_internal.runners SET unfit_until = $2"
+        " WHERE id = (SELECT runner_id FROM ship_internal.queue WHERE id = $1)",
+        as_uuid(session), as_time(until));
 }
 
 /* A runner counts for a second after it goes, because a locked lease is skipped. */

@@ -8,10 +8,13 @@ typedef struct Runner {
     int64 id;
     const pg_uuid_t *only;
     bool signs, notifies;
+    bool yields_agents; /* it is unfit, and a fit one is up */
 } Runner;
 
 int64 runner_add(Jsonb *info);
 bool runner_find(int64 id, Runner *runner);
+/* For the runner that last leased this session's action. */
+void runner_mark_unfit(const pg_uuid_t *session, TimestampTz until);
 
 /* Shortens the leases of runners whose connection has closed. False if none has just done so. */
 bool reap_runners(TimestampTz lease_until);

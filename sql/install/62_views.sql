@@ -82,7 +82,7 @@ COMMENT ON VIEW public.ship_flakes IS 'Failures that later passed on the same co
 
 CREATE VIEW public.ship_runners AS
 SELECT r.id, r.name, r.version, r.gone_at IS NULL AS up, coalesce(busy.actions, 0) AS actions,
-    coalesce(busy.agents, 0) AS agents, r.webhooks, r.only_session, r.started_at, r.gone_at
+    coalesce(busy.agents, 0) AS agents, r.webhooks, r.only_session, r.started_at, r.gone_at, r.unfit_until
 FROM ship_internal.runners r
 LEFT JOIN (
     SELECT runner_id, count(*) AS actions, count(*) FILTER (WHERE heavy) AS agents

@@ -1,0 +1,1 @@
+ALTER TABLE ship_internal.runners ADD unfit_until timestamptz;
