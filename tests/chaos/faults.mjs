@@ -1,4 +1,6 @@
 // The faults. One counts only once it has really happened.
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from './patience.mjs';
 import { Random } from './random.mjs';
@@ -6,6 +8,8 @@ import { leasesOf, runnerId, takenOver } from './takeover.mjs';
 import { kindOf } from './writes.mjs';
 
 const MEAN_GAP_MS = 150;
+const LONGER_THAN_A_LEASE_MS = 9000;
+const RECENT_PLAYS = 10;
 const TRAPS_AT_ONCE = 3;
 // Most writes must get through, or no story would end. Comment edits are the commonest.
 const WRITES_PER_STRIKE = 3;
@@ -33,6 +37,10 @@ export class Faults {
     [4, () => this.#freezeRunner(this.#victim())],
     [2, () => this.#drainRunner(this.#victim())],
     [1, () => this.#harmServer('PostgreSQL killed', () => this.#killServer())],
+    [1, () => this.#harmServer('PostgreSQL away for longer than a lease', () => this.#killServer(LONGER_THAN_A_LEASE_MS))],
+    [2, () => this.#forgeNotifications()],
+    [2, () => this.#damageMirror()],
+    [1, () => this.stage.refuseNextRun(() => this.happened.push('model over quota'))],
     [1, () => this.#harmServer('worker restarted', () => this.#restartWorker())],
     [10, () => this.#webhookPlans.push(['webhook dropped', []])],
     [10, () => this.#webhookPlans.push(['webhook repeated', [0, 0, this.random.below(2000)]])],
@@ -144,8 +152,23 @@ export class Faults {
     return eventually('the worker is up', () => this.db.value(query));
   }
 
-  async #killServer() {
+  async #forgeNotifications() {
+    await this.db.rows(`SELECT pg_notify('ship_gate', 'github:acme'), pg_notify('ship_cancel', lease::text) FROM ship_continuations`);
+    this.happened.push('notifications forged');
+  }
+
+  #damageMirror() {
+    if (!this.stage.plays.length) return;
+    const { repo } = this.random.pick(this.stage.plays.slice(-RECENT_PLAYS));
+    const head = join(this.#victim().cache, 'repos', repo.fullName.replace('/', '@'), 'mirror.git/HEAD');
+    if (!existsSync(head)) return;
+    writeFileSync(head, '');
+    this.happened.push('mirror damaged');
+  }
+
+  async #killServer(awayMs = 0) {
     await this.cluster.crash();
+    await sleep(awayMs);
     await this.cluster.restart();
   }
 

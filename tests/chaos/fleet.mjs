@@ -41,7 +41,7 @@ export class Fleet {
       SHIP_MAX_AGENTS: 4,
     };
     const runner = ship.spawn(['serve', '--listen', address], { env, webhooks: true });
-    return (this.runners[place] = Object.assign(runner, { name, token, url: `http://${address}` }));
+    return (this.runners[place] = Object.assign(runner, { name, token, cache: env.SHIP_CACHE_DIR, url: `http://${address}` }));
   }
 
   async #supervise(place) {

@@ -58,7 +58,29 @@ function* spendAddsUp({ costs }, { iterations }) {
   if (charged.length < costs.length) yield `${costs.length} agent runs, but ${charged.length} charges`;
 }
 
+function* noFaultEndsIt(play, { row }) {
+  if (['unrecoverable-error', 'permission-denied'].includes(row.reason)) yield `a fault ended it: ${row.detail}`;
+}
+
+/** A lost run bears its own price if it finished and was thrown away. That is right only if the session had moved on. */
+function* noRunIsPaidForTwice({ costs }, { iterations }) {
+  for (const [index, lost] of iterations.entries()) {
+    const { kind, head } = lost.verdict_json;
+    if (kind !== 'lost' || lost.cost_estimated || !costs.includes(Number(lost.cost_usd))) continue;
+    const meanwhile = iterations.slice(index + 1).filter((row) => row.finished_at <= lost.reported_at);
+    const onlyLooked = ({ kind: event, verdict_json: verdict }) =>
+      ['probe', 'inspect'].includes(event) &&
+      verdict.status === 'active' &&
+      verdict.head === head &&
+      [undefined, 'inspect', lost.kind].includes(verdict.action);
+    if (lost.reported_at && meanwhile.every(onlyLooked))
+      yield `the finished run of iteration ${lost.iteration_n} was thrown away`;
+  }
+}
+
 const INVARIANTS = [
+  noFaultEndsIt,
+  noRunIsPaidForTwice,
   endsAsItShould,
   commentShowsTheEnd,
   nothingIsLostOrRepeated,
@@ -73,7 +95,9 @@ const told = ({ started_at: at, kind, verdict_json: verdict, cost_usd: cost }) =
 export async function brokenInvariants(play) {
   const { repo, session } = play;
   const iterations = await session.db.rows(
-    'SELECT h.* FROM ship_iterations h JOIN ship_intents i ON i.id = h.intent_id WHERE i.repo = $1 ORDER BY i.created_at, h.iteration_n',
+    `SELECT h.*, a.created_at AS reported_at FROM ship_iterations h JOIN ship_intents i ON i.id = h.intent_id
+     LEFT JOIN ship_internal.artifacts a ON (a.intent_id, a.kind, a.key) = (i.id, 'diff', h.iteration_n::text)
+     WHERE i.repo = $1 ORDER BY i.created_at, h.iteration_n`,
     repo.name,
   );
   const record = { row: await session.row(), iterations, writes: writesTo(repo) };

@@ -16,12 +16,14 @@ const SETTINGS = {
   push_quiet_period: '500ms',
   max_daily_spend_usd: 1_000_000,
 };
+const EXIT_QUOTA = 75;
 const LONGEST_AGENT_RUN_MS = 600;
 
 export class Stage {
   /** Each has `name`, `story`, `repo`, `session`, the `costs` of its agent runs, and perhaps `abortedAt`. */
   plays = [];
   #problems = [];
+  #onRefusal;
 
   static async open({ seed, runners, cluster }) {
     const stage = new Stage();
@@ -50,8 +52,17 @@ export class Stage {
     };
   }
 
+  refuseNextRun(then) {
+    this.#onRefusal = then;
+  }
+
   /** No two runs of a play cost the same, so each charge can be traced to its run. */
   async #act({ task, args }) {
+    if (this.#onRefusal) {
+      this.#onRefusal();
+      this.#onRefusal = undefined;
+      return { exit: EXIT_QUOTA, cost: 0 };
+    }
     const play = this.plays.find(({ repo }) => repo.activity.some(({ after }) => after === args.base));
     const cost = (play.costs.length + 1) / 1000;
     play.costs.push(cost);

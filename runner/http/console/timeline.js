@@ -9,7 +9,7 @@ const KINDS = {
   start: 'Started', stop: 'Paused', resume: 'Resumed', abort: 'Aborted', instruct: 'Changes sent',
   override: 'Settings changed', deadline: 'Deadline passed', probe: 'Checked GitHub',
   inspect: 'Read the details', merge_base: 'Merge of the base', rerun: 'Re-run of CI',
-  patch: 'Comparison with the fork', offer: 'Change for the author',
+  patch: 'Comparison with the fork', offer: 'Change for the author', carry: 'Move onto a new head',
   request_review: 'Request for review', open_pr: 'New pull request', plan: 'Planner', build: 'Builder',
   fix: 'Builder: failing checks', resolve: 'Builder: conflicts', feedback: 'Builder: review feedback',
   instruction: 'Builder: instruction', review: 'Reviewer',
