@@ -39,3 +39,8 @@ SELECT verdict, usd FROM play.runs WHERE intent_id IN (:'overtaken', :'instructe
 
 SELECT bool_and(spent_usd = (SELECT sum(cost_usd) FROM ship_iterations WHERE intent_id = id)) FROM ship_intents;
 SELECT count(*) FROM ship_intents, ship_replay(id) WHERE differs;
+
+-- A run that is cut short leaves its edits for the next.
+SELECT play.start_failing('FAILED test_five - assert 1 == 2') AS id \gset
+SELECT play.answer(:'id', '{"outcome": "timeout", "cost_usd": 1, "diff": "+half of the fix"}', :red);
+SELECT args->>'prompt' ~ 'Work that was interrupted.*half of the fix' FROM ship_continuations WHERE intent_id = :'id';

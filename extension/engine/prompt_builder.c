@@ -145,15 +145,13 @@ static void write_attempts(Writer *writer) {
 }
 
 static void write_following(Writer *writer) {
-    Texts diffs = writer->step->limits.is_followed
-                      ? follow_interrupted_work(writer->session, MOST_ATTEMPTS)
-                      : (Texts){0};
+    Texts diffs = follow_interrupted_work(writer->session, MOST_ATTEMPTS);
     Text reverted = "";
 
     EACH (diff, diffs)
         write_data(writer,
-                   "Work that a push interrupted. It is not on the branch, and was made for an "
-                   "earlier commit. Use what still helps",
+                   "Work that was interrupted. It is not in the checkout, and may be unfinished or "
+                   "made for an earlier commit. Use what still helps",
                    clipped(*diff, DIFF_BYTES));
     EACH (own, writer->state->follow.commits)
         if (!blank(own->reverted_by))

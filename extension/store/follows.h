@@ -16,7 +16,7 @@ TimestampTz follow_next_safety_look(void);
 /* Has the branch watched for as long as the session works in the sandbox. */
 void follow_watch_head(const Session *session);
 
-/* The diffs of the last work that a push kept off the branch, oldest first. */
+/* The diffs of the last work that a push or an early end kept off the branch, oldest first. */
 Texts follow_interrupted_work(const Session *session, int most);
 
 #endif

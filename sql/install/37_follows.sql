@@ -175,15 +175,16 @@ CREATE FUNCTION ship_internal.interrupted_work(session_id uuid, most int) RETURN
 LANGUAGE sql STABLE AS $$
     WITH diffs AS (
         SELECT a.intent_id, a.iteration_n, a.body, t.verdict_json->>'kind' AS verdict, i.created_at
-        FROM public.ship_intents mine, ship_internal.sessions_so_far(mine) i
+        FROM public.ship_intents mine,
+            LATERAL (SELECT id, created_at FROM ship_internal.sessions_so_far(mine) UNION SELECT mine.id, mine.created_at) i
         JOIN ship_internal.artifacts a ON a.intent_id = i.id AND a.kind = 'diff'
         JOIN public.ship_iterations t USING (intent_id, iteration_n)
-        WHERE mine.id = session_id
+        WHERE mine.id = session_id AND t.kind NOT IN ('plan', 'review', 'qa')
     ), unpushed AS (
         SELECT * FROM diffs d
         WHERE d.created_at = (SELECT max(created_at) FROM diffs) AND d.verdict NOT IN ('diff_refused', 'diff_held')
           -- The prompt already has this session's finished runs.
-          AND (d.intent_id <> session_id OR d.verdict = 'interrupted')
+          AND (d.intent_id <> session_id OR d.verdict IN ('interrupted', 'lost', 'quota', 'login', 'timed_out', 'over_budget'))
           AND NOT EXISTS (SELECT FROM public.ship_iterations later WHERE later.intent_id = d.intent_id
                             AND later.iteration_n > d.iteration_n AND later.verdict_json->>'kind' = 'pushed')
         ORDER BY d.iteration_n DESC LIMIT most)

@@ -2,8 +2,8 @@
 
 setup {
     SELECT count(ship_start('acme/app#' || n)) FROM generate_series(1, 2) n;
-    UPDATE ship_internal.states SET state = jsonb_set(state, '{order}', '{"task": "fix", "budget": 20}');
-    UPDATE ship_internal.queue SET action = 'agent', priority = 6, args = '{"budget_usd": 20, "budget_tokens": 100}'
+    UPDATE ship_internal.states SET state = state || jsonb_build_object('order', jsonb_build_object('task', 'fix', 'budget', 20));
+    UPDATE ship_internal.queue SET action = 'agent', priority = 6, args = jsonb_build_object('budget_usd', 20)
     WHERE kind IS NULL;
 }
 teardown { DELETE FROM ship_continuations; DELETE FROM ship_intents; DELETE FROM ship_iterations; }
