@@ -104,7 +104,7 @@ static void check_defaults(void) {
         ",'qa':{" AGENT "},"
         "'retries':{'maxRetries':10,'ciOscillationLimit':null,'reviewOscillationLimit':3,"
         "'qaOscillationLimit':3},'limits':{'maxSpendUsd':null,'maxDailySpendUsd':null,'maxIterations':null},"
-        "'deployments':{'preview':null},'autoMerge':false,'follow':[],'repairBase':false,'ignoredChecks':[],'reviewBots':[],'setup':null}",
+        "'deployments':{'preview':null},'autoMerge':false,'follow':[],'repairBase':false,'ignoredChecks':[],'reviewBots':[],'setup':null,'autofix':null,'verify':null}",
         NULL);
 }
 
