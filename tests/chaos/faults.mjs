@@ -8,6 +8,8 @@ import { leasesOf, runnerId, takenOver } from './takeover.mjs';
 import { kindOf } from './writes.mjs';
 
 const MEAN_GAP_MS = 150;
+// A shorter run has no time for long outages.
+const LONG_RUN = 100;
 const LONGER_THAN_A_LEASE_MS = 9000;
 const RECENT_PLAYS = 10;
 const TRAPS_AT_ONCE = 3;
@@ -37,7 +39,6 @@ export class Faults {
     [4, () => this.#freezeRunner(this.#victim())],
     [2, () => this.#drainRunner(this.#victim())],
     [1, () => this.#harmServer('PostgreSQL killed', () => this.#killServer())],
-    [1, () => this.#harmServer('PostgreSQL away for longer than a lease', () => this.#killServer(LONGER_THAN_A_LEASE_MS))],
     [2, () => this.#forgeNotifications()],
     [2, () => this.#damageMirror()],
     [1, () => this.stage.refuseNextRun(() => this.happened.push('model over quota'))],
@@ -56,6 +57,8 @@ export class Faults {
   }
 
   async inflict(count) {
+    if (count >= LONG_RUN)
+      this.#menu.push(() => this.#harmServer('PostgreSQL away for longer than a lease', () => this.#killServer(LONGER_THAN_A_LEASE_MS)));
     const unhook = this.stage.github.hook((request, phase) => this.#spring(request, phase));
     this.stage.planWebhooks(() => this.#nextWebhookPlan());
     while (this.happened.length < count) {
