@@ -44,6 +44,17 @@ SELECT repo, coalesce(issue_number, pr_number) AS number, status, reason, action
 FROM ship_intents LEFT JOIN ship_continuations ON intent_id = id ORDER BY 1, 2;
 SELECT array_agg(DISTINCT kind) AS tasks FROM ship_internal.tasks;
 
+-- A session that a mention started is known as one. A later mention, or one beside bot:ship, is not that.
+BEGIN;
+INSERT INTO ship_internal.commands (source, github_id, owner, repo, number, on_ticket, actor, issued_at, verb, outcome, intent_id, created_at)
+SELECT 'comment', -row_number() OVER (), owner, repo, number, false, created_by_user, created_at, verb, 'taken', id, created_at + later
+FROM (VALUES (7, 'instruct', interval '0'), (2, 'instruct', '1 s'), (3, 'instruct', '0'), (3, 'ship', '0')) said (number, verb, later)
+JOIN ship_intents ON (repo, pr_number) = ('widgets', number);
+SET LOCAL client_min_messages = error;
+ALTER EXTENSION ship UPDATE;
+SELECT repo, pr_number FROM ship_intents JOIN ship_continuations ON intent_id = id WHERE state_blob ? 'by_mention';
+ROLLBACK;
+
 CREATE FUNCTION pg_temp.contents() RETURNS TABLE (relation text, field text, digest text) LANGUAGE plpgsql AS $$
 BEGIN
     FOR relation IN SELECT unnest(extconfig)::regclass::text FROM pg_extension WHERE extname = 'ship'

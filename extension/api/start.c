@@ -54,6 +54,9 @@ static Millis time_allowed(const Interval *asked, Texts *warnings) {
 static void inherit(Session *session, const Earlier *earlier) {
     Earlier on_pr = {0};
 
+    /* ship's changes to tests stay in a pull request, whichever kind of session has it next. */
+    if (earlier->id != NULL && session->state.pr != 0)
+        session->state.guarded = earlier->state.guarded;
     if (earlier->id == NULL || !same(earlier->ticket.ref, session->ticket.ref))
         return;
     if (has_ticket(session) && earlier->state.pr != 0)
@@ -64,6 +67,8 @@ static void inherit(Session *session, const Earlier *earlier) {
                        earlier->state.pr),
                 errhint("Let that session finish, or abort it."));
     policy_inherit(&session->state, &earlier->state);
+    if (on_pr.id != NULL && session->state.pr != 0)
+        session->state.guarded = on_pr.state.guarded;
 }
 
 /* Work that goes on keeps its checkpoints and caps. An abort or a merge is the end of it. */

@@ -5,6 +5,7 @@
 
 #include "facts/digest.h"
 #include "facts/probe.h"
+#include "policy/proof.h"
 #include "workflows/workflow.h"
 
 /* The newest run of a workflow for an event. */
@@ -15,6 +16,7 @@ typedef struct Latest {
 } Latest;
 
 typedef MANY(Latest) Latests;
+typedef MANY(int64) RunIds;
 
 /* An unknown value is pending: it neither passes nor launches an agent. */
 static Colour colour_of(Json node) {
@@ -43,15 +45,23 @@ static Latest *latest_of(Latests latests, Json run) {
     return NULL;
 }
 
+static bool is_among(RunIds ids, int64 wanted) {
+    EACH (id, ids)
+        if (*id == wanted)
+            return true;
+    return false;
+}
+
 /* A run that was skipped, or has no workflow, tested nothing and so replaces nothing. */
-static Latests find_latest_runs(Json suites) {
+static Latests find_latest_runs(Json suites, RunIds evasive) {
     Latests latests = {0};
 
     JSON_EACH (suite, suites) {
         Json run = json_get(suite, "workflowRun");
         Latest *latest = NULL;
 
-        if (blank(json_text(run, "workflow.name")) || json_equals(suite, "conclusion", "SKIPPED"))
+        if (blank(json_text(run, "workflow.name")) || json_equals(suite, "conclusion", "SKIPPED") ||
+            is_among(evasive, json_integer(run, "databaseId")))
             continue;
         latest = latest_of(latests, run);
         if (latest == NULL) {
@@ -86,6 +96,38 @@ static Origin origin_of(Json suite) {
         if (json_equals(run, "event", trigger_names[trigger]))
             origin.trigger = trigger;
     return origin;
+}
+
+static Check job_in(Json node) {
+    return (Check){.name = json_text(node, "name"),
+                   .run = json_integer(node, "checkSuite.workflowRun.databaseId"),
+                   .origin = origin_of(json_get(node, "checkSuite"))};
+}
+
+/* A label or an edit can start a run that skips a test which failed. That run mends nothing. */
+static RunIds find_evasive_runs(Json nodes, const State *state) {
+    MANY(Check) failed = {0};
+    RunIds evasive = {0};
+
+    JSON_EACH (node, nodes)
+        if (json_equals(node, "conclusion", "FAILURE") ||
+            json_equals(node, "conclusion", "TIMED_OUT")) {
+            Check check = job_in(node);
+
+            if (job_of(state, &check) != NULL && check_tests(state, &check))
+                *APPEND(failed) = check;
+        }
+    JSON_EACH (node, nodes)
+        if (failed.count > 0 && json_equals(node, "conclusion", "SKIPPED")) {
+            Check skipped = job_in(node);
+
+            EACH (test, failed)
+                if (test->run < skipped.run && is_same_job(test, &skipped) &&
+                    test->origin.trigger == skipped.origin.trigger &&
+                    !is_among(evasive, skipped.run))
+                    *APPEND(evasive) = skipped.run;
+        }
+    return evasive;
 }
 
 /* GitHub's verdict leaves out a run that a review, a dispatch or one of its own features started.
@@ -178,7 +220,8 @@ static void read_status(Json node, Facts *facts, StringInfo red) {
 void read_checks(Json commit, const State *state, Facts *facts) {
     Json suites = whole_list(json_get(commit, "checkSuites"), "check suites", facts);
     Json rollup = json_get(commit, "statusCheckRollup");
-    Latests latests = find_latest_runs(suites);
+    Latests latests =
+        find_latest_runs(suites, find_evasive_runs(json_get(rollup, "contexts.nodes"), state));
     StringInfoData red;
 
     initStringInfo(&red);

@@ -81,14 +81,16 @@ static void mark_answered(Thread *thread, const Remark *named) {
     thread->answered_edits = greatest(thread->answered_edits, named->edited_at);
 }
 
+static Millis said_at(Json comment) {
+    return json_time(comment, "submittedAt") ?: json_time(comment, "createdAt");
+}
+
 Remark read_remark(Json comment) {
-    return (Remark){
-        .id = json_integer(comment, "fullDatabaseId"),
-        .author = json_text(comment, "author.login"),
-        .by_bot = json_equals(comment, "author.__typename", "Bot"),
-        .edited_at = json_time(comment, "lastEditedAt"),
-        .at = greatest(json_time(comment, "submittedAt") ?: json_time(comment, "createdAt"),
-                       json_time(comment, "lastEditedAt"))};
+    return (Remark){.id = json_integer(comment, "fullDatabaseId"),
+                    .author = json_text(comment, "author.login"),
+                    .by_bot = json_equals(comment, "author.__typename", "Bot"),
+                    .edited_at = json_time(comment, "lastEditedAt"),
+                    .at = greatest(said_at(comment), json_time(comment, "lastEditedAt"))};
 }
 
 /* Of the two, only a review has a state. */
@@ -107,16 +109,22 @@ static Tone tone_of(const Listener *listener, Text author, Text body) {
                : TONE_REQUEST;
 }
 
+/* Under a person's login, ship's own "ready to merge" would otherwise be that person's. */
+static bool is_persons_word(Json comment) {
+    return !json_equals(comment, "state", "PENDING") && !is_ships_comment(comment);
+}
+
+/* An assent dates from when it was given, so that mending a typo in it lifts no later hold. */
 static void gather_assents(Listener *listener, Json comments) {
     JSON_EACH (comment, comments) {
         Remark remark = read_remark(comment);
-        bool lifts = !remark.by_bot &&
+        bool lifts = !remark.by_bot && is_persons_word(comment) &&
                      tone_of(listener, remark.author, json_text(comment, "body")) == TONE_RELEASE;
 
         CHECK_FOR_INTERRUPTS();
         if (lifts || json_equals(comment, "state", "APPROVED"))
             *APPEND(listener->assents) =
-                (Assent){remark.author, remark.at, remark.id, lifts,
+                (Assent){remark.author, said_at(comment), remark.id, lifts,
                          json_equals(comment, "commit.oid", listener->facts->head)};
     }
 }
@@ -170,8 +178,7 @@ static void hear(Listener *listener, Json comment, bool in_thread, Remarks *rema
     Tone tone = TONE_PLAIN;
 
     CHECK_FOR_INTERRUPTS();
-    if (blank(body) || json_equals(comment, "state", "PENDING") ||
-        json_flag(comment, "isMinimized") || is_ships_comment(comment))
+    if (blank(body) || json_flag(comment, "isMinimized") || !is_persons_word(comment))
         return;
     command = command_in_comment(span_of(body),
                                  span_of(GetConfigOption("ship.trigger_phrase", false, false)));

@@ -24,6 +24,13 @@ static bool has_run(const Facts *facts, Text name) {
     return false;
 }
 
+static bool was_only_skipped(const Facts *facts, const Check *job) {
+    EACH (check, facts->checks)
+        if (check->colour != COLOUR_SKIPPED && is_same_job(check, job))
+            return false;
+    return true;
+}
+
 static Texts absent_required(const Facts *facts) {
     Texts names = {0};
 
@@ -83,11 +90,11 @@ static bool workflow_is_due(const Turn *turn, const Workflow *workflow) {
            (!workflow->understood && texts_have(turn->state->owed.workflows, workflow->file));
 }
 
-static bool is_rerun_after_draft(const Turn *turn, Text name) {
+static bool is_rerun_after_draft(const Turn *turn, const Check *job) {
     Millis undrafted_at = greatest(turn->facts->undrafted_at, turn->state->on_head.undrafted_at);
 
     EACH (check, turn->facts->checks)
-        if (same(check->name, name) &&
+        if (is_same_job(check, job) &&
             check->origin.at > (turn->facts->undrafted_at ?: undrafted_at))
             return true;
     return undrafted_at == 0;
@@ -105,9 +112,9 @@ static bool is_wrongly_skipped(const Turn *turn, const Check *check) {
     const WorkflowJob *job = check->colour == COLOUR_SKIPPED ? job_of(turn->state, check) : NULL;
 
     if (job == NULL || !job->tests || is_excused(turn, check->name) ||
-        has_run(turn->facts, check->name))
+        !was_only_skipped(turn->facts, check))
         return false;
-    return job->skips_drafts ? !is_rerun_after_draft(turn, check->name)
+    return job->skips_drafts ? !is_rerun_after_draft(turn, check)
                              : !job->may_skip && run_has_failure(turn->facts, check->run);
 }
 
@@ -184,7 +191,7 @@ bool required_checks_suffice(const Turn *turn) {
     EACH (check, turn->facts->checks) {
         if (!check_is_required(turn->facts, check))
             continue;
-        if (check->colour == COLOUR_SKIPPED && !has_run(turn->facts, check->name))
+        if (check->colour == COLOUR_SKIPPED && was_only_skipped(turn->facts, check))
             return false;
         tested |= check_tests(turn->state, check);
     }
@@ -196,20 +203,16 @@ void note_unproven(Turn *turn) {
     Texts skipped = {0};
     Texts unstarted = {0};
     Texts disabled = {0};
-    Texts waived = {0};
 
     EACH (check, turn->facts->checks)
         if (check->colour == COLOUR_SKIPPED && check_tests(state, check) &&
-            !has_run(turn->facts, check->name))
+            was_only_skipped(turn->facts, check))
             texts_add(&skipped, check->name);
     EACH (workflow, state->evidence.survey.workflows)
         if (workflow_is_silent(turn, workflow))
             texts_add(&unstarted, workflow->file);
         else if (workflow->is_disabled && workflow->tests)
             texts_add(&disabled, workflow->file);
-    EACH (name, state->owed.waived)
-        if (!has_run(turn->facts, *name))
-            texts_add(&waived, *name);
     if (skipped.count > 0)
         note(turn, textf("Skipped, and so no proof: %s.", texts_listed(skipped)));
     if (unstarted.count > 0)
@@ -217,19 +220,62 @@ void note_unproven(Turn *turn) {
                          texts_listed(unstarted)));
     if (disabled.count > 0)
         note(turn, textf("Disabled on GitHub: %s.", texts_listed(disabled)));
-    if (waived.count > 0)
-        note(turn, textf("Not waited for, after an instruction: %s.", texts_listed(waived)));
+    if (state->owed.waived.count > 0)
+        note(turn,
+             textf("Not waited for, after an instruction: %s.", texts_listed(state->owed.waived)));
+}
+
+static Text job_key(const Check *check) {
+    return textf("%s %s", check->origin.workflow, check->name);
+}
+
+Texts dropped_tests(const Turn *turn) {
+    Texts dropped = {0};
+
+    EACH (name, turn->state->owed.waived)
+        texts_add(&dropped, *name);
+    EACH (check, turn->facts->checks)
+        if (check->colour == COLOUR_SKIPPED && check_tests(turn->state, check) &&
+            !check_is_ignored(turn, check) && was_only_skipped(turn->facts, check) &&
+            texts_have(turn->state->owed.jobs, job_key(check)))
+            texts_add(&dropped, check->name);
+    return dropped;
+}
+
+/* Whether something that a person called gone has run after all, against the present base. */
+static bool is_back(const Turn *turn, Text name) {
+    const State *state = turn->state;
+    bool back = false;
+
+    EACH (check, turn->facts->checks) {
+        bool is_named = same(check->name, name);
+
+        if (is_named && check->colour == COLOUR_SKIPPED && was_only_skipped(turn->facts, check))
+            return false;
+        back |= check->colour != COLOUR_SKIPPED &&
+                (state->retargeted_at == 0 || check->origin.at > state->retargeted_at) &&
+                (is_named || same(check->origin.workflow, name) ||
+                 (same(name, ANY_CI) && check_tests(state, check)));
+    }
+    return back;
 }
 
 void remember_what_ran(Turn *turn) {
     Owed *owed = &turn->state->owed;
+    Texts still_gone = {0};
 
+    EACH (name, owed->waived)
+        if (!is_back(turn, *name))
+            *APPEND(still_gone) = *name;
+    owed->waived = still_gone;
     EACH (check, turn->facts->checks) {
         if (check->polices || check->colour == COLOUR_SKIPPED)
             continue;
-        if (is_started_by_push(check->origin))
+        if (is_started_by_push(check->origin)) {
             texts_add(&owed->workflows, check->origin.workflow);
-        else if (check->run == 0)
+            texts_add(&owed->jobs, job_key(check));
+        } else if (check->run == 0) {
             texts_add(&owed->checks, check->name);
+        }
     }
 }

@@ -19,6 +19,11 @@ bool check_is_ignored(const Turn *turn, const Check *check) {
            !check_is_required(turn->facts, check);
 }
 
+/* Names such as "build" recur, and one workflow's job does not stand in for another's. */
+bool is_same_job(const Check *one, const Check *other) {
+    return same(one->name, other->name) && same(one->origin.workflow, other->origin.workflow);
+}
+
 const Workflow *workflow_in(const State *state, Text file) {
     EACH (workflow, state->evidence.survey.workflows)
         if (same(workflow->file, file))

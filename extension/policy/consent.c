@@ -42,6 +42,8 @@ Text objection_to_merge(const Turn *turn) {
         return said;
     if (facts->parent != 0 && !facts->parent_is_open)
         return textf("its base is the branch of #%d, which is no longer open", facts->parent);
+    if (dropped_tests(turn).count > 0)
+        return textf("%s did not run on it", texts_listed(dropped_tests(turn)));
     return unread_threads(turn) > 0 ? "it has open threads that ship did not read" : NULL;
 }
 

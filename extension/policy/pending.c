@@ -167,7 +167,7 @@ static bool wait_for_absent(Turn *turn) {
     }
     if (!absent.any_ci)
         return false;
-    texts_add(&turn->state->on_head.absent, "the repository's CI");
+    texts_add(&turn->state->on_head.absent, ANY_CI);
     return wait_for_start(turn, textf("Waiting for checks to start on %s.", head),
                           textf("The repository has CI, but no test ever started on %s. If it is "
                                 "gone for good, say so in an instruction.",

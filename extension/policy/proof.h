@@ -11,6 +11,7 @@ bool check_is_required(const Facts *facts, const Check *check);
 bool check_is_ignored(const Turn *turn, const Check *check);
 /* Whether it builds, lints or tests the code. */
 bool check_tests(const State *state, const Check *check);
+bool is_same_job(const Check *one, const Check *other);
 const Workflow *workflow_in(const State *state, Text file);
 const WorkflowJob *job_of(const State *state, const Check *check);
 /* The tests that passed, by name. */
@@ -26,6 +27,9 @@ typedef struct Absent {
     bool any_ci; /* nothing passed, though some system ought to report */
 } Absent;
 
+/* The name under which a person waives `any_ci`. */
+#define ANY_CI "the repository's CI"
+
 Absent find_absent(const Turn *turn);
 /* Whether a run that has not finished may yet report something that counts. */
 bool run_is_awaited(const Turn *turn, const Run *run);
@@ -33,6 +37,8 @@ bool run_is_awaited(const Turn *turn, const Run *run);
 bool required_checks_suffice(const Turn *turn);
 /* Says what was skipped or not waited for. */
 void note_unproven(Turn *turn);
+/* Waived by any instruction, even a question, or skipped after running on an earlier head. */
+Texts dropped_tests(const Turn *turn);
 void remember_what_ran(Turn *turn);
 
 #endif

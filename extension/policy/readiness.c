@@ -171,6 +171,13 @@ bool wait_while_blocked(Turn *turn) {
                      textf("Waiting in case this is out of date: %s", patience.stalled));
 }
 
+static Text what_passed(Texts passed) {
+    if (passed.count == 0)
+        return "nothing tested the change";
+    return passed.count == 1 ? textf("%s passed", passed.items[0])
+                             : textf("%d checks passed (%s)", passed.count, texts_listed(passed));
+}
+
 bool declare_ready(Turn *turn) {
     const Facts *facts = turn->facts;
     Texts passed = vouchers(turn);
@@ -190,11 +197,13 @@ bool declare_ready(Turn *turn) {
         note(turn, textf("Its base is the branch of #%d, so a merge now would go into that pull "
                          "request.",
                          facts->parent));
+    else if (facts->parent != 0 && !may_auto_merge(turn))
+        note(turn, textf("Its base is the branch of #%d, which is no longer open, so a merge now "
+                         "may never reach %s.",
+                         facts->parent, facts->default_branch));
     if (hold_on_merge(turn) != NULL && !may_auto_merge(turn))
         note(turn, textf("Before you merge: %s.", hold_on_merge(turn)));
     return move(turn, "ready", REASON_READY,
                 textf("%s is ready: %s, the review is settled, and GitHub can merge it.",
-                      short_sha(facts->head),
-                      passed.count > 0 ? textf("%s passed", texts_listed(passed))
-                                       : "nothing tested the change"));
+                      short_sha(facts->head), what_passed(passed)));
 }

@@ -238,6 +238,7 @@ typedef struct History {
 typedef struct Owed {
     Texts checks;    /* other systems' tests that have reported */
     Texts workflows; /* files that have run */
+    Texts jobs;      /* of workflows, that have run */
     Texts waived;    /* names that a person said are gone for good */
 } Owed;
 

@@ -66,7 +66,8 @@ static const Field on_head_shape[] =
 #undef OF
 
 #define OF Owed
-static const Field owed_shape[] = FIELDS(TEXTS(checks), TEXTS(workflows), TEXTS(waived));
+static const Field owed_shape[] =
+    FIELDS(TEXTS(checks), TEXTS(workflows), TEXTS(jobs), TEXTS(waived));
 #undef OF
 
 #define OF Guarded

@@ -72,6 +72,7 @@ typedef struct Play {
     bool released;     /* a person has resumed since the last commit was made */
     int64_t guarded;   /* the newest pushed commit that touches a test */
     bool owed[CHECKS]; /* an agent was sent to fix it, and it has not passed since */
+    bool ran[CHECKS];  /* on some head */
     bool waived;       /* an instruction answered checks-missing */
 } Play;
 
@@ -163,6 +164,14 @@ static bool is_merge_wanted(const Play *play) {
            !world->stacked && world->approved_commit >= play->guarded;
 }
 
+static bool has_dropped_test(const Play *play) {
+    for (int i = 0; i < play->world.check_count; i++)
+        if ((play->ran[i] && play->world.jobs[i].fate == SKIPPED) ||
+            (play->waived && !has_passed(&play->world, i)))
+            return true;
+    return false;
+}
+
 static bool deserves_agent(const World *world, const Failure *failure) {
     for (int i = 0; i < CHECKS && i < world->check_count; i++) {
         const Job *job = &world->jobs[i];
@@ -201,7 +210,7 @@ static void check_merging(Play *play) {
     if (world->queued && state->status == STATUS_ACTIVE && same(play->decision.verdict, "queued"))
         expect(play, NO_QUEUE_UNWATCHED, may_merge);
     if (state->status == STATUS_READY && play->limits.auto_merge)
-        expect(play, NO_NEEDLESS_WAIT, !is_merge_wanted(play));
+        expect(play, NO_NEEDLESS_WAIT, !is_merge_wanted(play) || has_dropped_test(play));
     for (int i = 0; i < world->check_count; i++)
         all_passed &= has_passed(world, i) || world->filtered[i];
     if (all_passed && same(play->decision.verdict, "pending_checks") &&
@@ -218,6 +227,7 @@ static void note_what_was_seen(Play *play) {
         world->seen[i] |= same(play->decision.verdict, "pending_checks") &&
                           same(play->state.head, numbered(world->head)) &&
                           world->jobs[i].fate != UNSTARTED && world->jobs[i].fate != SKIPPED;
+        play->ran[i] |= world->jobs[i].fate != UNSTARTED && world->jobs[i].fate != SKIPPED;
         play->owed[i] &= world->jobs[i].fate != PASSED;
         if (order->kind == ACTION_AGENT && order->task == TASK_FIX)
             EACH (failure, order->failures)
