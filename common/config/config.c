@@ -185,7 +185,7 @@ static bool write_rule(ConfigReader *reader, const ConfigSetting *rule) {
 static bool write_rules(ConfigReader *reader, const ConfigSetting *rules) {
     const yaml_node_t *list = rules->node;
     bool valid = true;
-    if (config_node_is_null(list))
+    if (!list || config_node_is_null(list))
         return config_write_value(reader, rules);
     buffer_add_char(&reader->json, '[');
     if (list->type == YAML_SEQUENCE_NODE) {
