@@ -106,6 +106,10 @@ text *cstring_to_text(const char *string) {
     return varlena_of(string, strlen(string));
 }
 
+char *text_to_cstring(const text *value) {
+    return pnstrdup(VARDATA(value), VARSIZE(value) - VARHDRSZ);
+}
+
 Datum binary_decode(PG_FUNCTION_ARGS) {
     const text *base64 = PG_GETARG_TEXT_PP(0);
     gsize length;
