@@ -35,13 +35,17 @@ scenario('every described operation works, and needs a token', async ({ repo, ag
     assert.deepEqual(actors, [{ actor: 'deploys' }]);
   }
   await api.ok('POST', '/v1/sessions', { ref: repo.openPr({ ci: ['hold'] }).ref });
-  for (const path of ['/v1/missions', '/v1/sessions', '/v1/board', '/v1/insights', '/v1/token', '/metrics', '/healthz']) {
+  const { ref } = repo.openPr({ ci: ['hold'] });
+  const question = await api.ok('POST', '/v1/questions', { ref, question: 'What is this?' });
+  assert.equal((await api.ok('GET', `/v1/questions/${question.id}`)).question, 'What is this?');
+  for (const method of ['PUT', 'DELETE']) await api.ok(method, `/v1/follows/${encodeURIComponent(ref)}`);
+  for (const path of ['/v1/missions', '/v1/sessions', '/v1/follows', '/v1/board', '/v1/insights', '/v1/token', '/metrics', '/healthz']) {
     await api.ok('GET', path);
   }
 
   const reader = await Api.open(runner, db, 'dashboards', 'reader');
   await api.ok('DELETE', '/v1/token');
-  assert.deepEqual(operations.filter((operation) => !api.succeeded.has(operation)), ['POST /webhook']);
+  assert.deepEqual(operations.filter((operation) => !api.succeeded.has(operation)), ['POST /webhook', 'POST /webhook/linear']);
   for (const operation of operations.filter((name) => !/healthz|webhook/.test(name))) {
     const [method, path] = operation.replace(/\{\w+\}/g, 'x').split(' ');
     for (const token of [undefined, 'ship_wrong', api.token]) {
@@ -114,7 +118,7 @@ scenario('bad requests get the right status and a cause', async ({ repo, ship, d
     [400, /./, 'GET', '/v1/sessions/nonsense'],
     [405, /method/, 'DELETE', path],
     [400, /whole number/, 'GET', '/v1/sessions?limit=0'],
-    [400, /unknown status/, 'GET', '/v1/sessions?status=done'],
+    [400, /unknown status/, 'GET', '/v1/sessions?status=finished'],
     [400, /unknown parameter "state"/, 'GET', '/v1/sessions?state=active'],
     [400, /not JSON/, 'POST', '/v1/sessions', '{'],
     [400, /not JSON/, 'POST', '/v1/sessions', '['.repeat(100_000)],
