@@ -124,6 +124,12 @@ SELECT play.answer(play.id(11), play.update(1, '{"mergeStateStatus": "BEHIND"}')
 SELECT play.age(play.id(11), '{on_head,waiting_since}', '7h'), play.answer(play.id(11), play.update(1, :conflicting));
 SELECT play.answer(play.id(11), play.update(2, :conflicting));
 
+-- What was the base's failure stays so in the next session.
+SELECT play.answer(ship_follow('acme/app#14'), '{}', :green) IS NOT NULL;
+UPDATE ship_intents SET final_state = jsonb_set(final_state, '{on_head,broken_on_base}', '["abc"]') WHERE id = play.id(14);
+SELECT play.look(14, play.red(1));
+SELECT state_blob #> '{on_head,broken_on_base}' FROM ship_continuations WHERE intent_id = play.id(14);
+
 -- A hand-over that nobody follows leaves ship_stuck once its pull request is merged.
 SELECT play.answer(ship_start('acme/app#12'), '{"files": {"ship.yml": "autoMerge: maybe"}}') LIKE 'human_took_over%';
 SELECT play.look(12, :green), (SELECT count(*) FROM ship_intents WHERE pr_number = 12);
@@ -179,6 +185,12 @@ SELECT what, play.offer(pull) FROM (VALUES
     ('and comes back', play.pull(23, 'mallory', label_by => 'alice'))) offered (what, pull);
 SELECT ship_start('acme/app#21') IS NOT NULL, play.offer(play.pull(21, 'alice'));
 SELECT ship_abort(ship_start('acme/app#32')), play.offer(play.pull(32, 'dependabot[bot]')) IS NOT NULL, play.look(32, :green);
+-- ship's own pull request is left to the session that is opening it.
+SELECT ship_mission('acme/app#33') AS opener \gset
+UPDATE ship_intents SET head_sha = play.sha(34) WHERE id = :'opener';
+SELECT ship_internal.queue_enlist('acme', 'app', 34, now());
+SELECT play.chore('enlist:acme/app#34', jsonb_build_object('pull', play.pull(34, 'dependabot[bot]', jsonb_build_object('head', play.sha(34))))) IS NOT NULL;
+SELECT play.follow(34), (SELECT count(*) FROM ship_internal.chores WHERE key = 'enlist:acme/app#34');
 -- A slip must not widen a rule, and an invalid file ends no follow.
 SELECT ship_internal.read_rules(jsonb_build_object('files', jsonb_build_object('ship.yml', 'follow: ' || rule)))
 FROM unnest(ARRAY['[{author: writers, lable: x}]', '[{author: writers, label: }]', '[{label: []}]', '[{}]', 'true', '{Author: [a, b]}', '']) rule;

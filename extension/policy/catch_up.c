@@ -14,16 +14,20 @@ bool look_at_lineage(Turn *turn, Text verdict) {
            inspect(turn, verdict, (Order){.needs = NEED_LINEAGE, .base = base});
 }
 
+bool failed_on_base(const Turn *turn, Failures failures) {
+    EACH (failure, failures)
+        if (texts_have(turn->state->on_head.broken_on_base, failure->signature))
+            return true;
+    return false;
+}
+
 bool failure_may_be_the_bases(const Turn *turn, const Order *work) {
     const State *state = turn->state;
 
     if (!leaves_base_to_others(turn) || work->task != TASK_FIX || !blank(state->round.commit) ||
         same(state->on_head.merged_base, turn->facts->base))
         return false;
-    EACH (failure, work->failures)
-        if (texts_have(state->on_head.broken_on_base, failure->signature))
-            return true;
-    return is_layer(turn) && turn->facts->parent_is_open;
+    return failed_on_base(turn, work->failures) || (is_layer(turn) && turn->facts->parent_is_open);
 }
 
 bool wait_for_others_to_catch_up(Turn *turn, Text verdict) {

@@ -189,6 +189,7 @@ void policy_carry_on(State *state, const State *earlier) {
     state->last_cost = earlier->last_cost;
     state->updates_in_a_row = earlier->updates_in_a_row;
     state->review_requests = earlier->review_requests;
+    state->on_head.broken_on_base = earlier->on_head.broken_on_base;
 }
 
 bool policy_is_overtaken(const State *state, const Facts *facts) {

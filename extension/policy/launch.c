@@ -105,8 +105,9 @@ bool merge_base(Turn *turn, Text verdict, MergePurpose purpose, Text detail) {
                    .head = turn->state->round.commit,
                    .base = turn->facts->base};
 
-    return wait_for_rebase(turn, verdict) || out_of_rounds(turn, verdict) ||
-           held_by_rule(turn, verdict, true) || act(turn, verdict, order, detail);
+    return (purpose != MERGE_TO_TRY && wait_for_rebase(turn, verdict)) ||
+           out_of_rounds(turn, verdict) || held_by_rule(turn, verdict, true) ||
+           act(turn, verdict, order, detail);
 }
 
 static bool oscillates(int in_a_row, int limit) {

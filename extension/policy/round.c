@@ -74,7 +74,9 @@ static bool take_in_base(Turn *turn, const Order *work) {
     if (work->merges)
         return merge_base(turn, verdict_on(work), MERGE_TO_RESOLVE,
                           textf("Merging %s, which conflicts.", facts->base_branch));
-    return may_merge_base(turn) && !state->history.merge_is_barred && !bot_rebases(turn) &&
+    /* No bot rebases because the base has been mended, so there the merge is the fix. */
+    return may_merge_base(turn) && !state->history.merge_is_barred &&
+           (!bot_rebases(turn) || failed_on_base(turn, work->failures)) &&
            merge_base(turn, verdict_on(work), MERGE_TO_TRY,
                       textf("Merging %s first.", facts->base_branch));
 }

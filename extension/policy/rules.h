@@ -153,6 +153,7 @@ void note_fork(Turn *turn);
 /* catch_up.c */
 bool leaves_base_to_others(const Turn *turn);
 bool look_at_lineage(Turn *turn, Text verdict);
+bool failed_on_base(const Turn *turn, Failures failures);
 bool failure_may_be_the_bases(const Turn *turn, const Order *work);
 bool wait_for_others_to_catch_up(Turn *turn, Text verdict);
 

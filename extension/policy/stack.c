@@ -54,7 +54,7 @@ bool heed_stack(Turn *turn) {
     return false;
 }
 
-/* The stack's own tool often follows within seconds. */
+/* The stack's own tool often follows within seconds. An errand does not stay to see that. */
 bool wait_for_restack(Turn *turn, Text verdict) {
     const Facts *facts = turn->facts;
     Text cause =
@@ -63,12 +63,13 @@ bool wait_for_restack(Turn *turn, Text verdict) {
             ? textf("It conflicts with %s", facts->base_branch)
         : facts->parent_is_open ? textf("It lacks the newest commits of #%d", facts->parent)
                                 : textf("It lacks the newest commits of %s", facts->base_branch);
+    Millis grace = kind_of(turn->state)->stands_aside ? 0 : turn->limits->check_grace;
 
     turn->state->on_head.invites_push = true;
     return wait_patiently(
         turn, (Wait){verdict, REASON_WAITING, AWAIT_PUSH | AWAIT_BASE, 0},
         textf("%s. Waiting for a restack.", cause),
-        (Patience){TIMER_RESTACK, turn->limits->check_grace, false, REASON_RESTACK,
+        (Patience){TIMER_RESTACK, grace, false, REASON_RESTACK,
                    textf("%s, and a merge by ship would break the stack. To restack, %s.", cause,
                          how_to_restack(turn))});
 }

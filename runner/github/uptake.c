@@ -36,7 +36,7 @@ json_t *inspect_pull(Action *action, const json_t *argument) {
         if (g_str_equal(json_text_at(event, "event"), "labeled"))
             json_array_append_new(added, json_pack("{sO?sO?}", "name", json_at(event, "label.name"),
                                                    "by", json_at(event, "actor.login")));
-    json_t *described = json_pack("{so}", "labeled", added);
+    json_t *described = json_pack("{sosO?}", "labeled", added, "head", json_at(pull, "head.sha"));
     pull_describe(described, pull);
     return described;
 }

@@ -157,8 +157,8 @@ BEGIN
     UPDATE ship_internal.follows SET session = later, owns_session = false, standing = DEFAULT, detail = DEFAULT
     WHERE session = last.id AND ended_at IS NULL;
     UPDATE ship_internal.runners SET only_session = later WHERE only_session = last.id AND gone_at IS NULL AND follows;
-    -- A mission's comment is on its ticket, so only a session of the same kind can carry it on.
-    IF last.kind = next.kind THEN
+    -- A mission's comment is on its ticket, and any other session's is on the pull request.
+    IF (last.kind = 'mission') = (next.kind = 'mission') THEN
         UPDATE public.ship_intents SET afterwards = 'continued', afterwards_detail = '' WHERE id = last.id;
         UPDATE public.ship_intents
         SET first_session = coalesce(last.first_session, last.id), tracking_comment_id = last.tracking_comment_id,

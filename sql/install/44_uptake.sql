@@ -130,6 +130,11 @@ BEGIN
         RETURN NULL;
     ELSIF uptake->'fits' = 'false' THEN
         PERFORM ship_internal.let_go(follow.owner, follow.repo, number, 'unmatched', 'ship.yml');
+    -- A mission or a repair has opened it, and has yet to hear its number.
+    ELSIF EXISTS (SELECT FROM public.ship_intents i
+                  WHERE i.head_sha = result#>>'{pull,head}' AND i.status IN ('active', 'paused')
+                    AND i.owner = chore.owner AND i.repo = chore.repo AND i.pr_number IS NULL AND i.kind <> 'errand') THEN
+        RETURN clock_timestamp() + current_setting('ship.poll_interval')::interval;
     ELSIF uptake->'rule' <> '0' THEN
         PERFORM ship_internal.take_up(chore.owner, chore.repo, number);
     ELSIF NOT asked @> (uptake->'logins') THEN

@@ -1,6 +1,6 @@
 // Pull requests that build on one another: plain chains, GitHub's stacks and Graphite's.
 import assert from 'node:assert/strict';
-import { BROKEN, FIXED, READY } from './harness/index.mjs';
+import { BROKEN, FIXED, READY, until } from './harness/index.mjs';
 import { backdate, series } from './harness/series.mjs';
 
 const GRAPHITE = ['Graphite / mergeability_check', null, { app: 'graphite-app' }];
@@ -53,6 +53,8 @@ series('stacks', { serve: { webhooks: true } }, (scenario) => {
     await fixing.reaches(READY);
     await fixing.says(/#2 and any layer above need a restack/);
     await waiting.diagnosed('restack-needed', /newest commits of #1.*Rebase stack/);
+    upper.comment('bot:rebase');
+    await until('the errand says the same', () => upper.shipComments.some(({ body }) => /^\*\*Not done.*Rebase stack/.test(body)));
     upper.restack();
     await waiting.reaches(READY);
     assert.deepEqual([agent.tasks, shipsPushes(repo), repo.git('rev-list', '--merges', '--all')], [['fix'], [lower.branch], '']);

@@ -274,7 +274,7 @@ export function pullRequest(pr) {
     files: (args) => connection(pr.comparison.files, ({ path }) => ({ path }), args),
     commits: (args) => {
       const shas = args.last === 1 ? [pr.forced.headRefOid ?? pr.head] : pr.commits;
-      return connection(shas, (sha) => ({ commit: commit(repo, sha) }), args);
+      return { ...connection(shas, (sha) => ({ commit: commit(repo, sha) }), args), totalCount: () => Math.max(1, pr.comparison.ahead) };
     },
     reviewRequests: list(pr.requestedReviewers, (login) => ({ requestedReviewer: actor(login) })),
     mergeable: verdict('mergeable'),
