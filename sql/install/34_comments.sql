@@ -106,11 +106,11 @@ END $$;
 
 COMMENT ON FUNCTION ship_internal.finish_comment IS 'Records the tracking comment''s id and text.';
 
-CREATE FUNCTION ship_internal.comment_deleted(session public.ship_intents) RETURNS void
+CREATE FUNCTION ship_internal.comment_deleted(live public.ship_intents) RETURNS void
 LANGUAGE sql AS $$
-    SELECT ship_internal.queue_chore('comment', ship_internal.comment_name(session), 4, session.owner, session.repo, session.id);
-    UPDATE ship_internal.chores SET args = args || '{"deleted": true}' WHERE key = 'comment:' || ship_internal.comment_name(session);
-    UPDATE ship_internal.comments SET shown = NULL WHERE intent_id = session.id;
+    SELECT ship_internal.queue_chore('comment', ship_internal.comment_name(live), 4, live.owner, live.repo, live.id);
+    UPDATE ship_internal.chores SET args = args || '{"deleted": true}' WHERE key = 'comment:' || ship_internal.comment_name(live);
+    UPDATE ship_internal.comments SET shown = NULL WHERE intent_id = live.id;
 $$;
 
 COMMENT ON FUNCTION ship_internal.comment_deleted IS 'Has a session''s tracking comment made again.';

@@ -216,7 +216,9 @@ BEGIN
         PERFORM ship_internal.record_command(place.owner, place.repo, number,
             payload#>>'{issue,pull_request}' IS NULL, 'comment', payload->'comment');
     END IF;
-    IF live.tracking_comment_id = ship_internal.as_id(payload#>'{comment,id}') AND payload->>'action' = 'deleted' THEN
+    -- A deletion can arrive before the runner has reported the new comment's id.
+    IF payload->>'action' = 'deleted' AND coalesce(live.tracking_comment_id = ship_internal.as_id(payload#>'{comment,id}'),
+        strpos(payload#>>'{comment,body}', ship_internal.marked('', ship_internal.comment_name(live))->>'marker') > 0) THEN
         PERFORM ship_internal.comment_deleted(live);
     END IF;
     RETURN CASE WHEN ship_internal.is_own_post(payload->'comment') THEN 0

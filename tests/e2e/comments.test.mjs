@@ -63,6 +63,20 @@ scenario('a deleted comment is made again', async ({ repo, ship }) => {
   assert.equal(pr.shipComments.length, 1);
 });
 
+scenario('a comment deleted before ship has heard its id is made again', async ({ repo, ship, github, db, until }) => {
+  const pr = repo.openPr({ ci: ['hold'] });
+  await ship.serve({ webhooks: true });
+  const post = github.pause(CREATE, { after: true });
+  const session = await ship.start(pr);
+  await post.reached;
+  await session.diagnosed('waiting', /Waiting for checks/);
+  pr.shipComments[0].delete({ by: 'alice' });
+  await until('the deletion is heard', async () => (await db.rows("SELECT FROM ship_internal.chores WHERE args ? 'deleted'")).length > 0);
+  post.release();
+  await session.says(/Commit/);
+  assert.equal(pr.shipComments.length, 1);
+});
+
 scenario('the comment catches up with a session that ended while no runner was up', async ({ repo, ship }) => {
   const session = await ship.start(repo.openPr({ ci: ['hold'] }), '1 second');
   await session.reaches('deadline_exceeded');
