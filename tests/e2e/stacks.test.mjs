@@ -58,6 +58,8 @@ series('stacks', { serve: { webhooks: true } }, (scenario) => {
     upper.restack();
     await waiting.reaches(READY);
     assert.deepEqual([agent.tasks, shipsPushes(repo), repo.git('rev-list', '--merges', '--all')], [['fix'], [lower.branch], '']);
+    lower.push({ 'more.txt': 'More.\n' });
+    await waiting.says(/lacks the newest commits of #1/);
   });
 
   scenario("GitHub's restack is no person's push, but a changed commit is", async ({ repo, ship }) => {
