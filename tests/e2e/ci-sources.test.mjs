@@ -42,12 +42,14 @@ for (const System of [CircleCi, Buildkite]) {
 
     const flaky = { fail: 'FAILED tests/test_clock.py::test_midnight - assert 0 == 24' };
     agent.on('fix', { result: { outcome: 'no_change' } });
-    const first = await open({ 'a.txt': 'a\n' }, [flaky]);
+    // CircleCI names the step's command. It passes in the sandbox, which earns a re-run.
+    const earned = System === CircleCi ? [flaky] : [];
+    const first = await open({ 'a.txt': 'a\n' }, [flaky, ...earned]);
     await first.diagnosed('no-change-needed');
     ci.build(first.subject.head);
     await first.reaches(READY);
     await (await open({ 'b.txt': 'b\n' }, [flaky])).reaches(READY);
-    assert.deepEqual([agent.runs.length, ci.writes.length, (await savings(db)).flake], [2, 2, 1]);
+    assert.deepEqual([agent.runs.length, ci.writes.length, (await savings(db)).flake], [2, 2 + earned.length, 1 + earned.length]);
   });
 
   scenario(`${System.name}: an outage is a wait, and no re-run is done twice`, async (world) => {

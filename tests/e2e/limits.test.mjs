@@ -76,7 +76,7 @@ scenario("the head's checks are read when GitHub lists another commit last", asy
   const pr = repo.openPr({ title: 'commits', ci: 'pass' });
   repo.ci.status(pr.head, 'slow', 'pending');
   const checkSuites = { pageInfo: { hasNextPage: false, endCursor: null }, nodes: [] };
-  pr.forced.commits = { nodes: [{ commit: { oid: repo.head('main'), checkSuites, statusCheckRollup: null } }] };
+  pr.forced.commits = { totalCount: 2, nodes: [{ commit: { id: 'C_other', oid: repo.head('main'), checkSuites, statusCheckRollup: null } }] };
   await ship.serve();
   const session = await ship.start(pr);
   await session.diagnosed('waiting', /slow/);
@@ -176,7 +176,7 @@ for (const [how, fault] of [
       ];
       for (const write of [...writes, 'issues/create-comment'])
         github.fault(write, { ...fault, after: true });
-      const pr = repo.openPr({ draft: true, ci: 'lost_runner' });
+      const pr = repo.openPr({ draft: true, ci: ['hold', 'lost_runner'] });
       await ship.serve();
       const thread = pr.thread('Add a note.', { by: 'bob' });
       agent.on('feedback', {

@@ -36,16 +36,16 @@ scenario('a second resume comment that arrives late does not release the next ho
   const options = checkpoints('planner', 'builder');
   const { mission, ticket } = await startMission(world, { options, serve: { webhooks: true } });
   await holdsAfter(mission, 'planner');
-  // GitHub's times are whole seconds, so the stage must outlast one.
-  const sent = Date.now();
+  let slow;
   world.agent.on('build', async () => {
+    slow = github.pause('repos/get-collaborator-permission-level');
+    ticket.comment('@ship resume');
+    const sent = Date.now();
+    await slow.reached;
+    // GitHub's times are whole seconds, so the stage must outlast one.
     await until('a second passes', () => Date.now() > sent + 1100);
     return { files: { 'greeting.txt': 'Hello\n' } };
   });
-  const lookUps = 'repos/get-collaborator-permission-level';
-  ticket.comment('@ship resume');
-  await until('the first is looked up', () => github.count(lookUps) === 1);
-  const slow = github.pause(lookUps);
   ticket.comment('@ship resume');
   await until('the builder is holding', async () => (await mission.row()).hold_role === 'builder');
   slow.release();

@@ -61,7 +61,7 @@ scenario('a listed review bot gets its say', { settings: { review_bots: 'Critic[
 
 scenario(
   'but not for ever',
-  { settings: { review_bots: 'critic', review_bot_wait: '2s' } },
+  { files: { 'ship.yml': 'reviewBots: [critic]\n' }, settings: { review_bot_wait: '2s' } },
   async ({ repo, ship }) => {
     const began = Date.now();
     await (await shepherd(ship, repo.openPr({ files: HARMLESS }))).reaches(READY);

@@ -275,7 +275,7 @@ standIn('pages, ETags, points and limits are accounted for', async ({ github, re
   assert.match(headers.get('link'), /\/repositories\/\d+\/pulls\?page=2>; rel="next"/);
   assert.equal((await call('GET ~/pulls', undefined, { 'if-none-match': headers.get('etag') })).status, 304);
   await probe(...pulls.slice(0, 10));
-  assert.deepEqual([github.limits.used('core'), github.limits.used('graphql')], [1, 6]);
+  assert.deepEqual([github.limits.used('core'), github.limits.used('graphql')], [1, 7]);
   github.limits.set({ core: 1 });
   const refused = await call('GET ~/pulls');
   assert.deepEqual([refused.status, refused.headers.get('x-ratelimit-remaining')], [403, '0']);
