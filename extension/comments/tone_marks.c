@@ -5,6 +5,7 @@
 
 #define MAX_MARK_BYTES 1024
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): patterns are joined from parts. */
 /* clang-format off */
 #define NO_MERGE "dont|not|no|never |to|be |auto merge|merged|land|submit|automerge"
 #define SIGNS "dnm|donotmerge|dontmerge|nomerge|🚧|:construction:|⛔|🛑"
@@ -27,6 +28,7 @@ static const char *const holding_titles[] = {
 static const char *const other_titles[] = {
     "^ fix|feat|chore|docs|test|refactor|perf|style , draft|hold|blocked , ,", NULL};
 /* clang-format on */
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 bool label_holds_merge(Text label) {
     Wording words = wording_of(span_clip(span_of(label), MAX_MARK_BYTES));

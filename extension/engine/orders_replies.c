@@ -31,9 +31,9 @@ void put_replies(Document *args, const Session *session) {
         Text marker = reply_marker(answer->through, answer->edited_at);
 
         if (answer->in_conversation) {
-            shared = psprintf(
-                "%s**To `%s`:**\n\n%s\n\n", shared, answer->author ?: "the reviewer",
-                reply_body(session, answer, least(POST_BYTES, SHARED_POST_BYTES / sharers)));
+            shared = psprintf("%s**To `%s`:**\n\n%s\n\n", shared, answer->author ?: "the reviewer",
+                              reply_body(session, answer,
+                                         least(POST_BYTES, SHARED_POST_BYTES / Max(sharers, 1))));
             markers = psprintf("%s\n%s", markers, marker);
             last = answer;
         } else {

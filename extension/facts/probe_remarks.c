@@ -160,7 +160,7 @@ static bool is_only_errand(const Listener *listener, Text author, Text body, Cha
     Span trigger = span_of(GetConfigOption("ship.trigger_phrase", false, false));
     Text before = pnstrdup(body, span_find(span_of(body), trigger));
 
-    if (!command_is_errand(command.verb))
+    if (command.verb == NULL || !command_is_errand(command.verb))
         return false;
     if (!same(command.verb, "ask"))
         return strlen(body) <= BARE_COMMAND_BYTES;

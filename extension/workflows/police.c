@@ -4,6 +4,7 @@
 
 #define MAX_NAME_BYTES 300
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): patterns are joined from parts. */
 /* clang-format off */
 static const char *const apps[] = {
     "cla-*", "*-cla", "*easycla*", "dco", "dco-*", "wip", "semantic-p*", "coderabbit*", "copilot*", "chatgpt-codex*", "gemini-code-assist", "cursor",
@@ -48,6 +49,7 @@ static const char *const fillers[] = {
     "set|sync|bot|code|size|semantic|conventional|entry|ci|issue|issues|new|main|run",
     NULL};
 /* clang-format on */
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 bool names_a_policing_tool(Span text) {
     Wording words = wording_of(span_clip(text, MAX_NAME_BYTES));

@@ -39,7 +39,7 @@ static WorkflowJob read_job(const Node *job, bool tests) {
 
 static void inherit_conditions(WorkflowReading *reading, const Node *jobs) {
     MANY(Need) needs = {0};
-    for (int i = 0; i < jobs->children.count; i++) {
+    for (int i = 0; i < reading->jobs.count; i++) {
         Texts names = node_texts(node_at(&jobs->children.items[i], "needs"));
         EACH (name, names) {
             const Node *needed = node_at(jobs, *name);

@@ -398,7 +398,7 @@ static AgentRun run_agent(Play *play) {
 static Done push_round(Play *play) {
     World *world = &play->world;
     Draft draft = draft_at(play, play->state.round.commit);
-    int64_t commit = strtoll(draft.commit, NULL, 10);
+    int64_t commit = strtoll(draft.commit ?: "0", NULL, 10);
 
     EACH (each, world->pushes)
         if (same(each->after, draft.commit))
