@@ -91,6 +91,20 @@ export const STORIES = {
     },
   },
 
+  jobs: {
+    ends: READY,
+    writes: { post: 3 },
+    async play({ repo, start, diagnosed, until }) {
+      const pr = repo.openPr({ ci: ['hold'] });
+      await start(pr);
+      await diagnosed('waiting');
+      await until('the session has its comment', () => pr.shipComments.length);
+      for (const command of ['@ship status', '@ship help', 'bot:summarize']) pr.comment(command);
+      await until('each is answered', () => pr.shipComments.length > 3);
+      await pr.runs[0].finish();
+    },
+  },
+
   repair: {
     files: { 'ship.yml': 'repairBase: true\n' },
     ends: READY,
@@ -163,6 +177,24 @@ export const STORIES = {
       const pr = repo.openPr({ files: BROKEN });
       await watch();
       await takenUp(pr);
+      await ends();
+      await unfollow();
+    },
+  },
+
+  update: {
+    files: { 'ship.yml': 'follow:\n  - author: renovate[bot]\n' },
+    ends: READY,
+    writes: { push: 1 },
+    async play({ repo, watch, takenUp, diagnosed, ends, unfollow }) {
+      const by = 'renovate[bot]';
+      const pr = repo.openPr({ files: { 'README.md': 'Bumped\n' }, by });
+      repo.push('main', { 'README.md': 'Theirs\n' });
+      await watch();
+      await takenUp(pr);
+      await diagnosed('waiting', /renovate to rebase/);
+      const [rebased] = repo.bare.commit([{ ref: 'refs/rebased', parent: repo.head(), files: BROKEN, message: 'Bump', by }]);
+      repo.moveBranch(pr.branch, rebased, by, 'force_push');
       await ends();
       await unfollow();
     },

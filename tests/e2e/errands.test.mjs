@@ -58,6 +58,17 @@ series('errands', { serve: { webhooks: true } }, (scenario) => {
     assert.deepEqual(await db.rows('SELECT id FROM ship_stuck'), []);
   });
 
+  scenario('bot:investigate reads the failure, and changes nothing', async ({ repo, agent }) => {
+    const pr = repo.openPr({ files: BROKEN });
+    const { head } = pr;
+    await until('CI has failed', () => pr.runs[0]?.conclusion === 'failure');
+    agent.on('answer', { ...says('answer.txt is one short.'), files: FIXED });
+    pr.comment('bot:investigate');
+    await reply(pr, /^answer.txt is one short/);
+    assert.match(agent.runs[0].prompt, /found '41'/);
+    assert.deepEqual([agent.tasks, pr.head], [['answer'], head]);
+  });
+
   scenario('a question ends at the spend ceiling', { files: { 'ship.yml': 'limits: {maxSpendUsd: 1}\n' } }, async ({ repo, agent }) => {
     const pr = repo.openPr(PASSES);
     agent.on('answer', { exit: 1, cost: 0.75 });

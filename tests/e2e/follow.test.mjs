@@ -55,6 +55,13 @@ series('following with webhooks', { settings: { ...settings, poll_interval: '30s
     await until('the comment drops the follow', () => !tracking(pr)[0].body.includes('Following'));
   });
 
+  scenario('a label follows', async (world) => {
+    const pr = world.repo.openPr({ ci: 'pass' });
+    pr.label('bot:follow');
+    await (await world.ship.session(pr)).reaches(READY);
+    await stands(world, pr, 'watching');
+  });
+
   scenario('a reverted fix is not made again', async ({ repo, agent, ship }) => {
     const pr = repo.openPr({ files: BROKEN });
     agent.on('fix', { files: FIXED });
