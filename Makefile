@@ -2,6 +2,7 @@
 # make install    install both; honours DESTDIR, PREFIX and PG_CONFIG
 # make run        shepherd PR=<url>, or play the demo (MISSION=1: from a ticket); make stop ends its server
 # make test       every suite; or test-unit, test-seeds, test-sql, test-isolation, test-e2e with T=<name>
+# make test-long  the end-to-end tests that make test leaves out
 # make lint, format, fuzz, deb, clean
 
 PG_CONFIG ?= pg_config

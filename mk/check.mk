@@ -1,6 +1,6 @@
 # Tests and linters. T=<names> narrows a suite.
 
-.PHONY: installcheck test test-programs test-extension test-unit test-seeds test-sql test-isolation test-e2e unit-programs lint format
+.PHONY: installcheck test test-programs test-extension test-unit test-seeds test-sql test-isolation test-e2e test-long unit-programs lint format
 .SECONDARY:
 
 PURE_SOURCES := $(call sources,common $(addprefix extension/,policy comments guard workflows))
@@ -42,8 +42,8 @@ test-extension: extension
 test-unit: unit-programs
 test-seeds: seed-programs
 test-sql test-isolation: extension
-test-e2e: extension build/asan/ship build/asan/bench-runner tests/node_modules
-test-unit test-seeds test-sql test-isolation test-e2e:
+test-e2e test-long: extension build/asan/ship build/asan/bench-runner tests/node_modules
+test-unit test-seeds test-sql test-isolation test-e2e test-long:
 	@T='$(T)' scripts/test $(@:test-%=%)
 
 tests/node_modules:
