@@ -10,7 +10,9 @@
 
 static gint64 used_at(const char *path) {
     struct stat status;
-    return lstat(path, &status) == 0 ? status.st_mtime : 0;
+    if (lstat(path, &status) != 0)
+        return 0;
+    return status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
 }
 
 static int latest_first(const void *left, const void *right) {
