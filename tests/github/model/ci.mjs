@@ -135,7 +135,10 @@ export class Ci {
   }
 
   status(sha, context, state, { description = `The build is ${state}`, by = 'other-ci[bot]', url } = {}) {
-    const status = { id: nextId(), sha, context, state, description, by, url, at: timestamp() };
+    // A real build takes over a second to fail again, and GitHub's times are whole seconds.
+    const failed = this.#on(sha).statuses.findLast((each) => each.context === context && each.state === 'failure');
+    const earliest = state === 'failure' && failed ? Date.parse(failed.at) + 1000 : 0;
+    const status = { id: nextId(), sha, context, state, description, by, url, at: timestamp(Math.max(Date.now(), earliest)) };
     this.#on(sha).statuses.push(status);
     this.repo.emit('status', undefined, by, status);
   }
