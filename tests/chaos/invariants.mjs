@@ -33,7 +33,7 @@ function* nothingIsLostOrRepeated({ story, abortedAt }, { writes }) {
 }
 
 function* noCommitIsLost({ repo }) {
-  const restacked = repo.activity.filter(({ type, by }) => type === 'force_push' && by === 'alice').map(({ before }) => before);
+  const restacked = repo.activity.filter(({ type, by }) => type === 'force_push' && ['alice', 'renovate[bot]'].includes(by)).map(({ before }) => before);
   for (const { branch, after, by } of repo.activity.filter((push) => !restacked.includes(push.after))) {
     if (!repo.bare.isAncestor(after, `refs/heads/${branch}`)) yield `${branch} has lost ${by}'s commit ${after}`;
   }
