@@ -67,6 +67,8 @@ function report(results) {
 
 const db = await createDatabase({ poll_interval: '2s' });
 const world = await createWorld(db, { github: { validate: false } });
+// A hundred pull requests in a few minutes would use up an hour's calls, and then ship waits.
+world.github.limits.set({ core: 50_000 });
 try {
   const queue = stories(process.env.SEED ?? 1, Number(process.env.PRS ?? 100)).entries();
   const results = [];
